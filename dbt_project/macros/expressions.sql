@@ -1,0 +1,67 @@
+{#- A 64-bit key from the values that identify a job. MD5, because DuckDB's own hash changes between versions. -#}
+{% macro job_key() -%}
+    md5_number_lower(concat_ws('/', {{ varargs | join(', ') }}))
+{%- endmacro %}
+
+{% macro trace_hour(timestamp) -%}
+    (epoch_us({{ timestamp }}) // 3600000000)
+{%- endmacro %}
+
+{% macro trace_minute(timestamp) -%}
+    (epoch_us({{ timestamp }}) // 60000000)
+{%- endmacro %}
+
+{% macro hour_start(trace_hour) -%}
+    make_timestamp(({{ trace_hour }}) * 3600000000)
+{%- endmacro %}
+
+{% macro seconds_between(start, end) -%}
+    ((epoch_us({{ end }}) - epoch_us({{ start }})) / 1e6)
+{%- endmacro %}
+
+{#- One row for each hour that [start, end) touches. -#}
+{% macro each_hour(start, end) -%}
+    unnest(range({{ trace_hour(start) }}, (epoch_us({{ end }}) - 1) // 3600000000 + 1))
+{%- endmacro %}
+
+{#- The share of `trace_hour` that lies in [start, end). -#}
+{% macro hours_within(start, end, trace_hour='trace_hour') -%}
+    ((least(epoch_us({{ end }}), ({{ trace_hour }} + 1) * 3600000000)
+        - greatest(epoch_us({{ start }}), {{ trace_hour }} * 3600000000)) / 3.6e9)
+{%- endmacro %}
+
+{% macro duration_bucket(seconds) -%}
+    case
+        when {{ seconds }} < 60 then '<1 min'
+        when {{ seconds }} < 600 then '1-10 min'
+        when {{ seconds }} < 3600 then '10-60 min'
+        when {{ seconds }} < 21600 then '1-6 h'
+        when {{ seconds }} < 86400 then '6-24 h'
+        when {{ seconds }} >= 86400 then '>24 h'
+    end
+{%- endmacro %}
+
+{#- Slurm's state names, which Helios prints too, as a shared status. -#}
+{% macro slurm_status(state) -%}
+    case upper({{ state }})
+        when 'COMPLETED' then 'completed'
+        when 'CANCELLED' then 'cancelled'
+        when 'FAILED' then 'failed'
+        when 'TIMEOUT' then 'timeout'
+        when 'DEADLINE' then 'timeout'
+        when 'NODE_FAIL' then 'node_failed'
+        when 'BOOT_FAIL' then 'node_failed'
+        when 'OUT_OF_MEMORY' then 'out_of_memory'
+        when 'PREEMPTED' then 'preempted'
+        when 'PENDING' then 'unfinished'
+        when 'RUNNING' then 'unfinished'
+        when 'SUSPENDED' then 'unfinished'
+        when 'REQUEUED' then 'unfinished'
+        else 'unknown'
+    end
+{%- endmacro %}
+
+{#- True where two totals differ by more than floating point explains. NULL counts as nothing. -#}
+{% macro totals_differ(left, right) -%}
+    (abs(coalesce({{ left }}, 0) - coalesce({{ right }}, 0)) > 1e-6 + 1e-9 * abs(coalesce({{ left }}, 0)))
+{%- endmacro %}

@@ -1,0 +1,46 @@
+# Each suite runs on one source's rows at a time; {source} is that source. Schemas come from the dbt contracts.
+jobs:
+  - {expect: table_row_count_to_equal, value: {sql: "select count(*) from intermediate.int_{source}__jobs"}}
+  - expect: column_values_to_be_in_set
+    column: status
+    value_set: [completed, cancelled, failed, timeout, node_failed, out_of_memory, preempted, unfinished, unknown]
+    severity: fail
+  - {expect: column_values_to_be_between, column: wait_s, min_value: 0}
+
+job_spans:
+  - {expect: table_row_count_to_equal, value: {sql: "select count(*) from intermediate.int_{source}__spans"}}
+  - {expect: column_values_to_be_between, column: gpus, min_value: 0}
+  - {name: no_span_runs_for_a_year, expect: column_values_to_be_between, column: run_s, max_value: 31536000}
+
+hourly_pod_usage:
+  - {expect: column_values_to_be_between, column: gpu_util_pct, min_value: 0, max_value: 100.000001}
+  - name: idle_is_within_observed
+    expect: column_values_to_be_between
+    expression: idle_gpu_hours - observed_gpu_hours
+    max_value: 0.000001
+  - name: observed_is_within_held
+    expect: column_values_to_be_between
+    expression: observed_gpu_hours - gpu_hours
+    max_value: 0.000001
+
+hourly_cluster_usage:
+  - name: held_is_within_capacity
+    expect: column_values_to_be_between
+    expression: held_gpu_hours - capacity_gpu_hours
+    max_value: 0.000001
+
+idle_fractions:
+  - {expect: column_values_to_be_between, column: idle_fraction, min_value: 0, max_value: 1.000001}
+  - {expect: column_values_to_be_between, column: coverage_fraction, min_value: 0, max_value: 1.000001}
+
+idle_runs:
+  - {expect: column_values_to_be_in_set, column: position, value_set: [start, middle, end, whole], severity: fail}
+
+idle_by_duration:
+  - {expect: table_row_count_to_be_between, max_value: 12}
+
+published_figures:
+  - name: published_figures_match
+    expect: column_values_to_be_in_set
+    column: status
+    value_set: [match, not_checked]

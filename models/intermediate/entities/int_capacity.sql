@@ -1,0 +1,10 @@
+-- One row for each cluster and hour whose GPUs are known.
+select
+    null::varchar as source,
+    null::varchar as cluster,
+    null::bigint as trace_hour,
+    null::timestamp as hour_start,
+    null::double as capacity_gpu_hours,
+    null::boolean as is_logged  -- whether work in this hour would be recorded; by default, whether the cluster has jobs
+where false
+{{ union_sources('capacity') }}

@@ -1,0 +1,18 @@
+-- One row for each job, from every source.
+select
+    null::varchar as source,
+    null::varchar as cluster,
+    null::varchar as job_id,
+    null::ubigint as job_key,
+    null::varchar as user_id,
+    null::varchar as virtual_cluster,
+    null::varchar as status,
+    null::varchar as source_status,
+    null::timestamp as submitted_at,
+    null::double as stated_wait_s,  -- for a trace with no times
+    null::varchar as job_type,
+    null::varchar as model,
+    null::varchar as priority,
+    null::varchar as gpu_model
+where false
+{{ union_sources('jobs') }}

@@ -1,0 +1,10 @@
+select
+    source,
+    cluster,
+    job_id,
+    job_key,
+    1 as span_number,
+    started_at,
+    ended_at,
+    gpus
+from {{ ref('int_helios__log') }}

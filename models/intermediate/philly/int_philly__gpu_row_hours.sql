@@ -1,0 +1,13 @@
+{{ config(materialized='sliced_table') }}
+
+-- One cheap pass that finds both the machines' widths and any repeated minutes.
+select
+    'philly' as source,
+    machine_id,
+    width,
+    utc_minute // 60 as utc_hour,
+    as_printed_minute // 60 as as_printed_hour,
+    count(*) as row_count,
+    bit_or(1::bigint << (utc_minute % 60)) as minute_bits
+from {{ ref('stg_philly__cluster_gpu_util') }}
+group by all

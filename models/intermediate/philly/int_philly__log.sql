@@ -1,0 +1,7 @@
+select
+    'philly' as source,
+    'philly' as cluster,
+    *,
+    {{ job_key("'philly'", 'job_id', 'row_number() over (partition by job_id order by submitted_at, position)') }}
+        as job_key
+from {{ ref('stg_philly__cluster_job_log') }}

@@ -1,0 +1,36 @@
+{{ config(materialized='ephemeral', meta={'only_with': ['placements']}) }}
+
+-- Spans cut at hour boundaries, with what the telemetry saw in each piece.
+with pieces as (
+    select
+        * exclude (gpu_slots),
+        {{ each_hour('started_at', 'ended_at') }} as trace_hour
+    from {{ ref('int_placed_spans') }}
+),
+
+telemetry as (
+    select * from {{ this_slice('int_telemetry_hours') }}
+    where clock = 'utc'
+)
+
+select
+    pieces.source,
+    pieces.cluster,
+    pieces.job_id,
+    pieces.job_key,
+    pieces.machine_id,
+    pieces.trace_hour,
+    {{ hour_start('pieces.trace_hour') }} as hour_start,
+    sum(pieces.gpus * {{ hours_within('pieces.started_at', 'pieces.ended_at', 'pieces.trace_hour') }}) as gpu_hours,
+    sum(telemetry.observed_gpu_hours) as observed_gpu_hours,
+    sum(telemetry.idle_gpu_hours) as idle_gpu_hours,
+    sum(telemetry.util_gpu_hours) / sum(telemetry.observed_gpu_hours) as gpu_util_pct,
+    max(pieces.gpu_model) as gpu_model,
+    max(pieces.priority) as priority,
+    max(pieces.job_type) as job_type,
+    max(pieces.cpu_cores) as cpu_cores,
+    max(pieces.memory_gib) as memory_gib
+from pieces
+left join telemetry using (job_key, span_number, machine_id, trace_hour)
+where pieces.gpus > 0 or telemetry.job_key is not null
+group by pieces.source, pieces.cluster, pieces.job_id, pieces.job_key, pieces.machine_id, pieces.trace_hour

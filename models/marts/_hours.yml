@@ -1,0 +1,109 @@
+models:
+  - name: hourly_pod_usage
+    description: One row for each job, machine and hour in which GPUs were held.
+    data_tests:
+      - unique_key:
+          name: hourly_pod_usage_has_its_grain
+          arguments: {columns: [job_key, machine_id, trace_hour], may_be_null: [machine_id]}
+    columns:
+      - name: source
+        data_type: varchar
+        description: '{{ doc("source") }}'
+      - name: cluster
+        data_type: varchar
+        description: '{{ doc("cluster") }}'
+      - name: job_id
+        data_type: varchar
+        description: '{{ doc("job_id") }}'
+      - name: job_key
+        data_type: ubigint
+        description: '{{ doc("job_key") }}'
+      - name: machine_id
+        data_type: varchar
+        description: '{{ doc("machine_id") }}'
+      - name: trace_hour
+        data_type: bigint
+        description: '{{ doc("trace_hour") }}'
+      - name: hour_start
+        data_type: timestamp
+        description: '{{ doc("hour_start") }}'
+      - name: gpu_hours
+        data_type: double
+        description: GPU time held in this hour. Never capped at capacity.
+      - name: observed_gpu_hours
+        data_type: double
+        description: '{{ doc("observed_gpu_hours") }}'
+      - name: idle_gpu_hours
+        data_type: double
+        description: '{{ doc("idle_gpu_hours") }}'
+      - name: gpu_util_pct
+        data_type: double
+        description: Mean utilisation of one GPU over the observed time.
+      - name: gpu_model
+        data_type: varchar
+        description: The kind of GPU, where the trace says.
+      - name: priority
+        data_type: varchar
+        description: The priority class, where the trace has classes.
+      - name: job_type
+        data_type: varchar
+        description: The kind of job, where the trace says.
+      - name: cpu_cores
+        data_type: double
+        description: CPU cores allocated or requested on this machine.
+      - name: memory_gib
+        data_type: double
+        description: Host memory allocated on this machine.
+      - name: cpu_util_pct
+        data_type: double
+        description: CPU use as a share of the request, where the trace publishes it by the hour.
+      - name: memory_util_pct
+        data_type: double
+        description: Host memory use, where the trace publishes it by the hour.
+      - name: gpu_memory_gib
+        data_type: double
+        description: GPU memory in use, where the trace publishes it by the hour.
+      - name: source_partition
+        data_type: varchar
+        description: '{{ doc("source_partition") }}'
+
+  - name: hourly_cluster_usage
+    description: One row for each source, cluster and hour with capacity or activity.
+    data_tests:
+      - unique_key:
+          name: hourly_cluster_usage_has_its_grain
+          arguments: {columns: [source, cluster, trace_hour], may_be_null: [cluster]}
+    columns:
+      - name: source
+        data_type: varchar
+        description: '{{ doc("source") }}'
+      - name: cluster
+        data_type: varchar
+        description: '{{ doc("cluster") }}'
+      - name: trace_hour
+        data_type: bigint
+        description: '{{ doc("trace_hour") }}'
+      - name: hour_start
+        data_type: timestamp
+        description: '{{ doc("hour_start") }}'
+      - name: capacity_gpu_hours
+        data_type: double
+        description: GPUs in the cluster in this hour. NULL where the trace does not say.
+      - name: held_gpu_hours
+        data_type: double
+        description: GPU time held by recorded jobs. NULL where no log is loaded.
+      - name: observed_gpu_hours
+        data_type: double
+        description: '{{ doc("observed_gpu_hours") }}'
+      - name: idle_gpu_hours
+        data_type: double
+        description: '{{ doc("idle_gpu_hours") }}'
+      - name: queued_gpu_hours
+        data_type: double
+        description: GPUs times the wait that falls in this hour, of jobs that went on to start.
+      - name: jobs_submitted
+        data_type: bigint
+        description: Jobs submitted in this hour, with or without GPUs. NULL where the trace has no arrival times.
+      - name: source_partition
+        data_type: varchar
+        description: '{{ doc("source_partition") }}'

@@ -1,0 +1,132 @@
+models:
+  - name: idle_fractions
+    description: One row for each span with at least one observed minute. For Alibaba, one for each pod with an observed hour.
+    data_tests:
+      - unique_key:
+          name: idle_fractions_has_its_grain
+          arguments: {columns: [job_key, span_number], may_be_null: [span_number]}
+    columns:
+      - name: source
+        data_type: varchar
+        description: '{{ doc("source") }}'
+      - name: cluster
+        data_type: varchar
+        description: '{{ doc("cluster") }}'
+      - name: job_id
+        data_type: varchar
+        description: '{{ doc("job_id") }}'
+      - name: job_key
+        data_type: ubigint
+        description: '{{ doc("job_key") }}'
+      - name: span_number
+        data_type: integer
+        description: '{{ doc("span_number") }}'
+      - name: observed_machine_minutes
+        data_type: bigint
+        description: Minutes, summed over machines, in which at least one held GPU has a reading. NULL for Alibaba.
+      - name: idle_machine_minutes
+        data_type: bigint
+        description: Those in which every held GPU of the machine has a reading and all are exactly 0.
+      - name: idle_fraction
+        data_type: double
+        description: Idle over observed machine-minutes; for Alibaba, idle over observed GPU-minutes.
+      - name: observed_gpu_minutes
+        data_type: double
+        description: Single readings; for Alibaba, 60 times the observed GPU-hours.
+      - name: idle_gpu_minutes
+        data_type: double
+        description: Those that are exactly 0.
+      - name: gpu_util_pct
+        data_type: double
+        description: The mean of the readings.
+      - name: coverage_fraction
+        data_type: double
+        description: Observed over held GPU time.
+      - name: sample_period_s
+        data_type: integer
+        description: Seconds that one reading covers. An idle hour is a stricter test than an idle minute.
+
+  - name: idle_runs
+    description: One row for each run of idle minutes of one span on one machine. Unobserved minutes do not break a run.
+    data_tests:
+      - unique_key:
+          name: idle_runs_has_its_grain
+          arguments: {columns: [job_key, span_number, machine_id, started_at]}
+    columns:
+      - name: source
+        data_type: varchar
+        description: '{{ doc("source") }}'
+      - name: cluster
+        data_type: varchar
+        description: '{{ doc("cluster") }}'
+      - name: job_id
+        data_type: varchar
+        description: '{{ doc("job_id") }}'
+      - name: job_key
+        data_type: ubigint
+        description: '{{ doc("job_key") }}'
+      - name: span_number
+        data_type: integer
+        description: '{{ doc("span_number") }}'
+      - name: machine_id
+        data_type: varchar
+        description: '{{ doc("machine_id") }}'
+      - name: started_at
+        data_type: timestamp
+        description: The run's first idle minute, in UTC.
+      - name: idle_minutes
+        data_type: bigint
+        description: Idle minutes in the run.
+      - name: position
+        data_type: varchar
+        description: start if no active minute precedes the run, end if none follows, whole if neither does, else middle.
+      - name: gpus
+        data_type: integer
+        description: GPUs that the span held on this machine.
+      - name: source_partition
+        data_type: varchar
+        description: '{{ doc("source_partition") }}'
+
+  - name: idle_by_duration
+    description: One row for each source, clock and duration bucket. Each job counts once, by its last span, if that has an observed minute.
+    data_tests:
+      - unique_key:
+          name: idle_by_duration_has_its_grain
+          arguments: {columns: [source, clock, duration_bucket]}
+    columns:
+      - name: source
+        data_type: varchar
+        description: '{{ doc("source") }}'
+      - name: clock
+        data_type: varchar
+        description: utc; Philly also has as_printed, which ignores the telemetry's zone label.
+      - name: duration_bucket
+        data_type: varchar
+        description: The bucket of the last span's run time. A bucket includes its lower edge.
+      - name: jobs
+        data_type: bigint
+        description: Jobs in the bucket.
+      - name: gpu_hours
+        data_type: double
+        description: GPU time that their last spans held.
+      - name: observed_machine_minutes
+        data_type: bigint
+        description: Observed machine-minutes of those spans.
+      - name: idle_machine_minutes
+        data_type: bigint
+        description: Idle machine-minutes of those spans.
+      - name: idle_fraction
+        data_type: double
+        description: Idle over observed machine-minutes, pooled.
+      - name: mean_job_idle_fraction
+        data_type: double
+        description: The mean of the jobs' own idle fractions.
+      - name: observed_gpu_hours
+        data_type: double
+        description: '{{ doc("observed_gpu_hours") }}'
+      - name: idle_gpu_hours
+        data_type: double
+        description: '{{ doc("idle_gpu_hours") }}'
+      - name: shortest_run_s
+        data_type: double
+        description: The shortest run in the bucket. Sort by it to put the buckets in order.

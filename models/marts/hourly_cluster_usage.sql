@@ -1,0 +1,54 @@
+{{ config(meta={'slice_by': 'hours'}) }}
+
+with parts as (
+    select * from {{ ref('int_capacity') }}
+    union all by name
+    select
+        source,
+        cluster,
+        trace_hour,
+        hour_start,
+        sum(gpu_hours) as held_gpu_hours,
+        sum(observed_gpu_hours) as observed_gpu_hours,
+        sum(idle_gpu_hours) as idle_gpu_hours
+    from {{ this_slice('hourly_pod_usage') }}
+    group by all
+    union all by name
+    select
+        *,
+        {{ hour_start('trace_hour') }} as hour_start
+    from {{ ref('int_queue_hours') }}
+),
+
+hours as (
+    select
+        source,
+        cluster,
+        trace_hour,
+        max(hour_start) as hour_start,
+        sum(capacity_gpu_hours) as capacity_gpu_hours,
+        sum(held_gpu_hours) as held_gpu_hours,
+        sum(observed_gpu_hours) as observed_gpu_hours,
+        sum(idle_gpu_hours) as idle_gpu_hours,
+        sum(queued_gpu_hours) as queued_gpu_hours,
+        sum(jobs_submitted) as jobs_submitted,
+        bool_or(is_logged) as is_logged,
+        count(sum(jobs_submitted)) over (partition by source, cluster) > 0 as has_arrivals
+    from parts
+    group by source, cluster, trace_hour
+)
+
+-- A quiet hour is 0 only where the log would have shown the work. Without a log it is unmeasured.
+select
+    source,
+    cluster,
+    trace_hour,
+    hour_start,
+    capacity_gpu_hours,
+    coalesce(held_gpu_hours, if(coalesce(is_logged, has_arrivals), 0, null)) as held_gpu_hours,
+    observed_gpu_hours,
+    idle_gpu_hours,
+    coalesce(queued_gpu_hours, if(has_arrivals, 0, null)) as queued_gpu_hours,
+    coalesce(jobs_submitted, if(has_arrivals, 0, null))::bigint as jobs_submitted,
+    {{ current_partition() }} as source_partition
+from hours

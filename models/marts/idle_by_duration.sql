@@ -1,0 +1,18 @@
+{{ config(meta={'only_with': ['machine_readings', 'gpu_minutes']}) }}
+
+select
+    source,
+    clock,
+    {{ duration_bucket('run_s') }} as duration_bucket,
+    count(*) as jobs,
+    sum(gpu_hours) as gpu_hours,
+    sum(observed_machine_minutes)::bigint as observed_machine_minutes,
+    sum(idle_machine_minutes)::bigint as idle_machine_minutes,
+    sum(idle_machine_minutes) / sum(observed_machine_minutes) as idle_fraction,
+    avg(idle_fraction) as mean_job_idle_fraction,
+    sum(observed_gpu_hours) as observed_gpu_hours,
+    sum(idle_gpu_hours) as idle_gpu_hours,
+    min(run_s) as shortest_run_s
+from {{ ref('int_span_telemetry') }}
+where is_last_span
+group by all

@@ -1,0 +1,35 @@
+{{ config(meta={'only_with': ['machine_readings', 'gpu_minutes', 'pod_totals']}) }}
+
+select
+    source,
+    cluster,
+    job_id,
+    job_key,
+    span_number,
+    observed_machine_minutes,
+    idle_machine_minutes,
+    idle_fraction,
+    observed_gpu_minutes,
+    idle_gpu_minutes,
+    util_sum / observed_gpu_minutes as gpu_util_pct,
+    observed_gpu_hours / nullif(gpu_hours, 0) as coverage_fraction,
+    60 as sample_period_s
+from {{ ref('int_span_telemetry') }}
+where clock = 'utc'
+
+union all by name
+
+select
+    source,
+    min(cluster) as cluster,
+    job_id,
+    job_key,
+    sum(idle_gpu_hours) / sum(observed_gpu_hours) as idle_fraction,
+    60 * sum(observed_gpu_hours) as observed_gpu_minutes,
+    60 * sum(idle_gpu_hours) as idle_gpu_minutes,
+    sum(util_gpu_hours) / nullif(sum(util_weight_gpu_hours), 0) as gpu_util_pct,
+    sum(observed_gpu_hours) / nullif(sum(gpu_hours), 0) as coverage_fraction,
+    3600 as sample_period_s
+from {{ ref('int_pod_totals') }}
+group by source, job_id, job_key
+having sum(observed_gpu_hours) > 0

@@ -1,0 +1,14 @@
+select
+    cluster,
+    line,
+    job_id,
+    "user" as user_id,
+    vc as virtual_cluster,
+    gpu_num as gpus,
+    cpu_num as cpu_cores,
+    node_num as nodes,
+    state as source_status,
+    submit_time as submitted_at,
+    start_time as started_at,
+    end_time as ended_at
+from {{ source('helios', 'cluster_log') }}

@@ -1,0 +1,39 @@
+"""The `gputrace` command. Each command imports what it needs when it runs, so that the light ones start quickly."""
+
+import io
+import os
+import sys
+
+import typer
+
+from gputrace.cli import building, reading
+from gputrace.errors import GputraceError, explain
+
+app = typer.Typer(
+    help="Public GPU-cluster traces and your own Slurm logs in one checked DuckDB warehouse. Start with `demo`.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in (
+    building.demo,
+    building.build,
+    reading.query,
+    reading.status,
+    reading.verify,
+):
+    app.command()(command)
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    try:
+        app(prog_name="gputrace")
+    except Exception as error:
+        if os.environ.get("GPUTRACE_DEBUG"):
+            raise
+        print(f"error: {explain(error)}", file=sys.stderr)
+        sys.exit(error.exit_status if isinstance(error, GputraceError) else 1)

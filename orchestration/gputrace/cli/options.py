@@ -1,0 +1,37 @@
+"""Options and prompts that several commands share."""
+
+import shlex
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from gputrace.errors import UsageError
+from gputrace.home.layout import Home
+
+HomeOption = Annotated[
+    Path | None,
+    typer.Option("--home", help="The folder of the lake and warehouse.", show_default="$GPUTRACE_HOME, else ./data"),
+]
+YesOption = Annotated[bool, typer.Option("--yes", "-y", help="Go ahead without asking.")]
+
+
+def confirmer(yes: bool) -> Callable[[str], None]:
+    def confirm(question: str) -> None:
+        if yes:
+            return
+        if not (sys.stdin and sys.stdin.isatty() and sys.stderr.isatty()):
+            raise UsageError(f"{question} There is no terminal to ask on; add --yes to go ahead.")
+        typer.confirm(question, abort=True, err=True)
+
+    return confirm
+
+
+def home_flag(home: Home) -> str:
+    """What a suggested command needs in order to find this home."""
+    if home.root == Home.default_folder():
+        return ""
+    shown = home.root.relative_to(Path.cwd()) if home.root.is_relative_to(Path.cwd()) else home.root
+    return f" --home {shlex.quote(str(shown))}"

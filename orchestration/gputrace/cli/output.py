@@ -1,0 +1,82 @@
+"""Query results as a table, CSV or JSON."""
+
+import csv
+import json
+import math
+import re
+import sys
+from collections.abc import Iterable, Sequence
+from decimal import Decimal
+from typing import Any
+
+from gputrace.progress import say
+
+TABLE_ROWS = 200
+Row = Sequence[Any]
+
+
+def print_csv(names: list[str], rows: Iterable[Row]) -> None:
+    writer = csv.writer(sys.stdout, lineterminator="\n")
+    writer.writerow(names)
+    writer.writerows([_csv_cell(value) for value in row] for row in rows)
+
+
+def print_json(names: list[str], rows: Iterable[Row]) -> None:
+    keys = [name if name not in names[:place] else f"{name}_{place}" for place, name in enumerate(names)]
+    opening = "["
+    for row in rows:
+        print(opening + json.dumps(dict(zip(keys, map(_json_value, row), strict=True)), ensure_ascii=False), end="")
+        opening = ",\n "
+    print("[]" if opening == "[" else "]")
+
+
+def print_table(names: list[str], rows: Iterable[Row], title: str | None = None) -> None:
+    from itertools import islice
+
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    shown = list(islice(rows, TABLE_ROWS + 1))
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, title=title, title_justify="left")
+    for place, name in enumerate(names):
+        is_number = any(isinstance(row[place], int | float | Decimal) for row in shown)
+        table.add_column(Text(name), justify="right" if is_number else "left", overflow="fold")
+    for row in shown[:TABLE_ROWS]:
+        table.add_row(*(Text(_table_cell(name, value)) for name, value in zip(names, row, strict=True)))
+    Console(width=None if sys.stdout.isatty() else 10_000).print(table)
+    if len(shown) > TABLE_ROWS:
+        say(f"Only the first {TABLE_ROWS} rows are shown. --format csv prints them all.")
+
+
+def printable(text: str) -> str:
+    """Text from the data must not drive the terminal."""
+    return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", lambda match: repr(match[0])[1:-1], text)
+
+
+def _table_cell(name: str, value: Any) -> str:
+    if isinstance(value, float):
+        return f"{value:,.0f}" if abs(value) >= 10_000 else f"{value:,.5g}"
+    if type(value) is int and abs(value) >= 10_000 and not name.endswith(("_key", "_id", "_hour", "line")):
+        return f"{value:,}"
+    return "NULL" if value is None else printable(str(value))
+
+
+def _csv_cell(value: Any) -> Any:
+    if isinstance(value, bool):
+        return str(value).lower()
+    # A spreadsheet would run it as a formula.
+    if isinstance(value, str) and re.match(r"[=@\t\r]|[-+](?![\d.]*$)", value):
+        return f"'{value}"
+    return value
+
+
+def _json_value(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {str(key): _json_value(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_json_value(item) for item in value]
+    if isinstance(value, float | Decimal):
+        return float(value) if math.isfinite(value) else None
+    return value if value is None or isinstance(value, int | str) else str(value)

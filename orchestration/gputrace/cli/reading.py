@@ -1,0 +1,137 @@
+"""The commands that only read. None of them imports Dagster, dbt or GX."""
+
+from enum import StrEnum
+from typing import Annotated
+
+import typer
+
+from gputrace.checks.results import CheckResult
+from gputrace.cli import output
+from gputrace.cli.options import HomeOption, home_flag
+from gputrace.errors import GputraceError, UsageError
+from gputrace.home.catalog import Catalog
+from gputrace.home.layout import Home, disk_use
+from gputrace.pipeline.build import last_build
+from gputrace.progress import count_text, say, size_text
+from gputrace.project import project_fingerprint
+
+SHOWN_WARNINGS = 15
+
+
+class Format(StrEnum):
+    table = "table"
+    csv = "csv"
+    json = "json"
+
+
+def query(
+    sql: Annotated[str, typer.Argument(help="A SELECT, or DESCRIBE, SHOW, SUMMARIZE or EXPLAIN.")],
+    output_format: Annotated[Format, typer.Option("--format", help="How to print the rows.")] = Format.table,
+    home: HomeOption = None,
+) -> None:
+    """Run read-only SQL on the warehouse. The tables are in the schemas marts and audit."""
+    import duckdb
+
+    from gputrace.warehouse.connection import open_published
+
+    located = Home.locate(home)
+    with open_published(located) as connection:
+        try:
+            statements = connection.extract_statements(sql)
+            if not statements:
+                raise UsageError("The SQL is empty. Try: select * from marts.jobs limit 5")
+            # A read-only database would still let COPY write files. CREATE here can only be temporary.
+            if refused := {s.type.name for s in statements} - {"SELECT", "EXPLAIN", "SET", "CREATE", "MULTI"}:
+                raise GputraceError(f"`query` is read-only, so it does not run {refused.pop()} statements.")
+            connection.execute(sql)
+            note_synthetic(located)
+            names = [column[0] for column in connection.description or []]
+            rows = (row for batch in iter(lambda: connection.fetchmany(10_000), []) for row in batch)
+            printers = {Format.table: output.print_table, Format.csv: output.print_csv, Format.json: output.print_json}
+            printers[output_format](names, rows)  # type: ignore[operator]
+        except duckdb.Error as error:
+            raise GputraceError(str(error)) from error
+
+
+def status(home: HomeOption = None) -> None:
+    """Show what is loaded, how fresh it is, how the last checks went and what takes disk space."""
+    located = Home.locate(home)
+    catalog, last = Catalog.load(located), last_build(located)
+    print(f"Home: {located.root}" + (" (SYNTHETIC data)" if catalog.is_synthetic(located) else ""))
+    if last and last["status"] == "failed":
+        print(output.printable(f"The last build FAILED at {last['finished_at']} UTC: {last['error']}"))
+    elif last:
+        print(f"Last built {last['finished_at']} UTC.")
+    if located.warehouse.exists():
+        _print_warehouse(located)
+        if catalog.partitions and catalog.project != project_fingerprint():
+            print(f"\nModels or suites have changed since. `gputrace build{home_flag(located)}` applies them.")
+    else:
+        print("There is no warehouse yet. Try `gputrace demo` or `gputrace build helios`.")
+    unpublished = sum(map(disk_use, catalog.unpublished_folders(located)))
+    sizes = {
+        "warehouse": disk_use(located.warehouse),
+        "lake": disk_use(located.lake) - unpublished,
+        "unpublished loads": unpublished,
+        "downloads": disk_use(located.downloads),
+        "run history and logs": disk_use(located.root / "dagster") + disk_use(located.logs),
+    }
+    if any(sizes.values()):
+        print("\nDisk: " + ", ".join(f"{name} {size_text(size)}" for name, size in sizes.items() if size))
+
+
+def verify(
+    jobs: Annotated[int, typer.Option(min=1, max=100_000, help="How many spans to sample.")] = 20,
+    seed: Annotated[int, typer.Option(help="Another seed draws another sample.")] = 0,
+    home: HomeOption = None,
+) -> None:
+    """Recount sampled spans' idle minutes in plain Python from the lake, and compare with the warehouse."""
+    from gputrace.warehouse.verify import verify as compare
+
+    located = Home.locate(home)
+    comparisons = compare(located, jobs, seed)
+    note_synthetic(located)
+    different = [comparison for comparison in comparisons if not comparison.matches]
+    for c in different:
+        span = output.printable(f"{c.source} job {c.span.job_id}, span {c.span.span_number}")
+        print(f"{span}: the warehouse has {c.in_warehouse}; the recount gives {c.recounted or 'no such span'}")
+    sources = ", ".join(sorted({comparison.source for comparison in comparisons})) or "no loaded source has telemetry"
+    print(f"{len(comparisons) - len(different)} of {len(comparisons)} sampled spans match the recount ({sources}).")
+    if different:
+        raise GputraceError("The warehouse and the lake disagree. `gputrace build --full-refresh` rebuilds it.")
+
+
+def note_synthetic(home: Home) -> None:
+    if Catalog.load(home).is_synthetic(home):
+        say("Note: this warehouse holds synthetic data.")
+
+
+def _print_warehouse(home: Home) -> None:
+    from gputrace.warehouse.connection import open_published
+
+    with open_published(home) as connection:
+        tables = connection.execute(
+            """
+            select source, table_name, coverage.status, coverage.rows_read, sum(rows_rejected)::bigint,
+                format('{:,} of {:,} {}', loaded, published, unit), max(loaded_at)
+            from audit.coverage left join audit.loads using (source, table_name)
+            group by all order by all
+            """
+        ).fetchall()
+        counts = connection.execute(
+            "select status, count(*) from audit.check_results group by all order by all"
+        ).fetchall()
+        warnings = connection.execute(
+            "select stage, source, table_name, check_name, status, expected, observed, engine, source_partition"
+            " from audit.check_results where status != 'pass' order by source, table_name, check_name"
+        ).fetchall()
+    print()
+    rows = (["" if value is None else value for value in row] for row in tables)
+    output.print_table(
+        ["source", "table", "coverage", "rows read", "rejected", "of what is published", "loaded (UTC)"], rows
+    )
+    print("\nChecks on the published warehouse: " + (", ".join(f"{n:,} {status}" for status, n in counts) or "none"))
+    for warning in warnings[:SHOWN_WARNINGS]:
+        print(output.printable(f"  warn: {CheckResult(*warning)}"))
+    if len(warnings) > SHOWN_WARNINGS:
+        print(f"  and {count_text(len(warnings) - SHOWN_WARNINGS, 'other')} in audit.check_results")

@@ -1,0 +1,129 @@
+"""A home's paths, its format stamp and its lock."""
+
+import json
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from gputrace.errors import GputraceError, UsageError
+from gputrace.progress import say
+
+FORMAT_VERSION = 1
+
+
+@dataclass(frozen=True)
+class Home:
+    root: Path
+
+    @classmethod
+    def locate(cls, folder: str | os.PathLike[str] | None = None) -> "Home":
+        """The home at `folder`, else `$GPUTRACE_HOME`, else `./data`. A newer format is refused."""
+        home = cls(Path(folder).expanduser().resolve() if folder else cls.default_folder())
+        if home.root.exists() and not home.root.is_dir():
+            raise UsageError(f"{home.root} is a file. --home takes the folder that holds warehouse.duckdb.")
+        if (version := home.stamp().get("format_version", FORMAT_VERSION)) > FORMAT_VERSION:
+            raise GputraceError(
+                f"{home.root} was written by a newer gputrace (format version {version}; this one reads up to "
+                f"{FORMAT_VERSION}). Upgrade gputrace, or choose another --home."
+            )
+        return home
+
+    @staticmethod
+    def default_folder() -> Path:
+        return Path(os.environ.get("GPUTRACE_HOME") or "data").expanduser().resolve()
+
+    @property
+    def warehouse(self) -> Path:
+        return self.root / "warehouse.duckdb"
+
+    @property
+    def lake(self) -> Path:
+        return self.root / "lake"
+
+    @property
+    def downloads(self) -> Path:
+        return self.root / "downloads"
+
+    @property
+    def scratch(self) -> Path:
+        """Unfinished work. Emptied when a build starts and ends."""
+        return self.root / ".work"
+
+    @property
+    def draft(self) -> Path:
+        # Named as the published file, because dbt takes the database's name from it.
+        return self.scratch / self.warehouse.name
+
+    @property
+    def logs(self) -> Path:
+        return self.root / "logs"
+
+    @property
+    def reports(self) -> Path:
+        return self.root / "reports"
+
+    @property
+    def inbox(self) -> Path:
+        return self.root / "inbox"
+
+    @property
+    def is_synthetic(self) -> bool:
+        return bool(self.stamp().get("synthetic"))
+
+    def stamp(self) -> dict[str, Any]:
+        return read_json(self.root / "home.json") or {}
+
+    def write_stamp(self, *, synthetic: bool) -> None:
+        write_json(self.root / "home.json", {"format_version": FORMAT_VERSION, "synthetic": synthetic})
+
+    @contextmanager
+    def lock(self) -> Iterator[None]:
+        """Take turns with other writers. The operating system frees the lock of a dead holder."""
+        import filelock
+
+        self.root.mkdir(parents=True, exist_ok=True)
+        lock = filelock.FileLock(self.root / ".lock", thread_local=False)
+        try:
+            lock.acquire(timeout=0)
+        except filelock.Timeout:
+            say("Another build is using this home; waiting for it to finish.")
+            lock.acquire()
+        try:
+            yield
+        finally:
+            lock.release()
+
+
+def read_json(path: Path) -> Any:
+    """The file's value, or None where there is no file."""
+    try:
+        return json.loads(path.read_bytes())
+    except FileNotFoundError:
+        return None
+    except ValueError as error:
+        raise GputraceError(f"{path} is damaged ({error}). Restore it from a backup.") from error
+
+
+def write_json(path: Path, value: Any) -> None:
+    """Replace the file whole or not at all."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    unfinished = path.with_name(f".{path.name}.{os.getpid()}.tmp")
+    try:
+        unfinished.write_text(json.dumps(value, indent=1, default=str))
+        flush_to_disk(unfinished)
+        unfinished.replace(path)
+    finally:
+        unfinished.unlink(missing_ok=True)
+
+
+def flush_to_disk(path: Path) -> None:
+    """A rename must not outlive the data in a power cut."""
+    with path.open("r+b") as file:
+        os.fsync(file.fileno())
+
+
+def disk_use(path: Path) -> int:
+    return sum(file.stat().st_size for file in ([path] if path.is_file() else path.rglob("*")) if file.is_file())

@@ -1,0 +1,1 @@
+"""Raw files to typed Parquet, with every row accounted for. Never opens the warehouse."""

@@ -1,0 +1,95 @@
+"""Raw tables as `_<source>__sources.yml` declares them: the one copy of their schema."""
+
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import yaml
+
+from gputrace.ingest.source import schema_file
+
+ARROW_TYPES = {
+    "varchar": pa.string(),
+    "boolean": pa.bool_(),
+    "integer": pa.int32(),
+    "bigint": pa.int64(),
+    "ubigint": pa.uint64(),
+    "double": pa.float64(),
+    "timestamp": pa.timestamp("us"),
+    "date": pa.date32(),
+}
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    data_type: str
+    description: str = ""
+    required: bool = False  # a row without a value is rejected
+    optional: bool = False  # the file need not have the column
+    derived: bool = False  # the reader supplies it; it is not a column of the file
+    identifier: bool = False  # text that a spreadsheet may have taken for a number
+    aliases: tuple[str, ...] = ()
+
+    @property
+    def arrow_type(self) -> pa.DataType:
+        element = ARROW_TYPES[self.data_type.removesuffix("[]")]
+        return pa.list_(element) if self.data_type.endswith("[]") else element
+
+
+@dataclass(frozen=True)
+class RawTable:
+    source: str
+    name: str
+    description: str
+    columns: tuple[Column, ...]
+    meta: dict[str, Any]
+
+    @property
+    def arrow_schema(self) -> pa.Schema:
+        return pa.schema([(column.name, column.arrow_type) for column in self.columns])
+
+    @property
+    def file_columns(self) -> tuple[Column, ...]:
+        return tuple(column for column in self.columns if not column.derived)
+
+    @property
+    def is_numbered(self) -> bool:
+        """Whether it lives in the source's numbered partitions (days, shards)."""
+        return bool(self.meta.get("numbered"))
+
+    @property
+    def relation(self) -> str:
+        return f"raw.{self.source}__{self.name}"
+
+
+def raw_tables(source: str) -> dict[str, RawTable]:
+    return _raw_tables(source, schema_file(source))
+
+
+def declared_columns(table: dict[str, Any]) -> tuple[Column, ...]:
+    """The columns of one table entry of a dbt sources file."""
+    columns = []
+    for column in table["columns"]:
+        meta = dict(_meta(column))
+        meta["aliases"] = tuple(meta.get("aliases", ()))
+        columns.append(Column(column["name"], column["data_type"], column.get("description", ""), **meta))
+    return tuple(columns)
+
+
+def load_yaml(path: Path) -> Any:
+    return yaml.load(path.read_bytes(), Loader=getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+
+
+@cache
+def _raw_tables(source: str, path: Path) -> dict[str, RawTable]:
+    return {
+        table["name"]: RawTable(source, table["name"], table["description"], declared_columns(table), _meta(table))
+        for table in load_yaml(path)["sources"][0]["tables"]
+    }
+
+
+def _meta(entry: dict[str, Any]) -> dict[str, Any]:
+    return entry.get("config", {}).get("meta", {})

@@ -1,0 +1,1 @@
+"""Reading delimited text as publishers write it and as people re-save it."""

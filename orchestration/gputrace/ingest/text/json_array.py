@@ -1,0 +1,65 @@
+"""The objects of one large JSON array, one at a time, with the line on which each starts."""
+
+import codecs
+import json
+import re
+from collections.abc import Iterator
+from typing import IO, Any
+
+import numpy as np
+
+from gputrace.errors import GputraceError
+from gputrace.ingest.limits import MAX_JSON_DEPTH, MAX_JSON_RECORD_BYTES
+from gputrace.ingest.text.blocks import utf8_blocks
+
+_GAP = re.compile(r"[\s,]*")
+_STRING = re.compile(r'"(?:[^"\\]|\\.)*"')
+
+
+def json_records(stream: IO[bytes], label: str) -> Iterator[tuple[int, Any, str]]:
+    """(line, value, text) of each element."""
+    decoder = codecs.getincrementaldecoder("utf-8")(errors="replace")
+    blocks = (decoder.decode(block) for block in utf8_blocks(stream, label))
+    text = next(blocks)
+    if not text.strip():
+        raise GputraceError(f"{label} is empty. Download it again.")
+    if not text.lstrip().startswith("["):
+        raise GputraceError(
+            f"{label} is not a JSON array: it starts with {text.lstrip()[:20]!r}. Is it the right file?"
+        )
+    counted, at, line = 0, text.index("[") + 1, 1
+    parser = json.JSONDecoder()
+    _refuse_deep(text[at:], label)
+    while True:
+        at = _GAP.match(text, at).end()  # type: ignore[union-attr]
+        line, counted = line + text.count("\n", counted, at), at
+        if text.startswith("]", at):
+            if text[at + 1 :].strip() or any(block.strip() for block in blocks):
+                raise GputraceError(f"{label}, line {line}: more text follows the JSON array. Give one log at a time.")
+            return
+        try:
+            value, end = parser.raw_decode(text, at)
+        except ValueError as error:
+            # The record may only be unfinished: take in another block and try again.
+            more = next(blocks, None) if len(text) - at < MAX_JSON_RECORD_BYTES else None
+            if more is None:
+                place = line + text.count("\n", at, getattr(error, "pos", at))
+                raise GputraceError(
+                    f"{label}, line {place}: the JSON is cut short or damaged ({getattr(error, 'msg', error)}), or a "
+                    f"record is over the limit of {MAX_JSON_RECORD_BYTES:,} bytes. Download it again."
+                ) from error
+            text, at, counted = text[at:] + more, 0, 0
+            _refuse_deep(text, label)
+            continue
+        yield line, value, text[at:end]
+        at = end
+
+
+def _refuse_deep(text: str, label: str) -> None:
+    """`text` starts between two elements of the array."""
+    codes = np.frombuffer(_STRING.sub("", text).encode(), np.uint8) | 0x20  # folds [ ] onto { }
+    brackets = codes[(codes == ord("{")) | (codes == ord("}"))]
+    if np.cumsum(np.where(brackets == ord("{"), 1, -1)).max(initial=0) >= MAX_JSON_DEPTH:
+        raise GputraceError(
+            f"{label} is nested deeper than the limit of {MAX_JSON_DEPTH} levels. Is it the right file?"
+        )

@@ -1,0 +1,184 @@
+"""A delimited file as typed rows with line numbers.
+
+Arrow parses a clean block in one go. A block with anything unusual in it is split again line by line, which is
+slower and names each bad row. Both ways give the same values.
+"""
+
+import csv
+import itertools
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+from typing import IO, TypeVar
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+from gputrace.ingest.parallel import ordered_map
+from gputrace.ingest.rows import Reject, Rows
+from gputrace.ingest.schema import Column
+from gputrace.ingest.text.blocks import QUOTED_LINES, decode, line_blocks
+from gputrace.ingest.text.header import Header, find_header, name_key
+from gputrace.ingest.text.values import NULL_WORDS, Converter, is_plain, null_where
+
+Result = TypeVar("Result")
+
+
+class Block:
+    """Whole lines of a file."""
+
+    def __init__(self, first_line: int, count: int, data: bytes) -> None:
+        self.first_line, self.count, self.data = first_line, count, data
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return decode(self.data).split("\n")[:-1]
+
+    @property
+    def line_numbers(self) -> pa.Array:
+        return pa.array(np.arange(self.first_line, self.first_line + self.count))
+
+    def text_of(self, line: int) -> str:
+        return self.lines[line - self.first_line]
+
+
+class TextTable:
+    """Reads the header when made. Subclasses change how a block is split into fields."""
+
+    def __init__(self, stream: IO[bytes], label: str, columns: Sequence[Column]) -> None:
+        self.label = label
+        self._blocks = line_blocks(stream, label)
+        _, count, data = next(self._blocks, (1, 0, b""))
+        self.columns = columns
+        self.header, rest = self.find_header(data, columns)
+        self.converter = Converter(label, self.header.separator)
+        self._first = Block(self.header.lines + 1, count - self.header.lines, rest)
+
+    def find_header(self, data: bytes, columns: Sequence[Column]) -> tuple[Header, bytes]:
+        return find_header(data, columns, self.label)
+
+    def read(self, finish: Callable[[Rows], Result], threads: int = 1) -> Iterator[Result]:
+        """Each block's rows, in order, after `finish` has worked on them on the parsing thread."""
+        # The first block goes alone: what it proves about dates and decimals holds for the rest.
+        yield finish(self.parse(self._first))
+        blocks = itertools.starmap(Block, self._blocks)
+        yield from ordered_map(lambda block: finish(self.parse(block)), blocks, threads)
+
+    def parse(self, block: Block) -> Rows:
+        if block.count and block.data.isascii() and b"\0" not in block.data:
+            try:
+                if (table := self.parse_clean(block)) is not None:
+                    return Rows(self.label, table, block.count, raw_text=block.text_of)
+            except pa.ArrowInvalid:
+                pass
+        return self.parse_by_line(block)
+
+    def parse_clean(self, block: Block) -> pa.Table | None:
+        """The block as a table, or None unless every line is one good row."""
+        fields = {str(self.header.places[c.name]): c for c in self.columns if c.name in self.header.places}
+        parsed = pyarrow.csv.read_csv(
+            pa.BufferReader(block.data),
+            pyarrow.csv.ReadOptions(
+                column_names=[str(place) for place in range(self.header.width)],
+                use_threads=False,
+                block_size=len(block.data) + 1,
+            ),
+            pyarrow.csv.ParseOptions(delimiter=self.header.separator),
+            pyarrow.csv.ConvertOptions(
+                column_types={place: column.arrow_type for place, column in fields.items()},
+                include_columns=list(fields),
+                null_values=NULL_WORDS,
+                check_utf8=False,
+            ),
+        )
+        if parsed.num_rows != block.count or f'{self.header.separator} "'.encode() in self._quotes_of(block):
+            return None
+        columns = {"line": block.line_numbers}
+        for place, column in fields.items():
+            values = parsed[place].combine_chunks()
+            if column.data_type == "varchar":
+                values = null_where(pc.ascii_trim_whitespace(values), [""])
+                # A repeated header would pass for a row where every column is text.
+                if pc.any(pc.equal(values, self.header.names[int(place)])).as_py():
+                    return None
+            if not is_plain(values, column):
+                return None
+            columns[column.name] = values
+        return self._with_absent_columns(pa.table(columns))
+
+    def parse_by_line(self, block: Block) -> Rows:
+        numbers, records, rejects = [], [], []
+        for line, fields in self.records(block):
+            if self._is_no_row(fields):
+                continue
+            if reason := self.misfit(fields):
+                rejects.append(Reject(line, reason, block.text_of(line)))
+            else:
+                numbers.append(line)
+                records.append(fields)
+        values, reasons = self.convert(records)
+        table = self._with_absent_columns(pa.table({"line": pa.array(numbers, pa.int64()), **values}))
+        rows = Rows(self.label, table, len(records) + len(rejects), rejects, block.text_of)
+        rows.reject_at(reasons)
+        return rows
+
+    def records(self, block: Block) -> Iterator[tuple[int, list[str]]]:
+        """Each record's first line and its fields."""
+        lines, separator, index = block.lines, self.header.separator, 0
+        while index < len(lines):
+            fields, used = lines[index].split(separator), 1
+            if '"' in lines[index]:
+                quoted = (line + "\n" for line in lines[index : index + QUOTED_LINES])
+                reader = csv.reader(quoted, delimiter=separator, skipinitialspace=True, strict=True)
+                try:
+                    unquoted = next(reader)
+                    # A stray quote must not swallow the rows below it.
+                    if reader.line_num == 1 or not self.misfit(unquoted):
+                        fields, used = unquoted, reader.line_num
+                except csv.Error:
+                    pass
+            yield block.first_line + index, fields
+            index += used
+
+    def misfit(self, fields: list[str]) -> str | None:
+        """Why these fields cannot be a row. Empty fields beyond the named columns do no harm."""
+        names = self.header.names
+        if any(names[len(fields) :]) or any(field.strip() for field in fields[len(names) :]):
+            return f"the row has {len(fields)} fields where the header has {len(names)}"
+        return None
+
+    def convert(self, records: list[list[str]]) -> tuple[dict[str, pa.Array], dict[int, str]]:
+        """The typed columns, and the reason for each record that has a bad value."""
+        places = self.header.places
+        texts = {
+            c: pa.array([r[places[c.name]] for r in records], pa.string()) for c in self.columns if c.name in places
+        }
+        for column, column_texts in texts.items():
+            self.converter.learn(column_texts, column)
+        values: dict[str, pa.Array] = {}
+        reasons: dict[int, str] = {}
+        for column, column_texts in texts.items():
+            values[column.name], bad = self.converter.convert(column_texts, column)
+            reasons = bad | reasons
+        return values, reasons
+
+    def _is_no_row(self, fields: list[str]) -> bool:
+        """Blank lines, code fences and repeated headers."""
+        first = fields[0].strip() if fields else ""
+        if not first or first.startswith("```"):
+            return not any(field.strip() for field in fields[1:])
+        if first.lstrip("\ufeff").casefold() != self.header.names[0].casefold():
+            return False
+        return [name_key(field) for field in fields] == [name_key(name) for name in self.header.names]
+
+    def _with_absent_columns(self, table: pa.Table) -> pa.Table:
+        for column in self.columns:
+            if column.name not in table.column_names:
+                table = table.append_column(column.name, pa.nulls(table.num_rows, column.arrow_type))
+        return table
+
+    @staticmethod
+    def _quotes_of(block: Block) -> bytes:
+        """The block if it has a quote at all: looking for one byte is far quicker than for three."""
+        return block.data if b'"' in block.data else b""

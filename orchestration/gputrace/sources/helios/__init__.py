@@ -1,0 +1,42 @@
+"""SenseTime Helios: job logs and daily capacity of four clusters. See docs/sources/helios.md."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from gputrace.home.layout import Home
+from gputrace.ingest.archive_source import ArchiveSource, Pin
+from gputrace.ingest.source import Request, Task
+
+if TYPE_CHECKING:
+    from gputrace.ingest.writer import PartitionWriter
+
+
+class Helios(ArchiveSource):
+    name = "helios"
+    title = "SenseTime Helios"
+    licence = "CC BY 4.0"
+    citation = 'Hu et al., "Characterization and Prediction of Deep Learning Workloads in Large-Scale GPU Datacenters", SC 2021'
+    options = frozenset({"cluster"})
+    main_table = "cluster_log"
+    tables = ("cluster_log", "cluster_gpu_number")
+    pin = Pin(
+        "https://raw.githubusercontent.com/S-Lab-System-Group/HeliosData/"
+        "159f0caeec16600b9b6017862952a36aae01c43f/data.zip",
+        36_437_672,
+        "3d22a5f6c0ae669e2fcbfe4200fa9c48664507bc397c677bad8f085222c032ac",
+    )
+
+    def read(self, task: Task, home: Home, writer: PartitionWriter) -> None:
+        from gputrace.sources.helios.read import read_members
+
+        read_members(self.table_members(task, home, writer), task.request.options.get("cluster"), writer)
+
+    def write_sample(self, folder: Path, scale: float = 1, seed: int = 0) -> list[Request]:
+        from gputrace.sources.helios.sample import write_archive
+
+        return [Request(str(write_archive(folder / "synthetic-helios.zip", scale, seed)))]
+
+
+SOURCE = Helios()

@@ -1,0 +1,47 @@
+"""Microsoft Philly: a job log, and GPU, CPU and memory readings by the minute. See docs/sources/philly.md."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from gputrace.checks.recount import Counts, SpanRef
+from gputrace.home.layout import Home
+from gputrace.ingest.archive_source import ArchiveSource, Pin
+from gputrace.ingest.source import Request, Task
+
+if TYPE_CHECKING:
+    from gputrace.ingest.writer import PartitionWriter
+
+
+class Philly(ArchiveSource):
+    name = "philly"
+    title = "Microsoft Philly"
+    licence = "CC BY 4.0"
+    citation = 'Jeon et al., "Analysis of Large-Scale Multi-Tenant GPU Clusters for DNN Training Workloads", ATC 2019'
+    main_table = "cluster_job_log"
+    tables = ("cluster_job_log", "cluster_gpu_util", "cluster_cpu_util", "cluster_mem_util", "cluster_machine_list")
+    pin = Pin(
+        "https://media.githubusercontent.com/media/msr-fiddle/philly-traces/"
+        "29a1b87fa2d9ed80b83c9e3a37f3a88d382b031d/trace-data.tar.gz",
+        1_055_988_361,
+        "2037ccf63a725a02be718b0e1aeee6142c90b7f62d0d849295120e9f6ba13d2c",
+    )
+
+    def read(self, task: Task, home: Home, writer: PartitionWriter) -> None:
+        from gputrace.sources.philly.read import read_members
+
+        read_members(self.table_members(task, home, writer), writer)
+
+    def write_sample(self, folder: Path, scale: float = 1, seed: int = 0) -> list[Request]:
+        from gputrace.sources.philly.sample import write_archive
+
+        return [Request(str(write_archive(folder / "synthetic-philly.tar.gz", scale, seed)))]
+
+    def recount(self, lake: dict[str, list[Path]], spans: list[SpanRef]) -> dict[SpanRef, list[Counts]]:
+        from gputrace.sources.philly.recount import recount
+
+        return recount(lake, spans)
+
+
+SOURCE = Philly()

@@ -1,0 +1,152 @@
+"""Philly's minute readings: times with a zone label, and GPU rows as wide as their machines."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import datetime
+from typing import IO
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from gputrace.errors import GputraceError
+from gputrace.ingest.rows import Rows
+from gputrace.ingest.schema import Column
+from gputrace.ingest.text.header import Header, find_header, name_key
+from gputrace.ingest.text.table import Block, TextTable
+from gputrace.ingest.text.values import is_plain
+
+MAX_GPUS = 60  # the models keep a machine's GPUs as the bits of one integer
+REPEATED_HOUR = (datetime(2017, 11, 5, 1), datetime(2017, 11, 5, 2))
+TIME = Column("time", "timestamp", required=True)
+UTILISATION = Column("gpu_util", "double")
+_LABELLED = re.compile(r"(.*?)\s*(P[DS]T)?\s*", re.IGNORECASE | re.DOTALL)
+NEWLINE, COMMA = 10, 44
+
+
+class TelemetryTable(TextTable):
+    """Reads `time` as text, then splits it into the printed time and its label."""
+
+    def __init__(self, stream: IO[bytes], label: str, columns: Sequence[Column]) -> None:
+        super().__init__(stream, label, [replace(c, data_type="varchar") if c.name == "time" else c for c in columns])
+
+    def parse(self, block: Block) -> Rows:
+        rows = super().parse(block)
+        texts = rows.table["time"].combine_chunks()
+        times, labels, reasons = _split_plainly(texts) or self._split_carefully(texts)
+        rows.set("time", times)
+        rows.set("time_zone", labels)
+        rows.reject_at(reasons)
+        times = rows.table["time"]
+        in_repeated_hour = pc.and_(pc.greater_equal(times, REPEATED_HOUR[0]), pc.less(times, REPEATED_HOUR[1]))
+        rows.reject(in_repeated_hour, "the repeated hour of 2017-11-05 is labelled PDT both times", known_defect=True)
+        if "width" in rows.table.column_names:
+            rows.reject(pc.greater(rows.table["width"], MAX_GPUS), f"the row has more than {MAX_GPUS} values")
+        return rows
+
+    def _split_carefully(self, texts: pa.Array) -> tuple[pa.Array, pa.Array, dict[int, str]]:
+        parts = [_LABELLED.fullmatch(text).groups() for text in texts.to_pylist()]  # type: ignore[union-attr]
+        printed = pa.array([time for time, _ in parts], pa.string())
+        self.converter.learn(printed, TIME)
+        times, reasons = self.converter.convert(printed, TIME)
+        unlabelled = {at: "time has no PDT or PST label" for at, (_, label) in enumerate(parts) if not label}
+        return times, pa.array([label and label.upper() for _, label in parts], pa.string()), unlabelled | reasons
+
+
+class GpuTable(TelemetryTable):
+    """Values are read by position, and a row has as many as its machine has GPUs, then a comma."""
+
+    def find_header(self, data: bytes, columns: Sequence[Column]) -> tuple[Header, bytes]:
+        header, rest = find_header(data, columns, self.label)
+        numbered = [re.fullmatch(r"gpu(\d+)(util)?", name_key(name)) for name in header.names[2:] if name]
+        numbers = [int(match[1]) for match in numbered if match]
+        is_reordered = numbers and (numbers != list(range(len(numbered))))
+        if header.places != {"time": 0, "machine_id": 1} or is_reordered:
+            raise GputraceError(
+                f"{self.label}, line {header.lines}: its rows differ in length, so the columns must be time, machineId "
+                "and the GPUs in order, and no others. Use the publisher's file."
+            )
+        # A spreadsheet pads short rows with empty cells, which then say nothing about the machine's width.
+        lines = rest[:200_000].split(b"\n")[:-1]
+        mark = header.separator.encode()
+        is_rectangle = {line.count(mark) for line in lines if line.strip()} == {header.width - 1}
+        self.is_padded = is_rectangle and (not header.names[-1] or mark * 2 + b"\n" in rest)
+        return header, rest
+
+    def parse_clean(self, block: Block) -> pa.Table | None:
+        if self.header.separator != "," or b'"' in block.data or self.is_padded:
+            return None
+        codes = np.frombuffer(block.data, np.uint8)
+        # Every field ends at a comma or a line end. One array of all fields, each with its end mark, needs no copy.
+        ends = np.flatnonzero((codes == COMMA) | (codes == NEWLINE)).astype(np.int32)
+        last = np.flatnonzero(codes[ends] == NEWLINE)
+        first = np.concatenate([[0], last[:-1] + 1])
+        widths = last - first - 2
+        if widths.min() < 1 or (codes[ends[last] - 1] != COMMA).any():
+            return None
+        edges = np.empty(2 * len(ends) + 1, np.int32)
+        edges[0], edges[1::2], edges[2::2] = 0, ends, ends + 1
+        fields = pa.StringArray.from_buffers(2 * len(ends), pa.py_buffer(edges), pa.py_buffer(block.data))
+        is_value = np.ones(len(ends), bool)
+        is_value[first] = is_value[first + 1] = is_value[last] = False
+        starts, lengths = edges[:-1:2], ends - edges[:-1:2]
+        is_offline = (lengths == 0) | ((lengths == 2) & (codes[starts] == ord("N")) & (codes[ends - 1] == ord("A")))
+        places = np.flatnonzero(is_value)
+        values = fields.take(pa.array(2 * places, mask=is_offline[places])).cast(pa.float64())
+        machines = pc.ascii_trim_whitespace(fields.take(2 * first + 2))
+        if (
+            not is_plain(values, UTILISATION)
+            or pc.min(pc.binary_length(machines)).as_py() == 0
+            or not lengths[first].all()
+        ):
+            return None
+        keys = {"line": block.line_numbers, "time": fields.take(2 * first), "machine_id": machines}
+        return pa.table(keys | _lists(values, widths))
+
+    def misfit(self, fields: list[str]) -> str | None:
+        return None if self._values(fields) else "the row has no values"
+
+    def convert(self, records: list[list[str]]) -> tuple[dict[str, pa.Array], dict[int, str]]:
+        columns, reasons = super().convert(records)
+        rows = [self._values(fields) for fields in records]
+        widths = np.array([len(row) for row in rows], int)
+        texts = pa.array([text for row in rows for text in row], pa.string())
+        self.converter.learn(texts, UTILISATION)
+        values, bad_values = self.converter.convert(texts, UTILISATION)
+        row_of_value = np.repeat(np.arange(len(rows)), widths)
+        return columns | _lists(values, widths), {
+            int(row_of_value[at]): why for at, why in bad_values.items()
+        } | reasons
+
+    def _values(self, fields: list[str]) -> list[str]:
+        values = fields[2:]
+        while values and not values[-1].strip():
+            values.pop()
+            if not self.is_padded:
+                break
+        return values
+
+
+def _lists(values: pa.Array, widths: np.ndarray) -> dict[str, pa.Array]:
+    offsets = np.concatenate([[0], np.cumsum(widths)]).astype(np.int32)
+    return {"width": pa.array(widths.astype(np.int32)), "gpu_util": pa.ListArray.from_arrays(offsets, values)}
+
+
+def _split_plainly(texts: pa.Array) -> tuple[pa.Array, pa.Array, dict[int, str]] | None:
+    """For texts that are all like `2017-10-03 00:08:00 PDT`, else None."""
+    if not len(texts) or pc.min_max(pc.binary_length(texts)).as_py() != {"min": 23, "max": 23}:
+        return None
+    start = np.frombuffer(texts.buffers()[1], np.int32)[texts.offset]
+    codes = np.frombuffer(texts.buffers()[2], np.uint8, 23 * len(texts), start).reshape(-1, 23)
+    labels = np.ascontiguousarray(codes[:, 19:]).view("S4").ravel()
+    is_standard = labels == b" PST"
+    if not (is_standard | (labels == b" PDT")).all():
+        return None
+    edges = pa.py_buffer(np.arange(len(texts) + 1, dtype=np.int32) * 19)
+    printed = pa.StringArray.from_buffers(len(texts), edges, pa.py_buffer(np.ascontiguousarray(codes[:, :19])))
+    try:
+        times = printed.cast(TIME.arrow_type)
+    except pa.ArrowInvalid:
+        return None
+    return (times, pa.array(["PDT", "PST"]).take(is_standard.view(np.int8)), {}) if is_plain(times, TIME) else None

@@ -1,0 +1,35 @@
+"""What the generators of synthetic traces share."""
+
+import numpy as np
+
+NOTE_NAME = "SYNTHETIC.txt"
+NOTE = b"Synthetic data made by gputrace. It has the publisher's format and none of the publisher's rows.\n"
+
+
+def skewed_choice(random: np.random.Generator, choices: int, size: int, power: float = 1.1) -> np.ndarray:
+    """Indices where the first few take most, as users and virtual clusters do."""
+    weights = 1 / np.arange(1, choices + 1) ** power
+    return random.choice(choices, size, p=weights / weights.sum())
+
+
+def weighted_choice(random: np.random.Generator, weights: dict, size: int | None = None) -> np.ndarray:
+    shares = np.array(list(weights.values()), float)
+    return random.choice(np.array(list(weights)), size, p=shares / shares.sum())
+
+
+def working_hours(random: np.random.Generator, days: int, size: int) -> np.ndarray:
+    """Sorted seconds from the first midnight, thinner at night."""
+    by_hour = 1.3 + np.sin((np.arange(24) - 9) / 24 * 2 * np.pi)
+    hours = random.integers(0, days, size) * 24 + random.choice(24, size, p=by_hour / by_hour.sum())
+    return np.sort(hours * 3600 + random.integers(0, 3600, size))
+
+
+def busy_minutes(random: np.random.Generator, minutes: int) -> np.ndarray:
+    """Which of a job's minutes use the GPU: a slow start, some pauses, sometimes an idle tail or no use at all."""
+    busy = np.full(minutes, random.random() > 0.12)
+    busy[: random.geometric(0.4)] = False
+    for start in random.integers(0, max(minutes, 1), random.poisson(min(minutes / 150, 40))):
+        busy[start : start + int(random.lognormal(1.8, 1.4)) + 1] = False
+    if random.random() < 0.2:
+        busy[int(minutes * random.uniform(0.4, 1)) :] = False
+    return busy

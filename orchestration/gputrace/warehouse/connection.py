@@ -1,0 +1,77 @@
+"""DuckDB connections: read-only to the published warehouse, and bounded ones for a build."""
+
+import os
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import duckdb
+
+from gputrace.errors import GputraceError
+from gputrace.home.budget import Budget
+from gputrace.home.layout import Home
+from gputrace.sql import literal
+
+OFFLINE = {"autoinstall_known_extensions": False}
+_first_opened: dict[Path, int] = {}
+
+
+def build_settings(budget: Budget, spill_folder: Path) -> dict[str, Any]:
+    return {
+        **OFFLINE,
+        "memory_limit": f"{budget.duckdb_memory // 10**6}MB",
+        "threads": budget.threads,
+        "temp_directory": str(spill_folder),
+        "preserve_insertion_order": False,
+        # Users' clients are often older than ours.
+        "storage_compatibility_version": "v1.0.0",
+    }
+
+
+def open_draft(home: Home, budget: Budget) -> duckdb.DuckDBPyConnection:
+    return _prepared(duckdb.connect(home.draft, config=build_settings(budget, home.scratch / "spill")), home)
+
+
+def open_published(home: Home) -> duckdb.DuckDBPyConnection:
+    if not home.warehouse.exists():
+        raise GputraceError(
+            f"There is no warehouse in {home.root}. Run `gputrace build SOURCE` or `gputrace demo`, or choose --home."
+        )
+    inode = home.warehouse.stat().st_ino
+    try:
+        # DuckDB shares open databases by path, so after a rebuild the same path would give the old one.
+        if _first_opened.setdefault(home.warehouse, inode) != inode:
+            with suppress(OSError), tempfile.TemporaryDirectory(prefix=".open-", dir=home.root) as folder:
+                os.link(home.warehouse, alias := Path(folder, home.warehouse.name))
+                return _open_read_only(alias, home)
+        return _open_read_only(home.warehouse, home)
+    except duckdb.Error as error:
+        cure = (
+            "Close the program that has it open for writing, and open it read-only there."
+            if "lock" in str(error)
+            else "Run `gputrace build --full-refresh` to rebuild it from the lake."
+        )
+        raise GputraceError(f"{home.warehouse} cannot be opened ({error}). {cure}") from error
+
+
+def use_slice(connection: duckdb.DuckDBPyConnection, source: str | None, partition: str | None = None) -> None:
+    """Narrow the views to one slice, as the `use_slice` macro does for dbt."""
+    connection.execute(f"set variable gputrace_source = {literal(source) if source else 'null::varchar'}")
+    chosen = literal(partition) if partition not in (None, "all") else "null::varchar"
+    connection.execute(f"set variable gputrace_partition = {chosen}")
+
+
+def records(connection: duckdb.DuckDBPyConnection, sql: str, *parameters: object) -> list[dict[str, Any]]:
+    rows = connection.execute(sql, parameters).fetchall()
+    return [dict(zip((column[0] for column in connection.description), row, strict=True)) for row in rows]
+
+
+def _open_read_only(path: Path, home: Home) -> duckdb.DuckDBPyConnection:
+    return _prepared(duckdb.connect(path, read_only=True, config=dict(OFFLINE)), home)
+
+
+def _prepared(connection: duckdb.DuckDBPyConnection, home: Home) -> duckdb.DuckDBPyConnection:
+    # The raw views find the lake through this variable, which is what lets a home move.
+    connection.execute(f"set variable gputrace_home = {literal(home.root)}; set enable_progress_bar = false")
+    return connection
