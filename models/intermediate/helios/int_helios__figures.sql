@@ -25,7 +25,7 @@ ours as (
         sum(gpu_seconds) filter (status in ('failed', 'timeout', 'node_failed')) as failed_gpu_seconds
     from {{ this_slice('jobs') }}
     where source = 'helios'
-    group by rollup (cluster)
+    group by rollup(cluster)
 ),
 
 published_values as (

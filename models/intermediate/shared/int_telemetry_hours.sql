@@ -51,7 +51,8 @@ machine_minutes as (
         len(held) as gpus,
         list_count(held) as readings,
         list_sum(held) as util_sum,
-        list_bit_or(list_transform(held, lambda util, slot: (util != 0)::bigint << slot)) as active_gpu_bits
+        list_bit_or(list_transform(held, lambda util, slot: (util != 0)::bigint << slot))  -- noqa: PRS, LT01
+            as active_gpu_bits
     from held_readings
     union all by name
     select

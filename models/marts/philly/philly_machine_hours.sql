@@ -23,6 +23,11 @@ with
         group by all
     ),
 
+    {{ name }}_repeated_hours as (
+        select * from {{ name }}_hours
+        where has_repeats
+    ),
+
     {{ name }}_repeats as (
         select
             machine_id,
@@ -32,7 +37,7 @@ with
             {% endfor %}
             utc_minute
         from {{ name }}_rows
-        semi join (select * from {{ name }}_hours where has_repeats) using (machine_id, trace_hour)
+        semi join {{ name }}_repeated_hours using (machine_id, trace_hour)
         group by all
     ),
 

@@ -72,7 +72,7 @@ class DuckDBDialect(DefaultDialect):
     supports_statement_cache = True
 
     @classmethod
-    def import_dbapi(cls) -> ModuleType:  # type: ignore[override]
+    def import_dbapi(cls) -> ModuleType:
         return duckdb
 
     def connect(self, *_: Any, **__: Any) -> Any:

@@ -88,7 +88,7 @@ def walk(folder: Path) -> list[Path]:
 
 
 def file_member(path: Path, name: str | None = None) -> Member:
-    return Member(name or f"{path.parent.name}/{path.name}", path.stat().st_size, partial(path.open, "rb"))
+    return Member(name or f"{path.parent.name}/{path.name}", path.stat().st_size, lambda: path.open("rb"))
 
 
 def kind_of(path: Path) -> str:
@@ -135,9 +135,10 @@ def damage_named(label: str) -> Iterator[None]:
 
     from isal import isal_zlib
 
+    damage: Any = (EOFError, tarfile.TarError, zipfile.BadZipFile, BadGzipFile, zlib.error, isal_zlib.error)
     try:
         yield
-    except (EOFError, tarfile.TarError, zipfile.BadZipFile, BadGzipFile, zlib.error, isal_zlib.error) as error:
+    except damage as error:
         raise GputraceError(f"{label} is cut short or damaged ({error}). Download or copy it again.") from error
 
 

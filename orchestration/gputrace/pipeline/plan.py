@@ -42,9 +42,7 @@ def plan_refresh(home: Home, catalog: Catalog, source: Source) -> list[Task]:
         request = replace(remembered_request(home, partitions[0]), only=frozenset(p.name for p in partitions))
         if request.is_remote:
             if any(partition.reader != source.reader_fingerprint for partition in partitions):
-                warn(
-                    f"{source.name}: the reader has changed; `gputrace build {source.name}` downloads and reads it again."
-                )
+                warn(f"{source.name}: the reader has changed; `gputrace build {source.name}` reads it again.")
             continue
         try:
             planned = plan_request(home, catalog, source, request)
@@ -74,7 +72,8 @@ def approve(home: Home, source: Source, tasks: list[Task], confirm: Callable[[st
     free = shutil.disk_usage(home.root).free
     if transfer:
         say(
-            f"{source.title}: {size_text(transfer)} to fetch; needs about {size_text(disk)} of disk ({size_text(free)} free)."
+            f"{source.title}: {size_text(transfer)} to fetch; "
+            f"needs about {size_text(disk)} of disk ({size_text(free)} free)."
         )
         say(f"Licence: {source.licence}. Cite: {source.citation}")
     if tasks and disk > free:

@@ -93,8 +93,9 @@ def _nodes(manifest: Any) -> list[Node]:
         ]
         meta, sql, tested = dict(entry.config.meta or {}), getattr(entry, "raw_code", ""), None
         owner = next((part for part in Path(entry.original_file_path).parts if part in owners), None)
+        logic: list[Any] = [meta]
         if entry.resource_type == "source":
-            kind, parents, logic = "raw" if entry.schema == "raw" else "recorded", [], [meta]
+            kind, parents = "raw" if entry.schema == "raw" else "recorded", []
         else:
             kind = entry.config.materialized.removeprefix("sliced_").removeprefix("lake_")
             parents = sorted(entry.depends_on.nodes)

@@ -35,7 +35,7 @@ def verify(home: Home, sample_size: int, seed: int = 0) -> list[Comparison]:
             )
             select source, span.cluster, span.job_id, span.span_number, {", ".join(f"span.{n}" for n in Counts._fields)}
             from drawn
-            order by row_number() over (partition by source order by hash(span.job_key, span.span_number, $seed)), source
+            order by row_number() over (partition by source order by hash(span.job_key, span.span_number, $seed)), 1
             limit $size
             """,
             {"seed": seed, "size": sample_size},

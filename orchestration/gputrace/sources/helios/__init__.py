@@ -17,7 +17,10 @@ class Helios(ArchiveSource):
     name = "helios"
     title = "SenseTime Helios"
     licence = "CC BY 4.0"
-    citation = 'Hu et al., "Characterization and Prediction of Deep Learning Workloads in Large-Scale GPU Datacenters", SC 2021'
+    citation = (
+        'Hu et al., "Characterization and Prediction of Deep Learning Workloads in Large-Scale GPU Datacenters", '
+        "SC 2021"
+    )
     options = frozenset({"cluster"})
     main_table = "cluster_log"
     tables = ("cluster_log", "cluster_gpu_number")

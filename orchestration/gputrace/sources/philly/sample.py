@@ -1,4 +1,4 @@
-"""A synthetic `trace-data.tar.gz`, with two clocks, the repeated hour, ragged rows, broken attempts and a wrong list."""
+"""A synthetic `trace-data.tar.gz`: two clocks, the repeated hour, ragged rows, broken attempts and a wrong list."""
 
 import json
 import tarfile
@@ -38,7 +38,7 @@ def write_archive(path: Path, scale: float, seed: int) -> Path:
     path.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=path.parent) as work:
         with ExitStack() as stack:
-            files = {name: stack.enter_context(Path(work, name).open("wb")) for name in HEADERS}
+            files: dict[str, IO[bytes]] = {name: stack.enter_context(Path(work, name).open("wb")) for name in HEADERS}
             for name, header in HEADERS.items():
                 files[name].write(f"{header}\n".encode())
             for group in _groups(machines):
