@@ -14,6 +14,7 @@ LIBRARIES = 600_000_000  # Dagster, dbt and GX, once imported
 @dataclass(frozen=True)
 class Budget:
     memory: int = 4 * GB
+    max_threads: int = 1024
 
     @classmethod
     def parse(cls, text: str) -> "Budget":
@@ -33,4 +34,4 @@ class Budget:
     @property
     def threads(self) -> int:
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-        return max(1, min(cores, self.duckdb_memory // 300_000_000))
+        return max(1, min(cores, self.max_threads, self.duckdb_memory // 300_000_000))

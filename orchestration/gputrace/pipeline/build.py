@@ -11,7 +11,7 @@ from dataclasses import asdict
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any
 
-from gputrace.errors import UsageError, explain
+from gputrace.errors import GputraceError, UsageError, explain
 from gputrace.home.catalog import Catalog, Partition, recover
 from gputrace.home.layout import Home, read_json, write_json
 from gputrace.ingest.source import Request, Task
@@ -105,20 +105,23 @@ class Build:
                 partitions.append(partition)
                 _describe(partition)
         self.loaded += partitions
+        self.draft, self.is_published = None, False  # a run from the UI may have transformed first
         self._warn_of_missing_tables(source_name)
         return partitions
 
     def transform(self) -> None:
         """Write and audit the draft, if anything is out of date."""
+        if self.error:
+            raise GputraceError(f"An earlier step failed, so nothing is published: {explain(self.error)}")
         if self.draft or not self.has_work():
             return
         from gputrace.warehouse.draft import Draft
 
         with self.recording_failure():
-            # A removed source must leave no trace in the file's free blocks.
-            from_scratch = self.settings.full_refresh or bool(self.removed)
-            draft = Draft(self.home, self.catalog, self.settings.budget, from_scratch=from_scratch)
+            draft = Draft(self.home, self.catalog, self.settings.budget, from_scratch=self.settings.full_refresh)
             draft.write()
+            if self.removed:
+                draft.compact()
         self.draft = draft
 
     def publish(self) -> None:
@@ -131,7 +134,9 @@ class Build:
         self.is_published = True
         self.catalog.delete_superseded(self.home)
         for source in self.removed:
-            shutil.rmtree(self.home.lake / source, ignore_errors=True)
+            # The reports show the source too, and can be written again.
+            for folder in (self.home.lake / source, self.home.reports, self.home.root / "data_docs"):
+                shutil.rmtree(folder, ignore_errors=True)
         self._record("published")
 
     @contextmanager
@@ -150,6 +155,10 @@ class Build:
             raise
 
     def _load(self, source_name: str, tasks: list[Task]) -> Iterable[Partition]:
+        if self.settings.dask:
+            from gputrace.pipeline.cluster import load_on_cluster
+
+            return load_on_cluster(self.home, source_name, tasks, self.settings)
         return (load_partition(self.home, source_name, task, self.settings) for task in tasks)
 
     def _warn_of_missing_tables(self, source_name: str) -> None:

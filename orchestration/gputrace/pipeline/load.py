@@ -38,7 +38,7 @@ def load_partition(home: Home, source_name: str, task: Task, settings: Settings)
         partition = Partition.from_json(manifest)
         if is_whole(home, partition) and _within_limit(partition, settings):
             return partition
-        shutil.rmtree(folder)
+    shutil.rmtree(folder, ignore_errors=True)
     pending = home.scratch / f"pending-{uuid.uuid4().hex}"
     pending.mkdir(parents=True)
     try:
@@ -46,9 +46,11 @@ def load_partition(home: Home, source_name: str, task: Task, settings: Settings)
         _check(partition, settings, pending)
         write_json(pending / MANIFEST, asdict(partition))
         folder.parent.mkdir(parents=True, exist_ok=True)
-        if not (folder / MANIFEST).exists():
-            shutil.rmtree(folder, ignore_errors=True)
+        try:
             pending.rename(folder)
+        except OSError:
+            if not (folder / MANIFEST).exists():  # else another worker was quicker
+                raise
     finally:
         shutil.rmtree(pending, ignore_errors=True)
     return partition

@@ -2,10 +2,11 @@
 
 import gc
 import logging
+import os
 
 from gputrace.errors import GputraceError
 from gputrace.pipeline.build import Build
-from gputrace.pipeline.instance import dagster_home
+from gputrace.pipeline.instance import PROCESS_TAG, dagster_home, fail_dead_runs
 from gputrace.sources import get_source
 
 
@@ -15,7 +16,7 @@ def run_build(build: Build) -> None:
     import dagster as dg
 
     from gputrace.pipeline.assets.models import model_assets, model_nodes, warehouse_asset
-    from gputrace.pipeline.assets.raw import raw_assets
+    from gputrace.pipeline.assets.raw import raw_assets, register_partitions
     from gputrace.warehouse.graph import load_graph
 
     build.is_planned = True
@@ -35,8 +36,16 @@ def run_build(build: Build) -> None:
             loggers={"console": dg.LoggerDefinition(lambda _: logging.getLogger("gputrace.dagster"))},
         )
         with dg.DagsterInstance.from_config(str(dagster_home(build.home))) as instance:
+            fail_dead_runs(instance)
+            for source in map(get_source, build.removed):
+                register_partitions(instance, source, [])
             job = definitions.resolve_job_def("command_line_build")
-            result = job.execute_in_process({"loggers": {"console": {}}}, instance=instance, raise_on_error=False)
+            result = job.execute_in_process(
+                {"loggers": {"console": {}}},
+                instance=instance,
+                raise_on_error=False,
+                tags={PROCESS_TAG: str(os.getpid())},
+            )
         if not result.success and build.error is None:
             failures = [event.step_failure_data.error for event in result.all_events if event.is_step_failure]
             raise GputraceError(f"The run failed: {failures[0].to_string() if failures else 'it was interrupted.'}")

@@ -36,6 +36,7 @@ class Draft:
     def write(self) -> None:
         """Leave a checked warehouse at `home.draft`, or raise."""
         self.home.scratch.mkdir(exist_ok=True)
+        self.home.draft.unlink(missing_ok=True)
         if self.built:
             shutil.copyfile(self.home.warehouse, self.home.draft)
         loads = self.changes.get(planner.RAW_CHECKS, planner.Change())
@@ -55,6 +56,13 @@ class Draft:
             records.write_fingerprints(connection, self.wanted)
             records.write_comments(connection, self.graph, self.catalog.is_synthetic(self.home))
             connection.execute("checkpoint")
+
+    def compact(self) -> None:
+        """Rewrite the draft. Deleted rows stay in a file's free blocks, and it never shrinks by itself."""
+        loose = self.home.draft.replace(self.home.scratch / "loose.duckdb")
+        with open_draft(self.home, self.budget) as connection:
+            connection.execute(f"attach {literal(loose)} as loose (read_only); copy from database loose to warehouse")
+            connection.execute("delete from audit.builds where source not in (select source from audit.loads)")
 
     def _drop_unwanted(self, connection: duckdb.DuckDBPyConnection) -> None:
         """Drop models that are no longer wanted, or that changed between view and table."""

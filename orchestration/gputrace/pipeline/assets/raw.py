@@ -35,8 +35,13 @@ def raw_assets(graph: Graph, source: Source) -> list[dg.AssetsDefinition]:
 
 
 def register_partitions(instance: dg.DagsterInstance, source: Source, partitions: list[Partition]) -> None:
+    """Tell Dagster which days or shards the home holds. With none, forget them all."""
+    name = partitions_of(source).name
     if keys := sorted({key for partition in partitions if (key := _key(source, partition))}, key=int):
-        instance.add_dynamic_partitions(partitions_of(source).name, keys)
+        instance.add_dynamic_partitions(name, keys)
+    elif not partitions:
+        for key in instance.get_dynamic_partitions(name):
+            instance.delete_dynamic_partition(name, key)
 
 
 def _ingest_assets(graph: Graph, source: Source, tables: list[Node], numbered: list[Node]) -> dg.AssetsDefinition:
@@ -76,7 +81,8 @@ def _ingest_assets(graph: Graph, source: Source, tables: list[Node], numbered: l
             held = build.catalog.of(source.name)
             if missing := sorted(set(keys or []) - {_key(source, partition) for partition in held}):
                 raise UsageError(f"The origin of {source.name} has no {source.partition_kind} {', '.join(missing)}.")
-            register_partitions(context.instance, source, held)
+            if held:
+                register_partitions(context.instance, source, held)
             with duckdb.connect() as connection:
                 results = [r for p in held for r in check_partition(connection, p, build.home.root / p.folder)]
                 outputs = [_materialization(connection, build, n, held) for n in _selected(context, tables)]

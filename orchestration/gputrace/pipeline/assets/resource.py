@@ -1,5 +1,6 @@
 """The resource that gives a run its `Build`, and the run configuration that goes with it."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -10,6 +11,7 @@ from gputrace.errors import GputraceError, explain
 from gputrace.home.budget import DEFAULT_MEMORY, Budget
 from gputrace.home.layout import Home
 from gputrace.pipeline.build import Build
+from gputrace.pipeline.instance import PROCESS_TAG, fail_dead_runs
 from gputrace.pipeline.load import Settings
 
 SETTINGS_SCHEMA = {
@@ -30,6 +32,8 @@ def home_resource(home: Home) -> dg.ResourceDefinition:
             budget = Budget.parse(config["memory"])
         settings = Settings(budget, config["max_rejects"], config["full_refresh"], config.get("dask"))
         with Build.open(Home.locate(home.root), settings) as opened:
+            fail_dead_runs(context.instance)
+            context.instance.add_run_tags(context.run.run_id, {PROCESS_TAG: str(os.getpid())})
             yield opened
 
     return build
@@ -40,7 +44,7 @@ def as_failure() -> Iterator[None]:
     """Show our errors as a message, not as a crash."""
     try:
         yield
-    except GputraceError as error:
+    except (GputraceError, OSError) as error:
         raise dg.Failure(explain(error), allow_retries=False) from None
 
 
