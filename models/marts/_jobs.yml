@@ -110,3 +110,9 @@ models:
       - name: defect
         data_type: varchar
         description: Why the span is not usable (no_start, no_end or ends_before_start), else NULL.
+      - name: nodes
+        data_type: integer
+        description: Machines allocated, where the log says.
+      - name: cpu_cores
+        data_type: integer
+        description: CPU cores allocated, where the log says.

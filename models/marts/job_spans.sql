@@ -25,5 +25,7 @@ select
     run_s,
     gpus,
     gpus * run_s as gpu_seconds,
-    defect
+    defect,
+    nodes,
+    cpu_cores
 from judged

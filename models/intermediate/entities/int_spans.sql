@@ -8,6 +8,8 @@ select
     null::timestamp as started_at,
     null::timestamp as ended_at,
     null::double as stated_run_s,  -- for a trace with no times
-    null::double as gpus
+    null::double as gpus,
+    null::integer as nodes,
+    null::integer as cpu_cores
 where false
 {{ union_sources('spans') }}

@@ -6,5 +6,7 @@ select
     1 as span_number,
     started_at,
     ended_at,
-    gpus
+    gpus,
+    nodes,
+    cpu_cores
 from {{ ref('int_helios__log') }}

@@ -14,13 +14,15 @@ sizes as (
     select
         job_key,
         span_number,
-        sum(gpus)::double as gpus
+        sum(gpus)::double as gpus,
+        count(machine_id)::integer as nodes
     from {{ ref('int_philly__placements') }}
     group by all
 )
 
 select
     attempts.*,
+    sizes.nodes,
     coalesce(sizes.gpus, 0) as gpus
 from attempts
 left join sizes using (job_key, span_number)
