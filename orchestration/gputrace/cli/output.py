@@ -10,6 +10,7 @@ from decimal import Decimal
 from typing import Any
 
 from gputrace.progress import say
+from gputrace.spreadsheet import inert_text
 
 TABLE_ROWS = 200
 Row = Sequence[Any]
@@ -66,10 +67,7 @@ def _table_cell(name: str, value: Any) -> str:
 def _csv_cell(value: Any) -> Any:
     if isinstance(value, bool):
         return str(value).lower()
-    # A spreadsheet would run it as a formula.
-    if isinstance(value, str) and re.match(r"[=@\t\r]|[-+](?![\d.]*$)", value):
-        return f"'{value}"
-    return value
+    return inert_text(value) if isinstance(value, str) else value
 
 
 def _json_value(value: Any) -> Any:

@@ -1,0 +1,124 @@
+"""The formats that scheduling simulators read. docs/exports.md describes their fields."""
+
+import shutil
+from pathlib import Path
+
+from gputrace.exports.destination import SYNTHETIC_NOTE
+from gputrace.exports.replay import Replay
+from gputrace.sources import get_source
+from gputrace.spreadsheet import inert_sql
+from gputrace.sql import literal
+
+_SWF = """
+with numbered as (
+    select *, lag(number, 1, -1) over (partition by job_key order by number) as preceding_number from replay
+),
+users as (
+    select user_id, row_number() over (order by min(number)) as user_number
+    from replay where user_id is not null group by user_id
+),
+partitions as (
+    select cluster, virtual_cluster, row_number() over (order by min(number)) as partition_number
+    from replay where virtual_cluster is not null group by cluster, virtual_cluster
+)
+select concat_ws(
+    ' ', number, arrival_s, greatest(wait_s, -1), run_s, gpus, -1, -1, gpus, -1, -1,
+    case
+        when not is_last_span then 0
+        when status = 'completed' then 1
+        when status = 'cancelled' then 5
+        when status in ('unfinished', 'unknown') then -1
+        else 0
+    end,
+    coalesce(user_number, -1), -1, -1, -1, coalesce(partition_number, -1),
+    preceding_number, if(preceding_number > 0, 0, -1)
+)
+from numbered left join users using (user_id) left join partitions using (cluster, virtual_cluster)
+order by number
+"""
+_CAPACITY = """
+select ceil(max(gpus))::bigint from (
+    select sum(capacity_gpu_hours) as gpus
+    from marts.hourly_cluster_usage
+    where source = getvariable('source') and cluster in (select cluster from replay)
+        and hour_start >= (select date_trunc('hour', min(arrived_at)) from replay)
+        and hour_start <= (select max(ended_at) from replay)
+    group by trace_hour
+    having count(capacity_gpu_hours) = (select count(distinct cluster) from replay)
+)
+"""
+_PEAK = """
+select max(held) from (
+    select sum(sum(change)) over (order by moment) as held
+    from (select started_at as moment, gpus as change from replay union all select ended_at, -gpus from replay)
+    group by moment
+)
+"""
+_TIRESIAS = f"""
+select
+    number - 1 as job_id, gpus as num_gpu, arrival_s as submit_time, null as iterations,
+    coalesce({inert_sql("model")}, 'unknown') as model_name, run_s as duration,
+    coalesce(lead(arrival_s) over (order by number) - arrival_s, 0) as "interval"
+from replay order by number
+"""
+_HELIOS = f"""
+select
+    {inert_sql("job_id")} || if(span_number > 1, '-' || span_number, '') as job_id,
+    {inert_sql("user_id")} as "user", {inert_sql("virtual_cluster")} as vc,
+    gpus as gpu_num, cpu_cores as cpu_num, nodes as node_num,
+    case
+        when not is_last_span then 'REQUEUED'
+        when status = 'unfinished' then if(source_status in ('SUSPENDED', 'REQUEUED'), source_status, 'RUNNING')
+        when status = 'node_failed' then 'NODE_FAIL'
+        else upper(status)
+    end as state,
+    arrived_at as submit_time, started_at as start_time, ended_at as end_time, run_s as duration, wait_s as queue
+from replay order by number
+"""
+
+
+def write_swf(replay: Replay, path: Path) -> None:
+    body = path.with_name(f"{path.name}.body")
+    _copy(replay, _SWF, body, header=False)
+    with path.open("wb") as file, body.open("rb") as lines:
+        for name, value in _swf_header(replay):
+            file.write(f"; {name}: {' '.join(str(value).split())}\n".encode())
+        shutil.copyfileobj(lines, file)
+
+
+def write_tiresias(replay: Replay, path: Path) -> None:
+    _copy(replay, _TIRESIAS, path)
+
+
+def write_helios(replay: Replay, path: Path) -> None:
+    _copy(replay, _HELIOS, path)
+
+
+def _swf_header(replay: Replay) -> list[tuple[str, object]]:
+    source = get_source(replay.source)
+    start, widest = replay.one_row("select epoch(min(arrived_at))::bigint, max(gpus) from replay")
+    (capacity,) = replay.one_row(_CAPACITY)
+    basis = "the largest capacity in the period" if capacity else "the most GPUs held at once, as capacity is unknown"
+    notes = [
+        *([SYNTHETIC_NOTE] if replay.is_synthetic else []),
+        "Processors (fields 5 and 8, and MaxProcs) are GPUs.",
+        f"MaxProcs is {basis}, and at least the widest job.",
+        "Each line is one attempt. A further attempt is submitted when the one in its field 17 ends.",
+        replay.omissions(),
+    ]
+    return [
+        ("Version", "2.2"),
+        ("Computer", f"{source.title}: {', '.join(replay.clusters)}"),
+        ("Acknowledge", f"{source.citation} ({source.licence})"),
+        ("Conversion", "gputrace"),
+        ("MaxJobs", replay.rows),
+        ("MaxRecords", replay.rows),
+        ("Preemption", "No"),
+        ("UnixStartTime", start),
+        ("MaxProcs", max(widest, capacity or replay.one_row(_PEAK)[0])),
+        *(("Note", note) for note in notes),
+    ]
+
+
+def _copy(replay: Replay, sql: str, path: Path, *, header: bool = True) -> None:
+    replay.connection.execute(f"copy ({sql}) to {literal(path)} (format csv, header {header})")

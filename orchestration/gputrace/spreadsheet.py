@@ -1,0 +1,17 @@
+"""Keeping text from the data from running as a formula when a CSV file is opened in a spreadsheet."""
+
+import re
+
+from gputrace.sql import literal
+
+# Python's and DuckDB's regular expressions both read this. A signed number is no formula.
+_FORMULA = r"^([=@\t\r]|[-+][0-9.]*[^0-9.])"
+
+
+def inert_text(text: str) -> str:
+    return f"'{text}" if re.match(_FORMULA, text) else text
+
+
+def inert_sql(expression: str) -> str:
+    """`inert_text` as SQL."""
+    return f"if(regexp_matches({expression}, {literal(_FORMULA)}), '''' || {expression}, {expression})"
