@@ -3,13 +3,13 @@
 import csv
 import json
 import math
-import re
 import sys
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from typing import Any
 
 from gputrace.progress import say
+from gputrace.safe_text import printable
 from gputrace.spreadsheet import inert_text
 
 TABLE_ROWS = 200
@@ -49,11 +49,6 @@ def print_table(names: list[str], rows: Iterable[Row], title: str | None = None)
     Console(width=None if sys.stdout.isatty() else 10_000).print(table)
     if len(shown) > TABLE_ROWS:
         say(f"Only the first {TABLE_ROWS} rows are shown. --format csv prints them all.")
-
-
-def printable(text: str) -> str:
-    """Text from the data must not drive the terminal."""
-    return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", lambda match: repr(match[0])[1:-1], text)
 
 
 def _table_cell(name: str, value: Any) -> str:
