@@ -14,7 +14,7 @@ vars:
   # The shared entities that each source supplies, as models named int_<source>__<entity>.
   # Their columns are in models/intermediate/entities/.
   entities:
-    alibaba: []
+    alibaba: [jobs, spans, pod_hours, pod_totals, capacity, figures, coverage]
 
     helios: [jobs, spans, placements, capacity, figures]
 

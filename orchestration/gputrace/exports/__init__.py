@@ -14,6 +14,7 @@ TRACE_FORMATS = {
 FOLDER_FORMATS = {
     "parquet": "marts.write_parquet",
     "csv": "marts.write_csv",
+    "alibaba-figures": "alibaba_figures.export",
 }
 FORMATS = TRACE_FORMATS | FOLDER_FORMATS
 

@@ -1,0 +1,20 @@
+{{ config(materialized='sliced_table', meta={'slice_by': 'hours'}) }}
+
+with hours as (
+    select
+        workload_id,
+        trace_hour,
+        {{ alibaba_exact('sum(requested_gpus)') }} as gpus,
+        coalesce(sum(requested_cpu_cores), 0) as cpu_cores,
+        coalesce(bool_or(is_genai), false) as is_genai
+    from {{ ref('stg_alibaba__pod_hourly') }}
+    where {{ alibaba_in_week() }} and requested_gpus > 0 and workload_id is not null
+    group by workload_id, trace_hour
+)
+
+select
+    'alibaba' as source,
+    *,
+    {{ current_partition() }} as source_partition
+from hours
+qualify row_number() over (partition by workload_id order by gpus desc, trace_hour asc) = 1

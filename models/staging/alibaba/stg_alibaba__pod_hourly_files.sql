@@ -1,0 +1,6 @@
+{{ config(meta={'slice_by': 'hours'}) }}
+
+select
+    24::bigint * day + hour as trace_hour,
+    rows_loaded + rows_summarised as pod_rows
+from {{ source('alibaba', 'pod_hourly_files') }}

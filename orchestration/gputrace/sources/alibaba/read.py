@@ -1,0 +1,129 @@
+"""Reads one partition. Pod rows that have nothing to do with GPUs become sums."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import reduce
+from typing import IO
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from gputrace.ingest.parallel import ordered_map
+from gputrace.ingest.rows import Rows
+from gputrace.ingest.schema import RawTable
+from gputrace.ingest.writer import PartitionWriter
+from gputrace.progress import byte_progress
+from gputrace.sources.alibaba.entries import open_entry
+from gputrace.sources.alibaba.listing import PODS, SUMMARY, TraceFile
+from gputrace.sources.alibaba.plan import Payload, ranges_text
+from gputrace.sources.alibaba.read_parquet import batches, conform
+
+CPU_SUMS, POD_FILES = "pod_hourly_cpu_sums", "pod_hourly_files"
+GPU_COLUMNS = ("gpu_request", "gpu_mem_request", "used_gpu_hours")
+SUM_KEYS = ("server_id", "priority_class")
+CONNECTIONS, FILES_AT_ONCE = 16, 4
+Opened = tuple[TraceFile, IO[bytes]]
+
+
+@dataclass
+class _HourFile:
+    file: TraceFile
+    rows: list[Rows] = field(default_factory=list)
+    cpu_sums: pa.Table | None = None
+    warnings: list[str] = field(default_factory=list)
+
+
+def read_partition(payload: Payload, writer: PartitionWriter) -> None:
+    table = writer.tables[payload.files[0].table]
+    writer.facts["checksums"] = payload.checksums
+    if payload.is_synthetic:
+        writer.facts["synthetic"] = True
+    lines: Counter[int | None] = Counter()
+
+    def add(file: TraceFile, parts: Iterator[Rows] | list[Rows]) -> None:
+        writer.count_file(table.name)
+        before = lines[file.hour]
+        for rows in parts:
+            # Where an hour or the summary is split into files, lines count on through them.
+            rows.set("line", pc.add(rows.table["line"], before))
+            lines[file.hour] += rows.read
+            writer.add(table.name, rows)
+
+    if table.name == SUMMARY:
+        for file, stream in _opened(payload.files, writer):
+            with stream:
+                add(file, (_typed(rows, table) for rows in batches(stream, file.entry.label, table, writer.warnings)))
+        return
+    for hour in ordered_map(lambda opened: _read_hour(*opened, table), _opened(payload.files, writer), writer.threads):
+        add(hour.file, hour.rows)
+        writer.warnings += hour.warnings
+        if table.name == PODS:
+            _store_sums(hour, writer)
+    day, hours = payload.files[0].day, sorted({file.hour or 0 for file in payload.files})
+    writer.facts |= {"day": day, "hours": hours}
+    if missing := set(range(24)) - set(hours):
+        writer.warnings.append(f"day {day} of {table.name} lacks hours {ranges_text(missing)}.")
+
+
+def _opened(files: tuple[TraceFile, ...], writer: PartitionWriter) -> Iterator[Opened]:
+    """Remote files are fetched a few ahead of the reader, each over several connections."""
+    transfer = sum(file.entry.transfer_bytes for file in files)
+    if not transfer:
+        yield from ((file, open_entry(file.entry, writer.folder)) for file in files)
+        return
+    at_once = min(FILES_AT_ONCE, len(files))
+    with byte_progress(files[0].partition, transfer) as advance:
+
+        def fetch(file: TraceFile) -> Opened:
+            return file, open_entry(file.entry, writer.folder, CONNECTIONS // at_once, advance)
+
+        yield from ordered_map(fetch, files, at_once)
+
+
+def _read_hour(file: TraceFile, stream: IO[bytes], table: RawTable) -> _HourFile:
+    hour, cpu_only = _HourFile(file), []
+    with stream:
+        for rows in batches(stream, file.entry.label, table, hour.warnings):
+            if table.name == PODS:
+                cpu_only.append(_take_cpu_only(rows, table))
+            _typed(rows, table)
+            rows.table = _placed(rows.table, file)
+            hour.rows.append(rows)
+    if cpu_only:
+        groups = pa.concat_tables(cpu_only).unify_dictionaries().group_by(SUM_KEYS, use_threads=False)
+        sums = groups.aggregate([([], "count_all"), ("cpu_request_cores", "sum")])
+        hour.cpu_sums = sums.rename_columns({"count_all": "pod_rows", "cpu_request_cores_sum": "cpu_request_cores"})
+    return hour
+
+
+def _typed(rows: Rows, table: RawTable) -> Rows:
+    conform(rows, table.file_columns)
+    return rows
+
+
+def _take_cpu_only(rows: Rows, table: RawTable) -> pa.Table:
+    """Leave the rows with GPUs in `rows`, and return what the sums need of the others."""
+    summed = [*SUM_KEYS, "cpu_request_cores"]
+    conform(
+        rows, [column for column in table.file_columns if column.required or column.name in (*GPU_COLUMNS, *summed)]
+    )
+    has_gpus = pc.fill_null(reduce(pc.or_kleene, (pc.greater(rows.table[name], 0) for name in GPU_COLUMNS)), False)
+    others = rows.table.select(summed).filter(pc.invert(has_gpus))
+    rows.table, rows.summarised = rows.table.filter(has_gpus), others.num_rows
+    return others
+
+
+def _store_sums(hour: _HourFile, writer: PartitionWriter) -> None:
+    writer.store(CPU_SUMS, pa.table({}) if hour.cpu_sums is None else _placed(hour.cpu_sums, hour.file))
+    account = {
+        "rows_loaded": [sum(rows.table.num_rows for rows in hour.rows)],
+        "rows_summarised": [sum(rows.summarised for rows in hour.rows)],
+    }
+    writer.store(POD_FILES, _placed(pa.table(account), hour.file))
+
+
+def _placed(data: pa.Table, file: TraceFile) -> pa.Table:
+    for name, value in (("day", file.day), ("hour", file.hour)):
+        data = data.append_column(name, pa.repeat(pa.scalar(value, pa.int32()), data.num_rows))
+    return data
