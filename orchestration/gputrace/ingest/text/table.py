@@ -61,18 +61,27 @@ class TextTable:
     def read(self, finish: Callable[[Rows], Result], threads: int = 1) -> Iterator[Result]:
         """Each block's rows, in order, after `finish` has worked on them on the parsing thread."""
         # The first block goes alone: what it proves about dates and decimals holds for the rest.
-        yield finish(self.parse(self._first))
-        blocks = itertools.starmap(Block, self._blocks)
+        blocks = self.blocks()
+        yield finish(self.parse(next(blocks)))
         yield from ordered_map(lambda block: finish(self.parse(block)), blocks, threads)
 
+    def blocks(self) -> Iterator[Block]:
+        """The lines below the header, unparsed. The first block may be empty."""
+        yield self._first
+        yield from itertools.starmap(Block, self._blocks)
+
     def parse(self, block: Block) -> Rows:
-        if block.count and block.data.isascii() and b"\0" not in block.data:
-            try:
-                if (table := self.parse_clean(block)) is not None:
-                    return Rows(self.label, table, block.count, raw_text=block.text_of)
-            except pa.ArrowInvalid:
-                pass
+        if (table := self.parse_if_clean(block)) is not None:
+            return Rows(self.label, table, block.count, raw_text=block.text_of)
         return self.parse_by_line(block)
+
+    def parse_if_clean(self, block: Block) -> pa.Table | None:
+        if not (block.count and block.data.isascii()) or b"\0" in block.data:
+            return None
+        try:
+            return self.parse_clean(block)
+        except pa.ArrowInvalid:
+            return None
 
     def parse_clean(self, block: Block) -> pa.Table | None:
         """The block as a table, or None unless every line is one good row."""
