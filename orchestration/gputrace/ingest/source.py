@@ -100,6 +100,10 @@ class Source(ABC):
     def write_sample(self, folder: Path, scale: float = 1, seed: int = 0) -> list[Request]:
         """Write synthetic input in the publisher's format (scale 1 is the demo's); return how to load it."""
 
+    def transfer_before_plan(self, request: Request, home: Home) -> int:
+        """Bytes that `plan` itself will download, such as an archive whose contents decide the partitions."""
+        return 0
+
     def claims(self, path: Path) -> Request | None:
         """How to load a file or folder dropped into the inbox, if it is this source's."""
         return None

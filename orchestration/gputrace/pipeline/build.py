@@ -59,6 +59,8 @@ class Build:
         self.refuse_mixing(synthetic=synthetic)
         source = get_source(source_name)
         with self.recording_failure():
+            if size := source.transfer_before_plan(request, self.home):
+                plan.approve(self.home, source, [Task("download", "", request, 1, size, size)], confirm)
             tasks = plan.plan_request(self.home, self.catalog, source, request)
             plan.approve(self.home, source, tasks, confirm)
             if not self.catalog.partitions:
