@@ -1,4 +1,4 @@
-{{ config(meta={'slice_by': 'telemetry', 'only_with': ['machine_readings', 'gpu_minutes']}) }}
+{{ config(meta={'only_with': ['machine_readings', 'gpu_minutes']}) }}
 
 -- Idle minutes belong to the same run when the same number of active minutes comes before them.
 with hours as (
@@ -12,7 +12,7 @@ with hours as (
         xor(observed_minute_bits, idle_minute_bits) as active_bits,
         (sum(bit_count(active_bits)) over (machine order by trace_hour) - bit_count(active_bits))::bigint as earlier,
         (sum(bit_count(active_bits)) over machine)::bigint as active_minutes
-    from {{ this_slice('int_telemetry_hours') }}
+    from {{ ref('int_observed_hours') }}
     where clock = 'utc'
     window machine as (partition by job_key, span_number, machine_id)
 ),

@@ -9,7 +9,7 @@ with pieces as (
 ),
 
 telemetry as (
-    select * from {{ this_slice('int_telemetry_hours') }}
+    select * from {{ ref('int_observed_hours') }}
     where clock = 'utc'
 )
 

@@ -13,7 +13,7 @@ with totals as (
         sum(util_sum) as util_sum,
         sum(observed_gpu_hours) as observed_gpu_hours,
         sum(idle_gpu_hours) as idle_gpu_hours
-    from {{ this_slice('int_telemetry_hours') }}
+    from {{ ref('int_observed_hours') }}
     group by all
 )
 

@@ -1,0 +1,12 @@
+{{ config(materialized='ephemeral', meta={'only_with': ['machine_readings', 'gpu_minutes']}) }}
+
+-- Each observed hour once. Shards are built apart, so two may both hold a job's hour: the fuller one counts.
+select * from {{ this_slice('int_telemetry_hours') }}
+where source_partition = 'all'
+union all
+select * from {{ this_slice('int_telemetry_hours') }}
+where source_partition != 'all'
+qualify row_number() over (
+    partition by clock, job_key, span_number, machine_id, trace_hour
+    order by observed_gpu_minutes desc, source_partition asc
+) = 1
