@@ -22,7 +22,7 @@ vars:
 
     slurm: []
 
-    supercloud: []
+    supercloud: [jobs, spans, placements, gpu_minutes, figures, coverage]
 
 models:
   gputrace:

@@ -1,0 +1,9 @@
+{#- Epoch seconds as a time. Slurm writes 0 or 2^32 - 1 for one that it does not have. -#}
+{% macro supercloud_time(seconds) -%}
+    make_timestamp((if({{ seconds }} >= 631152000 and {{ seconds }} < 4102444800, {{ seconds }}, null) * 1000000)::bigint)
+{%- endmacro %}
+
+{#- The total in `1=20,1002=2` of the resources whose ids are the alternatives of the pattern `ids`. -#}
+{% macro supercloud_resources(tres, ids) -%}
+    list_sum(regexp_extract_all({{ tres }}, '(?:^|,)\s*(?:' || {{ ids }} || ')=(\d+)', 1)::double[])
+{%- endmacro %}

@@ -1,0 +1,16 @@
+{{ config(meta={'tests': 'supercloud_jobs', 'expects': 'every summarised GPU sample in the minutes of a file'}) }}
+
+with files as (
+    select sum(samples) as in_minutes from {{ this_slice('int_supercloud__gpu_files') }}
+),
+
+loads as (
+    select sum(rows_summarised) as summarised
+    from {{ source('audit', 'loads') }}
+    where source = 'supercloud' and table_name = 'gpu'
+)
+
+select *
+from files
+cross join loads
+where coalesce(files.in_minutes, 0) != coalesce(loads.summarised, 0)

@@ -1,0 +1,12 @@
+select
+    source,
+    cluster,
+    job_id,
+    job_key,
+    1 as span_number,
+    started_at,
+    ended_at,
+    gpus,
+    nullif(len(machine_ids), 0)::integer as nodes,
+    try_cast(cpu_cores as integer) as cpu_cores
+from {{ this_slice('int_supercloud__log') }}

@@ -1,0 +1,14 @@
+{{ config(meta={'slice_by': 'telemetry'}) }}
+
+select
+    file_number,
+    id_job as job_id,
+    node as machine_id,
+    step,
+    series as task,
+    elapsed_time as elapsed_s,
+    avg_cpu_utilization / 100 as cpu_cores_used,
+    max_rss / 1048576 as peak_rss_gib,
+    sum_read_mb as read_mb,
+    sum_write_mb as written_mb
+from {{ source('supercloud', 'cpu_summary') }}

@@ -1,0 +1,63 @@
+"""MIT Supercloud: a Slurm log, workload labels and per-job telemetry in shards. See docs/sources/supercloud.md."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from gputrace.checks.recount import Counts, SpanRef
+from gputrace.home.catalog import Partition
+from gputrace.home.layout import Home
+from gputrace.ingest import origin
+from gputrace.ingest.source import Request, Source, Task
+from gputrace.sources.supercloud import copies, files
+from gputrace.sources.supercloud.plan import Planner
+
+if TYPE_CHECKING:
+    from gputrace.ingest.writer import PartitionWriter
+
+
+class Supercloud(Source):
+    name = "supercloud"
+    title = "MIT Supercloud"
+    licence = "CC BY-NC-ND 4.0 (no commercial use, and no sharing of changed copies)"
+    citation = 'Samsi et al., "The MIT Supercloud Dataset", HPEC 2021'
+    options = frozenset({"shards", "labelled", "node_data"})
+    partition_kind = "shard"
+    slice_by = "telemetry"
+
+    def transfer_before_plan(self, request: Request, home: Home) -> int:
+        if request.origin is None or not request.is_remote:
+            return 0
+        from gputrace.sources.supercloud.remote import download_size
+
+        return download_size(request.origin, home)
+
+    def plan(self, request: Request, home: Home, held: list[Partition]) -> list[Task]:
+        return Planner(request, home, held).tasks()
+
+    def read(self, task: Task, home: Home, writer: PartitionWriter) -> None:
+        from gputrace.sources.supercloud.read import read_partition
+
+        read_partition(task.name, task.payload, home, writer)
+
+    def write_sample(self, folder: Path, scale: float = 1, seed: int = 0) -> list[Request]:
+        from gputrace.sources.supercloud.sample import write_demo
+
+        return [Request(str(write_demo(folder / "synthetic-supercloud", scale, seed)))]
+
+    def claims(self, path: Path) -> Request | None:
+        if origin.kind_of(path) == "file":
+            is_ours = files.identify(path.name, 0).table == files.LOG and copies.has_log_header(path)
+        else:
+            found = (files.identify(member.name, member.size) for member in origin.members(path))
+            is_ours = any(file.table == files.LOG or file.is_in_shard_folder for file in found)
+        return Request(str(path)) if is_ours else None
+
+    def recount(self, lake: dict[str, list[Path]], spans: list[SpanRef]) -> dict[SpanRef, list[Counts]]:
+        from gputrace.sources.supercloud.recount import recount
+
+        return recount(lake, spans)
+
+
+SOURCE = Supercloud()
