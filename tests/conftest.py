@@ -8,7 +8,8 @@ from hypothesis import settings
 
 from gputrace.ingest import download
 from gputrace.project import project_root
-from support.homes import cli
+from support import traces
+from support.homes import build, cli
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
@@ -55,3 +56,20 @@ def own_project(tmp_path, monkeypatch):
         shutil.copytree(project_root() / folder, project / folder)
     monkeypatch.setenv("GPUTRACE_PROJECT", str(project))
     return project
+
+
+@pytest.fixture(scope="session")
+def tiny_home(built_once):
+    """The inputs of support/traces.py, built. They lie inside the home, so that a copy has its own."""
+
+    def make(home):
+        build(home, "helios", traces.helios_folder(home / "input" / "helios"))
+        build(home, "philly", traces.write_files(home / "input" / "philly", traces.PHILLY_FILES))
+
+    return built_once("tiny", make)
+
+
+@pytest.fixture
+def home(tiny_home, tmp_path):
+    """A copy of `tiny_home` to change."""
+    return shutil.copytree(tiny_home, tmp_path / "it's a, {{home}} [1]")

@@ -1,5 +1,6 @@
 """The commands that only read. None of them imports Dagster, dbt or GX."""
 
+import re
 from enum import StrEnum
 from typing import Annotated
 
@@ -41,7 +42,11 @@ def query(
             if not statements:
                 raise UsageError("The SQL is empty. Try: select * from marts.jobs limit 5")
             # A read-only database would still let COPY write files. CREATE here can only be temporary.
-            if refused := {s.type.name for s in statements} - {"SELECT", "EXPLAIN", "SET", "CREATE", "MULTI"}:
+            kinds = {s.type.name for s in statements}
+            kinds |= {
+                "COPY" for s in statements if s.type.name == "EXPLAIN" and re.search(r"(?i)\b(copy|export)\b", s.query)
+            }
+            if refused := kinds - {"SELECT", "EXPLAIN", "SET", "CREATE", "MULTI"}:
                 raise GputraceError(f"`query` is read-only, so it does not run {refused.pop()} statements.")
             connection.execute(sql)
             note_synthetic(located)

@@ -96,7 +96,7 @@ class Catalog:
         self.warehouse_bytes = home.draft.stat().st_size
         write_json(_next_file(home), self._as_json())
         home.draft.replace(home.warehouse)
-        _next_file(home).replace(_file(home))
+        _promote_next(home)
 
     def save_origins(self, home: Home) -> None:
         """Keep a change of origin, which alters nothing in the warehouse."""
@@ -125,8 +125,12 @@ def recover(home: Home) -> None:
         if home.draft.exists():
             _next_file(home).unlink()
         else:
-            _next_file(home).replace(_file(home))
+            _promote_next(home)
     shutil.rmtree(home.scratch, ignore_errors=True)
+
+
+def _promote_next(home: Home) -> None:
+    _next_file(home).replace(_file(home))
 
 
 def _file(home: Home) -> Path:

@@ -92,6 +92,7 @@ class Build:
     def note_nothing_to_do(self) -> None:
         """The data may still have been found in a new place, and an earlier failure no longer describes the home."""
         self.catalog.save_origins(self.home)
+        self.catalog.delete_superseded(self.home)
         if (last_build(self.home) or {}).get("status") == "failed":
             self._record("published")
 

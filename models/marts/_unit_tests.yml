@@ -1,0 +1,78 @@
+unit_tests:
+  - name: the_last_span_is_the_usable_one_that_ends_latest
+    model: job_spans
+    given:
+      - input: ref('int_spans')
+        format: sql
+        rows: |
+          select 's' as source, 'c' as cluster, 'j' as job_id, 1::ubigint as job_key, span_number,
+              started_at::timestamp as started_at, ended_at::timestamp as ended_at, null::double as stated_run_s,
+              2::double as gpus
+          from (values
+              (1, '2020-01-01 05:00', '2020-01-01 06:00'),
+              (2, '2020-01-01 01:00', '2020-01-01 01:01'),
+              (3, '2020-01-01 07:00', null),
+              (4, null, '2020-01-01 09:00'),
+              (5, '2020-01-01 11:00', '2020-01-01 10:00')
+          ) as spans (span_number, started_at, ended_at)
+    expect:
+      rows:
+        - {span_number: 1, is_last_span: true, run_s: 3600, gpu_seconds: 7200, defect: null}
+        - {span_number: 2, is_last_span: false, run_s: 60, gpu_seconds: 120, defect: null}
+        - {span_number: 3, is_last_span: false, run_s: null, gpu_seconds: null, defect: no_end}
+        - {span_number: 4, is_last_span: false, run_s: null, gpu_seconds: null, defect: no_start}
+        - {span_number: 5, is_last_span: false, run_s: null, gpu_seconds: null, defect: ends_before_start}
+
+  - name: gpu_time_is_cut_at_hour_boundaries
+    model: int_span_pod_hours
+    given:
+      - input: ref('int_placed_spans')
+        format: sql
+        rows: |
+          select 's' as source, 'c' as cluster, 'j' as job_id, job_key::ubigint as job_key, 1 as span_number,
+              'm' as machine_id, started_at::timestamp as started_at, ended_at::timestamp as ended_at,
+              2::double as gpus, [1] as gpu_slots, '' as gpu_model, '' as priority, '' as job_type,
+              1 as cpu_cores, 1 as memory_gib
+          from (values
+              (1, '1970-01-01 00:45', '1970-01-01 02:15'),
+              (2, '1970-01-01 03:00', '1970-01-01 04:00')
+          ) as spans (job_key, started_at, ended_at)
+      - input: ref('int_telemetry_hours')
+        rows: []
+    expect:
+      rows:
+        - {job_key: 1, trace_hour: 0, gpu_hours: 0.5, idle_gpu_hours: null}
+        - {job_key: 1, trace_hour: 1, gpu_hours: 2, idle_gpu_hours: null}
+        - {job_key: 1, trace_hour: 2, gpu_hours: 0.5, idle_gpu_hours: null}
+        - {job_key: 2, trace_hour: 3, gpu_hours: 2, idle_gpu_hours: null}
+
+  - name: a_run_crosses_an_hour_and_unobserved_minutes
+    model: idle_runs
+    given:
+      - input: ref('int_telemetry_hours')
+        # Hour 0: minute 0 idle, 1 active, 59 idle. Hour 1: minute 2 idle, 3 active, 4 idle.
+        rows:
+          - {clock: utc, job_key: 1, span_number: 1, machine_id: m, trace_hour: 0,
+             observed_minute_bits: 576460752303423491, idle_minute_bits: 576460752303423489}
+          - {clock: utc, job_key: 1, span_number: 1, machine_id: m, trace_hour: 1,
+             observed_minute_bits: 28, idle_minute_bits: 20}
+      - input: ref('job_spans')
+        rows:
+          - {job_key: 1, span_number: 1}
+    expect:
+      rows:
+        - {started_at: "1970-01-01 00:00:00", idle_minutes: 1, position: start}
+        - {started_at: "1970-01-01 00:59:00", idle_minutes: 2, position: middle}
+        - {started_at: "1970-01-01 01:04:00", idle_minutes: 1, position: end}
+
+  - name: philly_labels_give_seven_or_eight_hours
+    model: stg_philly__cluster_cpu_util
+    given:
+      - input: source('philly', 'cluster_cpu_util')
+        rows:
+          - {time: "1970-01-01 00:59:00", time_zone: PDT}
+          - {time: "1970-01-01 02:00:00", time_zone: PST}
+    expect:
+      rows:
+        - {utc_minute: 479}
+        - {utc_minute: 600}

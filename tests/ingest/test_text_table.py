@@ -1,0 +1,99 @@
+import csv
+import io
+import json
+from datetime import datetime
+from unittest import mock
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from gputrace.errors import GputraceError
+from gputrace.ingest.schema import Column
+from gputrace.ingest.text import blocks
+from gputrace.ingest.text.json_array import json_records
+from gputrace.ingest.text.table import TextTable
+
+COLUMNS = [
+    Column("name", "varchar"),
+    Column("count", "bigint", required=True),
+    Column("share", "double"),
+    Column("at", "timestamp"),
+]
+NAMES = st.text('ab,;"|\t \né', min_size=1, max_size=6).map(str.strip).filter(bool)
+TIMES = st.datetimes(datetime(1990, 1, 1), datetime(2099, 1, 1))
+ROWS = st.lists(
+    st.tuples(st.none() | NAMES, st.integers(-(2**63), 2**63 - 1), st.none() | st.floats(-1e9, 1e9), st.none() | TIMES)
+)
+
+
+def parse(data, block_bytes=blocks.BLOCK_BYTES):
+    with mock.patch.object(blocks, "BLOCK_BYTES", block_bytes):
+        parts = list(TextTable(io.BytesIO(data), "file.csv", COLUMNS).read(lambda rows: rows, threads=2))
+    assert all(part.read == part.table.num_rows + len(part.rejects) for part in parts)
+    return [row for part in parts for row in part.table.to_pylist()], [r for part in parts for r in part.rejects]
+
+
+@given(
+    ROWS,
+    st.sampled_from(",;\t|"),
+    st.sampled_from(["\n", "\r\n"]),
+    st.sampled_from(["utf-8", "utf-8-sig", "utf-16"]),
+    st.integers(64, 400),
+)
+def test_what_a_csv_writer_wrote_comes_back_wherever_blocks_end(rows, separator, line_end, encoding, block_bytes):
+    text = io.StringIO()
+    csv.writer(text, delimiter=separator, lineterminator=line_end).writerows([[c.name for c in COLUMNS], *rows])
+    found, rejects = parse(text.getvalue().encode(encoding), block_bytes)
+    assert rejects == []
+    assert [tuple(row[column.name] for column in COLUMNS) for row in found] == rows
+
+
+@given(
+    st.lists(st.sampled_from(["a,1,,", "a,x,,", "a,1", "a,,,", "a,1,inf,", "a,1,,2020-13-01", "a,1,,,z", ""])),
+    st.integers(32, 200),
+)
+def test_every_line_is_loaded_or_rejected_under_its_own_number(lines, block_bytes):
+    found, rejects = parse("\n".join(["name,count,share,at", *lines]).encode(), block_bytes)
+    numbered = [(number, line) for number, line in enumerate(lines, 2) if line]
+    assert [row["line"] for row in found] == [number for number, line in numbered if line == "a,1,,"]
+    assert sorted((r.line, r.raw_text) for r in rejects) == [pair for pair in numbered if pair[1] != "a,1,,"]
+
+
+def test_a_stray_quote_swallows_no_rows():
+    found, rejects = parse(b'name,count,share,at\n"a,1,,\nb,2,,\nc,3,,\n')
+    assert ([row["count"] for row in found], rejects) == ([1, 2, 3], [])
+
+
+def test_a_line_past_the_limit_is_refused_without_reading_on():
+    stream = io.BytesIO(b"name,count,share,at\n" + b"x" * 40_000_000)
+    with pytest.raises(GputraceError, match="line 2: the line is longer than the limit"):
+        TextTable(stream, "file.csv", COLUMNS)
+    assert stream.tell() < 10_000_000
+
+
+JSON = st.recursive(
+    st.none() | st.integers() | st.text('[]{}"\\é\n'), lambda inner: st.lists(inner, max_size=3), max_leaves=6
+)
+
+
+@given(st.lists(st.dictionaries(st.text("ab"), JSON, max_size=3)), st.integers(1, 50))
+def test_json_records_come_back_with_their_lines(records, block_bytes):
+    text = "[\n" + ",\n".join(json.dumps(record, ensure_ascii=False) for record in records) + "\n]\n"
+    with mock.patch.object(blocks, "BLOCK_BYTES", block_bytes):
+        found = [(line, value) for line, value, _ in json_records(io.BytesIO(text.encode()), "log")]
+    assert found == list(enumerate(records, 2))
+
+
+BAD_JSON = {
+    "nested deeper": "[" * 100_000,
+    "line 2: the JSON is cut short": '[{"a": 1},\n{"a"',
+    "not a JSON array": "{}",
+    "more text": "[][]",
+}
+
+
+@pytest.mark.parametrize("message", BAD_JSON)
+def test_bad_json_names_the_cause(message):
+    with pytest.raises(GputraceError, match=message):
+        list(json_records(io.BytesIO(BAD_JSON[message].encode()), "log"))

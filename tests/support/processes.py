@@ -1,0 +1,56 @@
+"""Real processes that start quickly: they are forked from a server that has already imported the libraries."""
+
+import multiprocessing
+import os
+import pkgutil
+import resource
+import signal
+import sys
+import time
+
+CONTEXT = multiprocessing.get_context("forkserver")
+CONTEXT.set_forkserver_preload(["dagster", "dbt.cli.main", "great_expectations", "pytest"])
+
+
+def start(args, log, *, killed_at=None, max_file_bytes=None):
+    """Run a command. `killed_at` is (function, before or after): there the process gets SIGKILL."""
+    process = CONTEXT.Process(target=_main, args=([*map(str, args)], str(log), killed_at, max_file_bytes))
+    process.start()
+    return process
+
+
+def finish(process):
+    process.join(600)
+    if process.exitcode is None:
+        process.kill()
+    return process.exitcode
+
+
+def _main(args, log, killed_at, max_file_bytes):
+    from gputrace.cli.main import main
+
+    os.dup2(os.open(log, os.O_WRONLY | os.O_CREAT | os.O_TRUNC), 2)
+    if killed_at:
+        owner_name, _, name = killed_at[0].rpartition(".")
+        owner = pkgutil.resolve_name(owner_name)
+        function = getattr(owner, name)
+
+        def die(*arguments, **keywords):
+            if killed_at[1] == "after":
+                function(*arguments, **keywords)
+            os.kill(os.getpid(), signal.SIGKILL)
+
+        setattr(owner, name, die)
+    if max_file_bytes:
+        resource.setrlimit(resource.RLIMIT_FSIZE, (max_file_bytes, max_file_bytes))
+    sys.argv = ["gputrace", *args]
+    main()
+
+
+def wait_for(condition, seconds=400):
+    """The condition's first true value. The deadline only keeps a broken test from hanging."""
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.1)
+    return value

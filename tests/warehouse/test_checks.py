@@ -1,0 +1,109 @@
+"""Each kind of check, failing on planted bad data."""
+
+import json
+from dataclasses import replace
+
+import duckdb
+import pytest
+from support.homes import build, cli, read, rows
+from support.traces import HELIOS_LOG, helios_folder
+
+from gputrace.checks.gx import run_suite
+from gputrace.checks.results import ChecksFailed
+from gputrace.ingest.text.table import TextTable
+
+ROWS = "select * from (values (1, 'a'), (50, null)) as planted (n, label)"
+
+
+@pytest.mark.parametrize(
+    ("entry", "status", "observed"),
+    [
+        ({"expect": "table_schema_to_match", "columns": {"n": "integer", "label": "varchar"}}, "pass", "as expected"),
+        (
+            {"expect": "table_schema_to_match", "columns": {"n": "double", "gone": "date"}},
+            "fail",
+            "n is integer, not double; gone is missing",
+        ),
+        ({"expect": "table_row_count_to_equal", "value": {"sql": "select 3"}}, "fail", "2"),
+        (
+            {"expect": "column_values_to_be_between", "column": "n", "max_value": 10},
+            "warn",
+            "1 of 2 rows differ, such as 50",
+        ),
+        (
+            {"expect": "column_values_to_be_between", "expression": "-n", "min_value": -1, "severity": "fail"},
+            "fail",
+            "-50",
+        ),
+        ({"expect": "column_values_to_be_in_set", "column": "label", "value_set": ["b"]}, "warn", "such as a"),
+        ({"expect": "column_values_to_not_be_null", "column": "label"}, "warn", "1 of 2"),
+        ({"expect": "column_values_to_not_be_null", "column": "absent"}, "error", "absent"),
+        ({"expect": "the_impossible"}, "error", "the_impossible"),
+    ],
+)
+def test_expectations_report_what_they_saw(entry, status, observed):
+    (result,) = run_suite(duckdb.connect(), ROWS, [entry], stage="raw", source="s", table_name="t")
+    assert result.status == status
+    assert observed in result.observed
+
+
+def test_a_reader_that_loses_a_row_is_caught(tmp_path, monkeypatch):
+    parse = TextTable.parse
+    monkeypatch.setattr(TextTable, "parse", lambda *args: replace(rows := parse(*args), table=rows.table.slice(1)))
+    with pytest.raises(ChecksFailed, match="cluster_log: every_row_is_accounted_for: expected row count = 3; saw 2"):
+        build(tmp_path / "home", "helios", helios_folder(tmp_path / "in"))
+    assert not (tmp_path / "home" / "lake").exists()
+
+
+def test_rejects_up_to_the_limit_are_kept_with_a_reason(tmp_path):
+    result = read(tmp_path, "helios", helios_folder(tmp_path / "in", HELIOS_LOG + "9,short\n"), max_rejects=25)
+    assert [(r["line"], r["raw_text"], r["reason"]) for r in result.rejects] == [
+        (5, "9,short", "the row has 2 fields where the header has 12")
+    ]
+
+
+def test_surprises_warn_and_still_publish(tiny_home):
+    warnings = rows(tiny_home, "select distinct check_name from audit.check_results where status = 'warn'")
+    assert {"job_ids_are_not_repeated", "readings_are_not_repeated", "input_is_whole"} <= {name for (name,) in warnings}
+
+
+def plant(project, model, old, new):
+    (path,) = project.glob(f"models/**/{model}.sql")
+    assert old in path.read_text()
+    path.write_text(path.read_text().replace(old, new))
+
+
+def test_planted_mistakes_in_the_models_fail_the_build_and_change_nothing(home, own_project):
+    before = (home / "warehouse.duckdb").read_bytes()
+    plant(own_project, "int_helios__placements", "where gpus > 0", "where gpus > 1")
+    plant(own_project, "idle_by_duration", "count(*) as jobs", "count(*)::varchar as jobs")
+    plant(own_project, "philly_machines", "from listed", "from listed cross join range(2)")
+    said = cli("build", "--home", home, expect=1).err
+    assert "unchanged" in said and "Traceback" not in said
+    checks = json.loads((home / "last_build.json").read_text())["checks"]
+    failed = {check["check_name"]: check for check in checks if check["status"] in ("fail", "error")}
+    assert failed.keys() == {"span_gpu_time_is_in_the_hours", "idle_by_duration_runs", "philly_machines_has_its_grain"}
+    assert "jobs is varchar, not bigint" in failed["idle_by_duration_runs"]["observed"]
+    assert (home / "warehouse.duckdb").read_bytes() == before
+    assert "FAILED" in cli("status", "--home", home).out
+
+
+def test_rows_lost_between_stages_fail_the_build(home, own_project):
+    plant(own_project, "stg_philly__cluster_machine_list", "}}\n", "}} where machine_id != 'm1'\n")
+    with pytest.raises(ChecksFailed, match=r"stg_philly__cluster_machine_list: .*row count = 2; saw 1"):
+        build(home)
+
+
+def test_a_complete_source_is_compared_and_a_gap_only_warns(home, own_project):
+    declared = own_project / "models" / "staging" / "helios" / "_helios__sources.yml"
+    declared.write_text(declared.read_text().replace("rows: 3362981", "rows: 3").replace("rows: 724", "rows: 2"))
+    plant(own_project, "int_helios__figures", "('Venus', 246708,", "('Venus', 3,")
+    build(home)
+    sql = "select ours, status from audit.published_figures where figure in ('Venus: jobs', 'Venus: gpu_jobs')"
+    assert sorted(rows(home, sql)) == [(2, "differs"), (3, "match")]
+
+
+def test_verify_notices_a_wrong_count(home):
+    with duckdb.connect(home / "warehouse.duckdb") as connection:
+        connection.execute("update marts.idle_fractions set idle_machine_minutes = idle_machine_minutes + 1")
+    assert "0 of 1" in cli("verify", "--home", home, expect=1).out

@@ -1,0 +1,67 @@
+import json
+from collections import Counter
+from datetime import datetime, timedelta
+
+import duckdb
+import jinja2
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from support.homes import cli, rows
+
+from gputrace.project import project_root
+from gputrace.sources import source_names
+from gputrace.warehouse import dbt
+from gputrace.warehouse.graph import load_graph, parse_folder
+
+MACROS = jinja2.Template((project_root() / "dbt_project" / "macros" / "expressions.sql").read_text()).module
+
+
+def test_dbt_unit_tests_pass(home, tmp_path, monkeypatch):
+    monkeypatch.chdir(home)
+    manifest = dbt.load_manifest(parse_folder())
+    command = ["test", "--select", "test_type:unit", "--vars", json.dumps({"sources": ["helios", "philly"]})]
+    outcome = dbt.invoke(command, tmp_path, home / "warehouse.duckdb", {}, manifest)
+    assert [(r.node.name, r.message) for r in outcome.result if r.status != "pass"] == []
+    assert len(outcome.result) == len(manifest.unit_tests) > 0
+
+
+@given(st.datetimes(datetime(1990, 1, 1), datetime(2099, 1, 1)), st.integers(1, 400), st.booleans())
+def test_hour_splitting_agrees_with_counting_minutes(start, minutes, on_the_hour):
+    start = start.replace(minute=0 if on_the_hour else start.minute, second=0, microsecond=0)
+    expected = Counter((start + timedelta(minutes=n)).replace(minute=0) for n in range(minutes))
+    sql = f"""select {MACROS.hour_start("trace_hour")}, 60 * {MACROS.hours_within("a", "b")}
+              from (select a, b, {MACROS.each_hour("a", "b")} as trace_hour from (select ? as a, ? as b))"""
+    assert dict(duckdb.execute(sql, [start, start + timedelta(minutes=minutes)]).fetchall()) == pytest.approx(expected)
+
+
+def test_duration_buckets_include_their_lower_edge():
+    sql = f"select {MACROS.duration_bucket('s')} from unnest([59.9, 60, 600, 3600, 21600, 86400]) as edges (s)"
+    buckets = [bucket for (bucket,) in duckdb.execute(sql).fetchall()]
+    assert buckets == ["<1 min", "1-10 min", "10-60 min", "1-6 h", "6-24 h", ">24 h"]
+
+
+def test_marts_and_audit_are_described_tables(demo_home):
+    where = "where schema_name in ('marts', 'audit')"
+    assert rows(demo_home, f"select view_name from duckdb_views() {where}") == []
+    assert rows(demo_home, f"select column_name from duckdb_columns() {where} and coalesce(comment, '') = ''") == []
+    assert rows(demo_home, f"select distinct comment[:9] from duckdb_tables() {where}") == [("SYNTHETIC",)]
+
+
+def test_every_source_is_checked_at_every_stage_and_accounts_for_its_rows(demo_home):
+    checked = rows(demo_home, "select source, stage from audit.check_results where engine = 'great_expectations'")
+    assert set(checked) == {(source, stage) for source in source_names() for stage in ("raw", "staging", "marts")}
+    assert rows(demo_home, "from audit.loads where rows_read != rows_loaded + rows_summarised + rows_rejected") == []
+    assert rows(demo_home, "select sum(rows_rejected) from audit.loads") == rows(
+        demo_home, "select count(*) from audit.rejects"
+    )
+
+
+def test_the_recount_agrees_on_generated_data(demo_home):
+    assert "120 of 120" in cli("verify", "--jobs", 120, "--home", demo_home).out
+
+
+def test_shared_models_name_no_source():
+    shared = [node for node in load_graph().values() if node.owner is None and node.sql]
+    assert shared
+    assert [(node.name, source) for node in shared for source in source_names() if f"'{source}'" in node.sql] == []
