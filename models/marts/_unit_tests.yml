@@ -7,7 +7,7 @@ unit_tests:
         rows: |
           select 's' as source, 'c' as cluster, 'j' as job_id, 1::ubigint as job_key, span_number,
               started_at::timestamp as started_at, ended_at::timestamp as ended_at, null::double as stated_run_s,
-              2::double as gpus
+              2::double as gpus, 1 as nodes, 1 as cpu_cores
           from (values
               (1, '2020-01-01 05:00', '2020-01-01 06:00'),
               (2, '2020-01-01 01:00', '2020-01-01 01:01'),

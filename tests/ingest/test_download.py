@@ -2,15 +2,15 @@ import hashlib
 import random
 
 import pytest
-from support.homes import cli, read
-from support.server import serving
-from support.traces import PHILLY_FILES, tar_bytes
 
 from gputrace.errors import GputraceError
 from gputrace.home.layout import Home
 from gputrace.ingest.archive_source import Pin
 from gputrace.ingest.download import download, probe
 from gputrace.sources import get_source
+from support.homes import cli, read
+from support.server import serving
+from support.traces import PHILLY_FILES, tar_bytes
 
 DATA = random.Random(0).randbytes(300_000)
 

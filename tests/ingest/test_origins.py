@@ -1,11 +1,11 @@
 import gzip
 
 import pytest
-from support.homes import read
-from support.traces import PHILLY_FILES, tar_bytes, write_files, zip_bytes
 
 from gputrace.errors import GputraceError
 from gputrace.ingest import origin
+from support.homes import read
+from support.traces import PHILLY_FILES, tar_bytes, write_files, zip_bytes
 
 ARCHIVE = tar_bytes(PHILLY_FILES)
 BAD = {

@@ -3,8 +3,6 @@
 import shutil
 
 import pytest
-from support.homes import build, cli, marts, rows
-from support.traces import HELIOS_LOG, helios_folder
 
 from gputrace.errors import GputraceError
 from gputrace.home.catalog import Catalog
@@ -12,6 +10,8 @@ from gputrace.home.layout import Home
 from gputrace.ingest.archive_source import Pin
 from gputrace.pipeline.load import Settings
 from gputrace.sources import get_source
+from support.homes import build, cli, marts, rows
+from support.traces import HELIOS_LOG, helios_folder
 
 
 def test_a_moved_home_has_nothing_to_do_and_records_no_run(home, tmp_path):

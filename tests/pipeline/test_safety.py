@@ -7,14 +7,14 @@ import sys
 import threading
 
 import pytest
-from support import processes
-from support.homes import COMMAND, build, marts, rows
-from support.server import serving
-from support.traces import HELIOS_LOG, helios_folder, zip_bytes
 
 import gputrace
 from gputrace.home.catalog import Catalog
 from gputrace.home.layout import Home
+from support import processes
+from support.homes import COMMAND, build, marts, rows
+from support.server import serving
+from support.traces import HELIOS_LOG, helios_folder, zip_bytes
 
 NEW_LOG = HELIOS_LOG.replace("ann", "eve")
 READ_EVERY_TABLE = """

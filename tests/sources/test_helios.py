@@ -4,11 +4,11 @@ from datetime import date, datetime
 from pathlib import Path
 
 import pytest
-from support.homes import read, rows
-from support.traces import HELIOS_HEADER, HELIOS_LOG, helios_folder, write_files
 
 from gputrace.errors import GputraceError
 from gputrace.sources import get_source
+from support.homes import read, rows
+from support.traces import HELIOS_HEADER, HELIOS_LOG, helios_folder, write_files
 
 
 def test_a_repeated_id_is_two_jobs_with_fixed_keys(tiny_home):

@@ -5,11 +5,11 @@ from datetime import datetime
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support.homes import read, rows
-from support.traces import PHILLY_FILES, job, write_files
 
 from gputrace.ingest.schema import raw_tables
 from gputrace.sources.philly.read_telemetry import GpuTable
+from support.homes import read, rows
+from support.traces import PHILLY_FILES, job, write_files
 
 
 def test_jobs_and_spans(tiny_home):

@@ -5,12 +5,12 @@ from dataclasses import replace
 
 import duckdb
 import pytest
-from support.homes import build, cli, read, rows
-from support.traces import HELIOS_LOG, helios_folder
 
 from gputrace.checks.gx import run_suite
 from gputrace.checks.results import ChecksFailed
 from gputrace.ingest.text.table import TextTable
+from support.homes import build, cli, read, rows
+from support.traces import HELIOS_LOG, helios_folder
 
 ROWS = "select * from (values (1, 'a'), (50, null)) as planted (n, label)"
 

@@ -7,12 +7,12 @@ import jinja2
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support.homes import cli, rows
 
 from gputrace.project import project_root
 from gputrace.sources import source_names
 from gputrace.warehouse import dbt
 from gputrace.warehouse.graph import load_graph, parse_folder
+from support.homes import cli, rows
 
 MACROS = jinja2.Template((project_root() / "dbt_project" / "macros" / "expressions.sql").read_text()).module
 

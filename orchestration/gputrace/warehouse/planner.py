@@ -109,8 +109,11 @@ class _Lineage:
         lacks_entities = entities and not any(f"int_{self.source.name}__{e}" in self.own_models for e in entities)
         if node.owner not in (None, self.source.name) or lacks_entities:
             return "", frozenset()
-        if node.kind in ("raw", "recorded"):
-            return node.code, frozenset([node.name if node.kind == "raw" else ANY_TABLE])
+        if node.kind == "raw":
+            return node.code, frozenset([node.name])
+        if node.kind == "recorded":  # it describes every raw table
+            raw = sorted(n.code for n in self.graph.values() if n.kind == "raw" and n.owner == self.source.name)
+            return fingerprint(node.code, raw), frozenset([ANY_TABLE])
         parents = [self.upstream(parent) for parent in node.parents]
         tables = frozenset(table for _, upstream_tables in parents for table in upstream_tables)
         return fingerprint(node.code, [code for code, _ in parents if code]), tables

@@ -39,6 +39,8 @@ def json_records(stream: IO[bytes], label: str) -> Iterator[tuple[int, Any, str]
             return
         try:
             value, end = parser.raw_decode(text, at)
+        except RecursionError:
+            raise _too_deep(label) from None
         except ValueError as error:
             # The record may only be unfinished: take in another block and try again.
             more = next(blocks, None) if len(text) - at < MAX_JSON_RECORD_BYTES else None
@@ -56,10 +58,16 @@ def json_records(stream: IO[bytes], label: str) -> Iterator[tuple[int, Any, str]
 
 
 def _refuse_deep(text: str, label: str) -> None:
-    """`text` starts between two elements of the array."""
-    codes = np.frombuffer(_STRING.sub("", text).encode(), np.uint8) | 0x20  # folds [ ] onto { }
+    """`text` starts between two elements of the array. Taking out the strings is slow, so it is the second opinion."""
+    if _depth(text) >= MAX_JSON_DEPTH and _depth(_STRING.sub("", text)) >= MAX_JSON_DEPTH:
+        raise _too_deep(label)
+
+
+def _depth(text: str) -> int:
+    codes = np.frombuffer(text.encode(), np.uint8) | 0x20  # folds [ ] onto { }
     brackets = codes[(codes == ord("{")) | (codes == ord("}"))]
-    if np.cumsum(np.where(brackets == ord("{"), 1, -1)).max(initial=0) >= MAX_JSON_DEPTH:
-        raise GputraceError(
-            f"{label} is nested deeper than the limit of {MAX_JSON_DEPTH} levels. Is it the right file?"
-        )
+    return int(np.cumsum(np.where(brackets == ord("{"), 1, -1)).max(initial=0))
+
+
+def _too_deep(label: str) -> GputraceError:
+    return GputraceError(f"{label} is nested deeper than the limit of {MAX_JSON_DEPTH} levels. Is it the right file?")

@@ -40,7 +40,13 @@ class Block:
         return pa.array(np.arange(self.first_line, self.first_line + self.count))
 
     def text_of(self, line: int) -> str:
-        return self.lines[line - self.first_line]
+        """One line, without decoding the rest of a block that has a few bad rows."""
+        index = line - self.first_line
+        return decode(self.data[self._line_ends[index - 1] + 1 if index else 0 : self._line_ends[index]])
+
+    @cached_property
+    def _line_ends(self) -> np.ndarray:
+        return np.flatnonzero(np.frombuffer(self.data, np.uint8) == ord("\n"))
 
 
 class TextTable:

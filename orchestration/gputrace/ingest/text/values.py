@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import datetime
 from decimal import Decimal
 from typing import Any
@@ -156,6 +157,10 @@ def _boolean(text: str) -> bool:
 
 def optional_time(text: object) -> datetime | None:
     """One time from a format with no columns to learn from, such as JSON."""
+    if isinstance(text, str) and len(text) == 19 and text[13] == text[16] == ":":
+        with suppress(ValueError):  # the usual spelling, at a tenth of the cost
+            if (time := datetime.fromisoformat(text)).year in YEARS:
+                return time
     if text is None or (isinstance(text, str) and text.strip().casefold() in _NULL_KEYS):
         return None
     try:

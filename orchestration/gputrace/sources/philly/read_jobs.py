@@ -1,7 +1,6 @@
 """Philly's job log, a JSON array."""
 
 import itertools
-import re
 from collections.abc import Iterator
 from datetime import datetime
 from typing import IO, Any
@@ -16,7 +15,7 @@ from gputrace.sources.philly.read_telemetry import MAX_GPUS
 
 BATCH_JOBS = 20_000
 FIELDS = ("jobid", "status", "vc", "user", "submitted_time", "attempts")
-_GPU = re.compile(r"gpu(\d{1,2})", re.IGNORECASE)
+GPU_NUMBERS = {f"gpu{number}": number for number in range(MAX_GPUS)}
 
 
 def job_rows(stream: IO[bytes], label: str, schema: pa.Schema) -> Iterator[Rows]:
@@ -45,9 +44,10 @@ def _job(job: dict[str, Any]) -> dict[str, Any]:
         raise ValueError("jobid has no value")
     attempts = [_fields(attempt, "an attempt") for attempt in _items(job, "attempts")]
     held = [
-        (number, _machine(detail), _gpu_number(gpu))
+        (number, machine, _gpu_number(gpu))
         for number, attempt in enumerate(attempts, 1)
         for detail in (_fields(entry, "a detail") for entry in _items(attempt, "detail"))
+        for machine in [_machine(detail)]
         for gpu in _items(detail, "gpus")
     ]
     return row | {
@@ -74,6 +74,8 @@ def _items(fields: dict[str, Any], name: str) -> list[Any]:
 
 def _text(fields: dict[str, Any], name: str) -> str | None:
     value = fields.get(name)
+    if isinstance(value, str) and value.isascii():
+        return value.strip() or None
     # A hash such as 6214e9 that was saved as a number has lost its spelling.
     if isinstance(value, dict | list | float):
         raise ValueError(f"{name} is not text")
@@ -87,10 +89,9 @@ def _machine(detail: dict[str, Any]) -> str:
 
 
 def _gpu_number(name: Any) -> int:
-    match = _GPU.fullmatch(str(name).strip())
-    if not match or int(match[1]) >= MAX_GPUS:
+    if (number := GPU_NUMBERS.get(str(name).strip().lower())) is None:
         raise ValueError(f"{str(name)[:40]!r} is not a GPU name such as gpu0")
-    return int(match[1])
+    return number
 
 
 def _time(fields: dict[str, Any], name: str) -> datetime | None:
