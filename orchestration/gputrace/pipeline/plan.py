@@ -8,7 +8,7 @@ from dataclasses import replace
 from gputrace.errors import GputraceError, UsageError
 from gputrace.home.catalog import Catalog, Partition
 from gputrace.home.layout import Home
-from gputrace.ingest.source import Request, Source, Task
+from gputrace.ingest.source import PATH_OPTIONS, Request, Source, Task
 from gputrace.pipeline.load import folder_of, is_whole, stored_origin
 from gputrace.progress import say, size_text, warn
 
@@ -19,7 +19,7 @@ def plan_request(home: Home, catalog: Catalog, source: Source, request: Request)
     """The partitions of the request that the home does not hold as they are."""
     if extra := sorted(request.options.keys() - source.options):
         raise UsageError(f"--{extra[0].replace('_', '-')} does not apply to {source.name}.")
-    if request.origin is None and not source.has_publisher:
+    if request.origin is None and not source.has_publisher and not request.options.keys() & PATH_OPTIONS:
         raise UsageError(f"{source.name} has no publisher to download from. Give a file to --from.")
     tasks = []
     for task in source.plan(request, home, catalog.of(source.name)):

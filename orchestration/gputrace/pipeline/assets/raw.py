@@ -109,7 +109,7 @@ def _plan(build: Build, source: Source, config: dict[str, Any], keys: list[str] 
     if not origin and not config:
         build.add_refresh(source.name)
         return
-    if origin:
+    if origin or not source.has_publisher:
         request = Request.typed(None if origin == PUBLISHER else origin, config)
     elif held:
         latest = max(held, key=lambda p: (source.slice_of(p.name) is not None, p.loaded_at))
