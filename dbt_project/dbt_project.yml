@@ -20,7 +20,7 @@ vars:
 
     philly: [jobs, spans, placements, capacity, machine_readings, figures]
 
-    slurm: []
+    slurm: [jobs, spans, placements, capacity, gpu_minutes]
 
     supercloud: [jobs, spans, placements, gpu_minutes, figures, coverage]
 

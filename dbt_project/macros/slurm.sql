@@ -1,0 +1,5 @@
+{#- An amount in a list of trackable resources, such as 8 or 1.5k. Slurm's prefixes are powers of 1024. -#}
+{% macro tres_amount(text, bare_power=0) -%}
+    (try_cast(rtrim({{ text }}, 'kmgtp') as double)
+        * pow(1024, coalesce(nullif(strpos('kmgtp', right({{ text }}, 1)), 0), {{ bare_power }})))
+{%- endmacro %}

@@ -1,0 +1,22 @@
+sacct:
+  # A spreadsheet that dropped the seconds shows here, and so do a wrong zone at a clock change and suspended jobs.
+  - name: elapsed_is_end_less_start
+    expect: column_values_to_be_between
+    expression: elapsed_raw - date_diff('second', start_utc, end_utc)
+    min_value: 0
+    max_value: 0
+    mostly: 0.99
+  - name: node_list_has_the_nodes
+    expect: column_values_to_be_between
+    expression: nnodes - nullif(len(nodes), 0)
+    min_value: 0
+    max_value: 0
+
+capacity:
+  - name: dates_are_not_repeated
+    expect: column_values_to_be_between
+    expression: count(*) over (partition by date)
+    max_value: 1
+
+nvidia_smi:
+  - {expect: column_values_to_be_between, column: utilization_gpu, min_value: 0, max_value: 100}

@@ -1,0 +1,38 @@
+stg_slurm__sacct:
+  - expect: table_schema_to_match
+    columns: {cluster: varchar, revision: integer, line: bigint, time_zone: varchar, job_id: varchar,
+              shown_job_id: varchar, user_id: varchar, virtual_cluster: varchar, source_status: varchar,
+              state_name: varchar, printed_submit: timestamp, submitted_at: timestamp, started_at: timestamp,
+              ended_at: timestamp, elapsed_s: bigint, gpus: double, gpu_model: varchar, cpu_cores: integer,
+              memory_gib: double, machines: "varchar[]", node_count: integer}
+  - {expect: table_row_count_to_equal, value: {sql: select count(*) from raw.slurm__sacct where not is_step}}
+
+stg_slurm__capacity:
+  - expect: table_schema_to_match
+    columns: {cluster: varchar, revision: integer, line: bigint, day: date, gpus: integer}
+  - {expect: table_row_count_to_equal, value: {sql: select count(*) from raw.slurm__capacity}}
+
+stg_slurm__nvidia_smi:
+  - expect: table_schema_to_match
+    columns: {cluster: varchar, revision: integer, time_zone: varchar, log_job_id: varchar, machine_id: varchar,
+              gpu_index: integer, trace_minute: bigint, gpu_util_pct: double}
+  - {expect: table_row_count_to_equal, value: {sql: select count(*) from raw.slurm__nvidia_smi}}
+
+int_slurm__records:
+  - {expect: column_values_to_not_be_null, column: user_id}
+  - expect: column_values_to_be_in_set
+    column: state_name
+    value_set: [COMPLETED, CANCELLED, FAILED, TIMEOUT, DEADLINE, NODE_FAIL, BOOT_FAIL, OUT_OF_MEMORY, PREEMPTED,
+                PENDING, RUNNING, SUSPENDED, REQUEUED]
+
+int_slurm__gpu_logs:
+  # Such a log stays out of the marts. The examples are the files' names.
+  - name: logs_name_a_job_and_one_of_its_nodes
+    expect: column_values_to_be_null
+    expression: if(job_key is null, log_job_id || '-' || machine_id, null)
+  # A wrong --timezone shows here.
+  - name: logs_were_written_while_their_jobs_ran
+    expect: column_values_to_be_null
+    expression: >-
+      if(not bool_or(meets_the_job) over (partition by cluster, log_job_id, machine_id),
+      log_job_id || '-' || machine_id, null)

@@ -1,0 +1,25 @@
+models:
+  - name: int_slurm__records
+    description: One row for each record (cluster, id and submission), with the job and span that it is.
+    data_tests:
+      - unique_key:
+          name: int_slurm__records_has_its_grain
+          arguments: {columns: [cluster, job_id, submitted_at]}
+
+  - name: int_slurm__jobs
+    description: One row for each job.
+
+  - name: int_slurm__spans
+    description: One row for each record that started.
+
+  - name: int_slurm__placements
+    description: One row for each node of each span that has GPUs or a GPU log.
+
+  - name: int_slurm__capacity
+    description: One row for each cluster and hour of the days that a capacity file lists or an export covers.
+
+  - name: int_slurm__gpu_logs
+    description: One row for each GPU log and job that it belongs to; a log with no such job has no key.
+
+  - name: int_slurm__gpu_minutes
+    description: One row for each job, node, GPU and minute in the logs.

@@ -1,0 +1,13 @@
+select
+    source,
+    cluster,
+    job_id,
+    job_key,
+    span_number,
+    started_at,
+    ended_at,
+    gpus,
+    node_count as nodes,
+    cpu_cores
+from {{ this_slice('int_slurm__records') }}
+where span_number is not null

@@ -1,0 +1,9 @@
+models:
+  - name: stg_slurm__sacct
+    description: One row for each record of each export, without steps.
+
+  - name: stg_slurm__capacity
+    description: One row for each line of a capacity file.
+
+  - name: stg_slurm__nvidia_smi
+    description: One row for each sample of a GPU.

@@ -1,0 +1,193 @@
+sources:
+  - name: slurm
+    schema: raw
+    description: Your own Slurm clusters.
+    config:
+      meta:
+        known_defects:
+          - An export also has jobs that began before its period or ended after it, and no others from those days.
+          - A job that was running at the time of the export counts up to then.
+          - sacct has no GPU utilisation. Idle time is known only for jobs with an nvidia-smi log.
+          - A GPU log can end in the middle of a line, which is rejected.
+    tables:
+      - name: sacct
+        identifier: slurm__sacct
+        description: One row for each record or step of each export. Of a step only the ids are kept, and job names never are.
+        columns:
+          - name: cluster
+            data_type: varchar
+            description: The name given to --cluster.
+            config: {meta: {derived: true}}
+          - name: revision
+            data_type: integer
+            description: Numbers the loads; a higher one is newer.
+            config: {meta: {derived: true}}
+          - name: line
+            data_type: bigint
+            description: '{{ doc("line") }}'
+            config: {meta: {derived: true}}
+          - name: time_zone
+            data_type: varchar
+            description: The zone that the times were read in.
+            config: {meta: {derived: true}}
+          - name: job_id
+            data_type: varchar
+            description: As people write it, such as 12_3 for an array task.
+            config: {meta: {optional: true}}
+          - name: job_id_raw
+            data_type: varchar
+            description: Slurm's own number, which it recycles. JobID where the export has none.
+            config: {meta: {optional: true}}
+          - name: is_step
+            data_type: boolean
+            description: Whether the row is a step of a job, such as 12.batch.
+            config: {meta: {derived: true}}
+          - name: user
+            data_type: varchar
+            description: The user's name, or its hash.
+            config: {meta: {optional: true}}
+          - name: account
+            data_type: varchar
+            description: The account's name, or its hash.
+            config: {meta: {optional: true}}
+          - name: partition
+            data_type: varchar
+            description: The Slurm partition.
+            config: {meta: {optional: true}}
+          - name: stated_cluster
+            data_type: varchar
+            description: The export's own Cluster column.
+            config: {meta: {optional: true, aliases: [cluster]}}
+          - name: state
+            data_type: varchar
+            description: Such as COMPLETED or CANCELLED by 1000.
+          - name: submit
+            data_type: timestamp
+            description: As printed. A requeue sets it anew.
+          - name: start
+            data_type: timestamp
+            description: As printed.
+          - name: end
+            data_type: timestamp
+            description: As printed.
+          - name: submit_utc
+            data_type: timestamp
+            description: In UTC. In a repeated hour, the earlier reading.
+            config: {meta: {derived: true}}
+          - name: start_utc
+            data_type: timestamp
+            description: In UTC. In a repeated hour, the reading that fits the elapsed time.
+            config: {meta: {derived: true}}
+          - name: end_utc
+            data_type: timestamp
+            description: In UTC, chosen likewise.
+            config: {meta: {derived: true}}
+          - name: elapsed
+            data_type: varchar
+            description: "Time run, as days-hours:minutes:seconds."
+            config: {meta: {optional: true}}
+          - name: elapsed_raw
+            data_type: bigint
+            description: Seconds run; from Elapsed where the export has no ElapsedRaw.
+            config: {meta: {optional: true}}
+          - name: ncpus
+            data_type: integer
+            description: CPUs allocated.
+            config: {meta: {optional: true, aliases: [alloccpus]}}
+          - name: nnodes
+            data_type: integer
+            description: Nodes allocated.
+            config: {meta: {optional: true, aliases: [allocnodes]}}
+          - name: node_list
+            data_type: varchar
+            description: Such as gpu[01-02,07].
+            config: {meta: {optional: true}}
+          - name: nodes
+            data_type: varchar[]
+            description: The names in the node list. Empty where none were assigned.
+            config: {meta: {derived: true}}
+          - name: req_tres
+            data_type: varchar
+            description: Resources requested.
+            config: {meta: {optional: true}}
+          - name: alloc_tres
+            data_type: varchar
+            description: Resources allocated, such as cpu=8,gres/gpu=2.
+
+      - name: capacity
+        identifier: slurm__capacity
+        description: One row for each line of each capacity file.
+        config: {meta: {on_request: true}}
+        columns:
+          - name: cluster
+            data_type: varchar
+            description: The name given to --cluster.
+            config: {meta: {derived: true}}
+          - name: revision
+            data_type: integer
+            description: Numbers the loads; a higher one is newer.
+            config: {meta: {derived: true}}
+          - name: line
+            data_type: bigint
+            description: '{{ doc("line") }}'
+            config: {meta: {derived: true}}
+          - name: date
+            data_type: date
+            description: The UTC day from which the count holds.
+            config: {meta: {required: true}}
+          - name: gpus
+            data_type: integer
+            description: GPUs in the cluster. Empty is unknown.
+
+      - name: nvidia_smi
+        identifier: slurm__nvidia_smi
+        description: One row for each sample of each GPU in each log.
+        config: {meta: {on_request: true, defect_ceiling: 4000}}
+        columns:
+          - name: cluster
+            data_type: varchar
+            description: The name given to --cluster.
+            config: {meta: {derived: true}}
+          - name: revision
+            data_type: integer
+            description: Numbers the loads; a higher one is newer.
+            config: {meta: {derived: true}}
+          - name: line
+            data_type: bigint
+            description: '{{ doc("line") }}'
+            config: {meta: {derived: true}}
+          - name: time_zone
+            data_type: varchar
+            description: The zone that the times were read in.
+            config: {meta: {derived: true}}
+          - name: job_id
+            data_type: varchar
+            description: From the file's name.
+            config: {meta: {derived: true}}
+          - name: node
+            data_type: varchar
+            description: From the file's name.
+            config: {meta: {derived: true}}
+          - name: timestamp
+            data_type: timestamp
+            description: As printed.
+            config: {meta: {required: true}}
+          - name: timestamp_utc
+            data_type: timestamp
+            description: In UTC.
+            config: {meta: {derived: true}}
+          - name: index
+            data_type: integer
+            description: The GPU's number on the node.
+            config: {meta: {required: true}}
+          - name: utilization_gpu
+            data_type: double
+            description: Percent of the time in which a kernel ran. NULL where the GPU does not say.
+          - name: memory_used
+            data_type: double
+            description: MiB.
+            config: {meta: {optional: true}}
+          - name: power_draw
+            data_type: double
+            description: Watts.
+            config: {meta: {optional: true}}

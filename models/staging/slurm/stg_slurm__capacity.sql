@@ -1,0 +1,7 @@
+select
+    cluster,
+    revision,
+    line,
+    date as day,
+    gpus
+from {{ source('slurm', 'capacity') }}

@@ -1,0 +1,10 @@
+select
+    cluster,
+    revision,
+    time_zone,
+    job_id as log_job_id,
+    node as machine_id,
+    "index" as gpu_index,
+    {{ trace_minute('timestamp_utc') }} as trace_minute,
+    utilization_gpu as gpu_util_pct
+from {{ source('slurm', 'nvidia_smi') }}

@@ -1,0 +1,44 @@
+with records as (
+    select
+        *,
+        replace(lower(alloc_tres), ' ', '') as tres,
+        regexp_extract(upper(state), '^[A-Z_]*') as state_name,
+        regexp_extract(tres, '(?:^|,)gres/gpu=([^,]+)', 1) as generic_gpus,
+        regexp_extract_all(tres, '(?:^|,)gres/gpu:[^=,]+=([^,]+)', 1) as typed_gpus,
+        regexp_extract_all(tres, '(?:^|,)gres/gpu:([^=,]+)=', 1) as gpu_types,
+        regexp_extract(tres, '(?:^|,)cpu=([^,]+)', 1) as cpus,
+        regexp_extract(tres, '(?:^|,)mem=([^,]+)', 1) as memory,
+        -- Slurm may print a start for a job that is still waiting, or was cancelled while it waited.
+        start_utc is not null and state_name != 'PENDING' and coalesce(len(nodes) > 0, true) as has_started
+    from {{ source('slurm', 'sacct') }}
+    where not is_step
+)
+
+select
+    cluster,
+    revision,
+    line,
+    time_zone,
+    job_id_raw as job_id,
+    job_id as shown_job_id,
+    "user" as user_id,
+    "partition" as virtual_cluster,
+    state as source_status,
+    state_name,
+    submit as printed_submit,
+    submit_utc as submitted_at,
+    if(has_started, start_utc, null) as started_at,
+    coalesce(end_utc, if(state_name in ('RUNNING', 'SUSPENDED'), start_utc + to_seconds(elapsed_raw), null))
+        as ended_at,
+    elapsed_raw as elapsed_s,
+    round(coalesce(
+        {{ tres_amount('generic_gpus') }},
+        list_sum(list_transform(typed_gpus, lambda amount: {{ tres_amount('amount') }})),  -- noqa: PRS, LT01
+        0
+    )) as gpus,
+    nullif(array_to_string(list_sort(gpu_types), '+'), '') as gpu_model,
+    coalesce(try_cast({{ tres_amount('cpus') }} as integer), ncpus) as cpu_cores,
+    {{ tres_amount('memory', bare_power=2) }} / pow(1024, 3) as memory_gib,
+    nodes as machines,
+    coalesce(len(nodes), nnodes)::integer as node_count
+from records

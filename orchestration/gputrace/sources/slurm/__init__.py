@@ -1,0 +1,50 @@
+"""Your own Slurm clusters: sacct exports, capacity files and nvidia-smi logs. See docs/sources/slurm.md."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from gputrace.checks.recount import Counts, SpanRef
+from gputrace.home.catalog import Partition
+from gputrace.home.layout import Home
+from gputrace.ingest.source import Request, Source, Task
+from gputrace.sources.slurm.planning import Planner
+
+if TYPE_CHECKING:
+    from gputrace.ingest.writer import PartitionWriter
+
+
+class Slurm(Source):
+    name = "slurm"
+    title = "Your Slurm clusters"
+    licence = "the site's own data"
+    citation = "the site's Slurm accounting"
+    options = frozenset({"cluster", "timezone", "capacity", "gpu_logs", "hash_users"})
+    has_publisher = False
+
+    def plan(self, request: Request, home: Home, held: list[Partition]) -> list[Task]:
+        return Planner(request, home, held).tasks()
+
+    def read(self, task: Task, home: Home, writer: PartitionWriter) -> None:
+        from gputrace.sources.slurm.read import read_partition
+
+        read_partition(task, home, writer)
+
+    def write_sample(self, folder: Path, scale: float = 1, seed: int = 0) -> list[Request]:
+        from gputrace.sources.slurm.sample import write_cluster
+
+        return [write_cluster(folder / "synthetic-slurm", scale, seed)]
+
+    def claims(self, path: Path) -> Request | None:
+        from gputrace.sources.slurm.inbox import request_for
+
+        return request_for(path)
+
+    def recount(self, lake: dict[str, list[Path]], spans: list[SpanRef]) -> dict[SpanRef, list[Counts]]:
+        from gputrace.sources.slurm.recount import recount
+
+        return recount(lake, spans)
+
+
+SOURCE = Slurm()

@@ -1,0 +1,83 @@
+"""Local times to UTC. When the clocks go back, an hour is printed twice and a time in it has two readings."""
+
+from datetime import datetime, timedelta
+from zoneinfo import ZoneInfo
+
+import numpy as np
+import pyarrow as pa
+
+TIME = "datetime64[us]"
+QUARTER_HOUR = np.timedelta64(15, "m")  # clocks change on these only
+
+
+class Clock:
+    def __init__(self, zone: str) -> None:
+        self.zone = ZoneInfo(zone)
+        self.skipped: set[datetime] = (
+            set()
+        )  # quarter hours that were printed and never happened: a sign of a wrong zone
+
+    def readings(self, printed: pa.Array) -> tuple[np.ndarray, np.ndarray]:
+        """Each time's earlier and later meaning in UTC, which are nearly always the same. NULL is NaT."""
+        times = np.array(printed.to_numpy(zero_copy_only=False), TIME)
+        early, late, known = times.copy(), times.copy(), ~np.isnat(times)
+        if self.zone.key != "UTC" and known.any():
+            epoch = np.datetime64(0, "us")
+            quarters, places = np.unique((times[known] - epoch) // QUARTER_HOUR, return_inverse=True)
+            starts = (epoch + quarters * QUARTER_HOUR).tolist()
+            offsets = np.array([self._offsets(start) for start in starts], "timedelta64[us]")[places]
+            early[known] -= offsets[:, 0]
+            late[known] -= offsets[:, 1]
+        return early, late
+
+    def _offsets(self, time: datetime) -> tuple[timedelta, timedelta]:
+        first, second = (self.zone.utcoffset(time.replace(fold=fold)) or timedelta() for fold in (0, 1))
+        if first < second:
+            self.skipped.add(time)
+            return first, first
+        return first, second
+
+
+def span_in_utc(
+    clock: Clock, submit: pa.Array, start: pa.Array, end: pa.Array, elapsed_s: pa.Array
+) -> tuple[pa.Array, pa.Array, pa.Array]:
+    """Start and End take the readings that agree best with Elapsed and with the order of events.
+
+    Submit always takes the earlier one: it identifies the record, and so must not depend on what an export knew.
+    """
+    submitted, _ = clock.readings(submit)
+    starts, ends = clock.readings(start), clock.readings(end)
+    started, ended = starts[0].copy(), ends[0].copy()
+    for row in np.flatnonzero((starts[0] < starts[1]) | (ends[0] < ends[1])):
+        choices = []
+        for start_fold, end_fold in ((0, 0), (0, 1), (1, 1)):
+            first, last, elapsed = starts[start_fold][row], ends[end_fold][row], elapsed_s[row].as_py()
+            run_s = (last - first) / np.timedelta64(1, "s")
+            error = 0 if elapsed is None or np.isnan(run_s) else abs(run_s - elapsed)
+            choices.append(((run_s < 0, error, first < submitted[row], last < submitted[row]), first, last))
+        _, started[row], ended[row] = min(choices, key=lambda choice: choice[0])
+    return pa.array(submitted), pa.array(started), pa.array(ended)
+
+
+class LogClock:
+    """For one log, whose lines are in order: the repeated hour's second pass begins where the times step back."""
+
+    def __init__(self, clock: Clock) -> None:
+        self.clock = clock
+        self.latest: np.datetime64 | None = None
+
+    def to_utc(self, printed: pa.Array) -> pa.Array:
+        early, late = self.clock.readings(printed)
+        repeated = np.flatnonzero(early < late)
+        if len(repeated) and self.latest is None and repeated[0] == 0 and repeated[-1] + 1 < len(early):
+            # A log that begins in that hour and leaves it with no step back began in the second pass.
+            hour = late[0] - early[0]
+            first_pass = early[: int(np.argmin(early < late)) + 1]
+            if (np.diff(first_pass) > -hour / 2).all() and first_pass[-1] - first_pass[-2] >= hour:
+                self.latest = late[0]
+        for row in repeated:
+            before = early[row - 1] if row else self.latest
+            if before is not None and abs(late[row] - before) < abs(early[row] - before):
+                early[row] = late[row]
+        self.latest = early[-1] if len(early) else self.latest
+        return pa.array(early)

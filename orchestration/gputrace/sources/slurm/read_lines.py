@@ -1,0 +1,141 @@
+"""sacct's lines as records. It quotes nothing, so a bar or a line break in a job's name shifts or splits the fields."""
+
+import itertools
+import re
+from collections.abc import Callable, Iterator, Sequence
+from typing import IO
+
+from gputrace.errors import GputraceError
+from gputrace.ingest.parallel import ordered_map
+from gputrace.ingest.rows import Rows
+from gputrace.ingest.schema import Column
+from gputrace.ingest.text.blocks import decode
+from gputrace.ingest.text.header import Header, find_header, name_key
+from gputrace.ingest.text.table import Block, Result, TextTable
+from gputrace.sources.slurm.read_fields import as_text
+
+CURE = "Export again with `sacct --parsable2` and its header, as docs/sources/slurm.md shows."
+FREE_TEXT = re.compile(
+    "jobname|name|(admin|system)?comment|submitline|workdir|constraints|extra|container|std(in|out|err)|wckey|licenses"
+)
+MAX_RECORD_LINES = 200
+MAX_ALIGNMENTS = 2000
+_TIME = r".*\d:\d\d.*|Unknown|None|"
+# What tells a right alignment from a wrong one.
+_SHAPES = {
+    name: re.compile(shape, re.IGNORECASE)
+    for names, shape in {
+        ("job_id", "job_id_raw"): r"\d\S*",
+        ("state",): r"[a-z_]+( by \S+)?",
+        ("submit", "start", "end"): _TIME,
+        ("elapsed", "elapsed_raw", "ncpus", "nnodes"): r"[\d:.KM-]*|INVALID",
+        ("alloc_tres", "req_tres"): r"\S+=\S+|",
+        ("user", "account", "partition", "stated_cluster"): r"\S*",
+        ("node_list",): r"\S*|None assigned",
+    }.items()
+    for name in names
+}
+_RECORD_SIGN = re.compile(r"^\d[\w.+\[\],%-]*\||(^|\|)\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\|")
+
+
+class SacctTable(TextTable):
+    """Every field stays text here."""
+
+    def __init__(self, stream: IO[bytes], label: str, columns: Sequence[Column]) -> None:
+        super().__init__(stream, label, as_text(columns))
+        self.free = [place for place, name in enumerate(self.header.names) if FREE_TEXT.fullmatch(name_key(name))]
+        self.named_width = max(place for place, name in enumerate(self.header.names) if name) + 1
+        self.loose_lines: list[int] = []  # taken for the rest of a neighbour's free text
+
+    def find_header(self, data: bytes, columns: Sequence[Column]) -> tuple[Header, bytes]:
+        try:
+            header, rest = find_header(data, columns, self.label)
+        except GputraceError as error:
+            raise GputraceError(f"{error} {CURE}") from None
+        if not {"job_id", "job_id_raw"} & header.places.keys():
+            raise GputraceError(f"{self.label}, line {header.lines}: the header is missing the column JobIDRaw. {CURE}")
+        self.is_bare = header.separator == "|" and b'"' not in data[: len(data) - len(rest) - 1].rpartition(b"\n")[2]
+        return header, rest
+
+    def read(self, finish: Callable[[Rows], Result], threads: int = 1) -> Iterator[Result]:
+        blocks = self._blocks_of_whole_records()
+        yield finish(self.parse(next(blocks)))
+        yield from ordered_map(lambda block: finish(self.parse(block)), blocks, threads)
+
+    def records(self, block: Block) -> Iterator[tuple[int, list[str]]]:
+        if not self.is_bare:
+            yield from super().records(block)
+            return
+        index = 0
+        while index < len(block.lines):
+            line, number, used = block.lines[index], block.first_line + index, 1
+            fields = line.split("|")
+            if len(fields) != self.header.width and not self._is_no_row(fields):
+                if self.free and (recovered := self._recover(block.lines[index : index + MAX_RECORD_LINES])):
+                    fields, used = recovered
+                elif {0, self.named_width - 1} & {*self.free} and not _RECORD_SIGN.search(line):
+                    self.loose_lines.append(number)
+                    fields = []
+                elif not self.misfit(fields) and not self._aligned(fields[: self.named_width]):
+                    fields[-1] = "|"  # an empty last field that was pushed out is no mere padding
+            yield number, fields
+            index += used
+
+    def without_free_text(self, line: str) -> str:
+        """A rejected line as it may be kept. Where its fields are out of step, most of them could be the name."""
+        if not self.free:
+            return line
+        fields = line.split(self.header.separator)
+        trusted = len(fields) if len(fields) == self.header.width else self.free[0] if line[:1].isdigit() else 0
+        kept = (
+            field if (place < trusted and place not in self.free) or re.fullmatch(r"[\d:T -]*", field) else "..."
+            for place, field in enumerate(fields)
+        )
+        return self.header.separator.join(kept)
+
+    def _blocks_of_whole_records(self) -> Iterator[Block]:
+        """What follows a block's last whole line may be the start of a record, so it moves to the next block."""
+        block = self._first
+        for first_line, count, data in self._blocks:
+            moved, cut = 0, len(block.data)
+            while self.is_bare and self.free and moved < min(block.count, MAX_RECORD_LINES):
+                start = block.data.rfind(b"\n", 0, cut - 1) + 1
+                if self._aligned(decode(block.data[start : cut - 1]).split("|")):
+                    break
+                moved, cut = moved + 1, start
+            yield Block(block.first_line, block.count - moved, block.data[:cut])
+            block = Block(first_line - moved, count + moved, block.data[cut:] + data)
+        yield block
+
+    def _recover(self, lines: list[str]) -> tuple[list[str], int] | None:
+        """The record that begins on the first line, and how many lines it takes."""
+        for used in range(1, len(lines) + 1):
+            if used > 1 and self._aligned(lines[used - 1].split("|")):
+                break
+            fields = "\n".join(lines[:used]).split("|")
+            if aligned := self._aligned(fields):
+                return aligned, used
+            if len(fields) >= self.named_width and "\n" not in fields[-1] and used > 1:
+                break
+        return None
+
+    def _aligned(self, fields: list[str]) -> list[str] | None:
+        """The fields in their columns, if the surplus can be free text in just one way that makes sense."""
+        if self.header.width > self.named_width and len(fields) > self.named_width and not fields[-1].strip():
+            fields = fields[:-1]
+        surplus = len(fields) - self.named_width
+        if surplus < 0:
+            return None
+        # Each run of columns between free ones has moved right by at least as much as the run before it.
+        ways = itertools.combinations_with_replacement(range(surplus + 1), max(len(self.free) - 1, 0))
+        found = set()
+        for tried, middle in enumerate(ways):
+            if tried > MAX_ALIGNMENTS:
+                return None
+            shifts = (0, *middle, surplus)
+            row = [""] * self.header.width
+            for place in self.header.places.values():
+                row[place] = fields[place + shifts[sum(free < place for free in self.free)]].strip(" \t")
+            if all(_SHAPES[name].fullmatch(row[place]) for name, place in self.header.places.items()):
+                found.add(tuple(row))
+        return list(found.pop()) if len(found) == 1 else None

@@ -1,0 +1,138 @@
+"""An sacct export's values."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from gputrace.errors import GputraceError
+from gputrace.ingest.origin import Member
+from gputrace.ingest.rows import Rows
+from gputrace.ingest.writer import PartitionWriter
+from gputrace.progress import count_text
+from gputrace.sources.slurm.planning import SACCT
+from gputrace.sources.slurm.read_clock import Clock, span_in_utc
+from gputrace.sources.slurm.read_fields import NO_TEXT, derive, give_types, matches
+from gputrace.sources.slurm.read_hostlist import expand_hostlist
+from gputrace.sources.slurm.read_lines import CURE, SacctTable
+from gputrace.sources.slurm.salt import hashed
+
+IDS = ("job_id", "job_id_raw")
+_JOB = r"^\d+(_\d+|_\[[^|]*|\+\d+)?$"
+_STEP = r"^\d+(_\d+|\+\d+)?(\.(\d+|[a-z]\w*)|,\d\d?)(\+\d+)?$"  # a spreadsheet may write step 12.0 as 12,0
+_TRES = re.compile(r"[^=,]+=[^=,]*")
+_GPU_COUNT = re.compile(r"gres/gpu(:[^=]+)?=(\d{1,7}|\d{1,3}(\.\d+)?k)")
+_DURATION = re.compile(r"(?:(\d{1,5})-)?(?:(\d{1,6}):)?(\d\d?):(\d\d)(?:\.\d+)?")
+_QUOTED_VALUE = re.compile(r"^(\w+) ['\"].*['\"] ", re.DOTALL)
+
+
+class ExportReader:
+    def __init__(self, writer: PartitionWriter, clock: Clock, salt: bytes | None) -> None:
+        self.writer, self.clock, self.salt = writer, clock, salt
+        self.columns = writer.tables[SACCT].file_columns
+        self.stated_clusters: set[str] = set()
+
+    def rows(self, member: Member) -> Iterator[Rows]:
+        self.writer.count_file(SACCT)
+        records, has_gpus = 0, False
+        with member.open() as stream:
+            text = SacctTable(stream, member.label, self.columns)
+            for rows in text.read(partial(self._finish, text), self.writer.threads):
+                records += rows.read - (pc.sum(rows.table["is_step"]).as_py() or 0)
+                has_gpus = has_gpus or bool(pc.any(matches(rows.table["alloc_tres"], r"gres/gpu[:=]")).as_py())
+                self._note_clusters(rows)
+                yield rows
+        if not records:
+            raise GputraceError(f"{member.label} has a header and no jobs. Check sacct's -S, -E and --allusers.")
+        warnings = self.writer.warnings
+        if not has_gpus:
+            warnings.append(
+                f"{member.label} has no GPU in any row. The site may not track gres/gpu: "
+                "see AccountingStorageTRES in slurm.conf."
+            )
+        if "job_id_raw" not in text.header.places:
+            warnings.append(f"{member.label} has no JobIDRaw, so array jobs may count twice across exports. {CURE}")
+        if text.loose_lines:
+            warnings.append(
+                f"{member.label}: {count_text(len(text.loose_lines), 'line')} taken for more of a job's name or "
+                f"comment, such as line {min(text.loose_lines)}."
+            )
+
+    def _finish(self, text: SacctTable, rows: Rows) -> Rows:
+        _settle_ids(rows, "job_id_raw" if "job_id_raw" in text.header.places else "job_id")
+        for name in ("ncpus", "nnodes"):
+            derive(rows, name, name, _count, pa.string())
+        typed = [replace(column, required=False) for column in self.columns if column.data_type != "varchar"]
+        give_types(rows, typed, text.converter)
+        for name in ("submit", "state"):
+            rows.reject(pc.and_not(pc.is_null(rows.table[name]), rows.table["is_step"]), f"{name} has no value")
+        derive(rows, "alloc_tres", "alloc_tres", _checked_tres, pa.string())
+        derive(rows, "nodes", "node_list", expand_hostlist, pa.list_(pa.string()))
+        if "elapsed_raw" not in text.header.places:
+            derive(rows, "elapsed_raw", "elapsed", _seconds, pa.int64())
+        times = (rows.table[name].combine_chunks() for name in ("submit", "start", "end", "elapsed_raw"))
+        for name, values in zip(("submit_utc", "start_utc", "end_utc"), span_in_utc(self.clock, *times), strict=True):
+            rows.set(name, values)
+        if self.salt is None:
+            rows.rejects = [r._replace(raw_text=text.without_free_text(r.raw_text or "")) for r in rows.rejects]
+        else:
+            _hide_names(rows, self.salt)
+        return rows
+
+    def _note_clusters(self, rows: Rows) -> None:
+        self.stated_clusters.update(pc.unique(rows.table["stated_cluster"].drop_null()).to_pylist())
+        if len(self.stated_clusters) > 1:
+            raise GputraceError(
+                f"{rows.file} has several clusters in its Cluster column, and their job ids would clash. "
+                "Export each with `sacct --clusters NAME`."
+            )
+        if self.stated_clusters:
+            self.writer.facts["stated_cluster"] = min(self.stated_clusters)
+
+
+def _settle_ids(rows: Rows, id_column: str) -> None:
+    """A step is kept as its id alone: its job's row says the rest."""
+    rows.set("job_id_raw", rows.table[id_column])
+    is_step = matches(rows.table["job_id_raw"], _STEP)
+    # Where a spreadsheet wrote step 12.0 as 12, an array's JobID still shows what the row is.
+    is_step = pc.or_(is_step, matches(rows.table["job_id"], r"^\d+[_+]\d+\.\w"))
+    for name in set(rows.table.column_names) - {"line", *IDS}:
+        rows.set(name, pc.if_else(is_step, NO_TEXT, rows.table[name]))
+    rows.set("is_step", is_step)
+    is_known = pc.or_(is_step, matches(rows.table["job_id_raw"], _JOB))
+    rows.reject(pc.invert(is_known), f"{id_column} is not a job id such as 1234; keep the column as text")
+
+
+def _hide_names(rows: Rows, salt: bytes) -> None:
+    for name in ("user", "account"):
+        derive(rows, name, name, lambda text: hashed(text, salt), pa.string())
+    # CANCELLED is followed by who did it.
+    rows.set("state", pc.replace_substring_regex(rows.table["state"], r"\s.*", ""))
+    # In a damaged line any field may be the name.
+    rows.rejects = [r._replace(raw_text=None, reason=_QUOTED_VALUE.sub(r"\1 ", r.reason)) for r in rows.rejects]
+
+
+def _checked_tres(text: str) -> str:
+    items = [item.strip() for item in text.lower().split(",") if item.strip()]
+    if not all(map(_TRES.fullmatch, items)) and items not in (["none"], ["(null)"]):
+        raise ValueError("is not a list such as cpu=8,gres/gpu=2")
+    if any(re.match("gres/gpu[:=]", item) and not _GPU_COUNT.fullmatch(item) for item in items):
+        raise ValueError("has a GPU count that is not a number")
+    return text
+
+
+def _count(text: str) -> str:
+    """Without --noconvert, sacct prints 2048 as 2K."""
+    return str(round(float(text[:-1]) * 1024)) if re.fullmatch(r"\d{1,4}(\.\d+)?K", text) else text
+
+
+def _seconds(text: str) -> int | None:
+    if text.upper() in ("INVALID", "UNKNOWN"):
+        return None
+    if not (match := _DURATION.fullmatch(text)):
+        raise ValueError("is not a duration such as 1-02:03:04")
+    days, hours, minutes, seconds = (int(part or 0) for part in match.groups())
+    return ((days * 24 + hours) * 60 + minutes) * 60 + seconds

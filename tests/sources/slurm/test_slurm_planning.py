@@ -1,0 +1,178 @@
+"""What a load or a refresh does to the lake's partitions. No warehouse is built."""
+
+import shutil
+
+import pytest
+
+from gputrace.errors import GputraceError, UsageError
+from gputrace.home.layout import Home, write_json
+from gputrace.ingest.source import Request
+from gputrace.pipeline import inbox, load
+from gputrace.pipeline.build import Build
+from support.sacct import COLUMNS, record, write_export, write_log
+
+
+class Lake:
+    def __init__(self, build):
+        self.build = build
+
+    def load(self, origin=None, cluster="ours", **options):
+        """How many partitions were read."""
+        request = Request.typed(origin and str(origin), {"cluster": cluster, **options})
+        self.build.add("slurm", request, lambda question: None)
+        return len(self.build.ingest("slurm"))
+
+    def refresh(self):
+        self.build.add_refresh("slurm")
+        return len(self.build.ingest("slurm"))
+
+    def held(self, table="sacct"):
+        """Each partition's cluster, zone and rows, oldest first."""
+        partitions = sorted(self.build.catalog.of("slurm"), key=lambda partition: partition.facts["revision"])
+        return [
+            (p.options["cluster"], p.options.get("timezone"), p.tables[table].loaded)
+            for p in partitions
+            if table in p.tables
+        ]
+
+
+@pytest.fixture
+def lake(tmp_path, monkeypatch):
+    monkeypatch.setattr(load, "_check", lambda *arguments: None)
+    with Build.open(Home(tmp_path / "home"), load.Settings()) as build:
+        yield Lake(build)
+
+
+@pytest.fixture
+def export(tmp_path):
+    return write_export(tmp_path / "sacct.txt", record(1))
+
+
+def test_the_same_export_again_changes_nothing_unless_its_zone_is_corrected(lake, export, tmp_path):
+    assert lake.load(export) == 1
+    assert lake.load(shutil.copy(export, tmp_path / "renamed.txt"), timezone="UTC") == 0
+    assert lake.load(export, timezone="Europe/Oslo") == 1
+    assert lake.held() == [("ours", "Europe/Oslo", 1)]
+
+
+def test_a_refresh_adds_an_overwritten_export_and_outlives_vanished_files(lake, export, tmp_path, capsys):
+    (tmp_path / "capacity.csv").write_text("date,gpus\n2026-01-01,8\n")
+    write_log(tmp_path / "logs/1-gpu01.csv", ("10:00:00", 0, 5))
+    lake.load(export, capacity=tmp_path / "capacity.csv", gpu_logs=tmp_path / "logs")
+    assert lake.refresh() == 0
+    (tmp_path / "capacity.csv").unlink()
+    shutil.rmtree(tmp_path / "logs")
+    write_export(export, record(2), record(3))
+    assert lake.refresh() == 1
+    assert capsys.readouterr().err.count("keeping the lake's copy") == 2
+    export.unlink()
+    assert lake.refresh() == 0
+    assert lake.held() == [("ours", "UTC", 1), ("ours", "UTC", 2)]
+    assert (lake.held("capacity"), lake.held("nvidia_smi")) == ([("ours", None, 1)], [("ours", "UTC", 1)])
+
+
+def test_a_refresh_reads_a_reused_name_in_the_zone_last_given(lake, export):
+    lake.load(export, timezone="Asia/Tokyo")
+    lake.load(write_export(export, record(2)), timezone="Europe/Oslo")
+    write_export(export, record(3))
+    assert (lake.refresh(), lake.refresh()) == (1, 0)
+    assert [zone for _, zone, _ in lake.held()] == ["Asia/Tokyo", "Europe/Oslo", "Europe/Oslo"]
+
+
+def test_a_refresh_never_gives_one_clusters_export_to_another(lake, export):
+    lake.load(export, "a")
+    lake.load(write_export(export, record(2)), "b")
+    assert lake.refresh() == 0
+    write_export(export, record(3))
+    assert lake.refresh() == 0
+
+
+def test_a_changed_reader_reads_again_what_is_still_there(lake, export, tmp_path):
+    lake.load(write_export(tmp_path / "gone.txt", record(2), record(3)))
+    lake.load(export, gpu_logs=write_log(tmp_path / "logs/1-gpu01.csv", ("10:00:00", 0, 5)).parent)
+    (tmp_path / "gone.txt").unlink()
+    for partition in lake.build.catalog.of("slurm"):
+        partition.reader = "older"
+    assert lake.refresh() == 2
+    assert lake.held() == [("ours", "UTC", 2), ("ours", "UTC", 1)]
+
+
+def test_only_new_or_grown_gpu_logs_are_read(lake, export, tmp_path):
+    lake.load(export, timezone="Europe/Oslo")
+    logs = [write_log(tmp_path / f"logs/{job}-gpu01.csv", ("10:00:00", 0, 5)) for job in (1, 2, 3)]
+    assert (lake.load(gpu_logs=tmp_path / "logs"), lake.load(gpu_logs=tmp_path / "logs")) == (1, 0)
+    logs[0].unlink()
+    write_log(logs[1], ("10:00:00", 0, 5), ("10:00:10", 0, 5))
+    assert (lake.refresh(), lake.refresh()) == (1, 0)
+    assert lake.held("nvidia_smi") == [("ours", "Europe/Oslo", 3), ("ours", "Europe/Oslo", 2)]
+    lake.load(gpu_logs=tmp_path / "logs", timezone="UTC")
+    assert lake.held("nvidia_smi") == [("ours", "Europe/Oslo", 3), ("ours", "UTC", 2), ("ours", "UTC", 1)]
+    assert (lake.refresh(), lake.load(gpu_logs=tmp_path / "logs", timezone="UTC")) == (0, 0)
+
+
+def test_going_back_to_an_earlier_capacity_file_makes_it_the_newest(lake, export, tmp_path):
+    lake.load(export)
+    one, two = tmp_path / "one.csv", tmp_path / "two.csv"
+    one.write_text("date,gpus\n2026-01-01,8\n")
+    two.write_text("date,gpus\n2026-01-01,16\n2026-02-01,32\n")
+    assert [lake.load(capacity=file) for file in (one, two, one, one)] == [1, 1, 1, 0]
+    assert lake.refresh() == 0
+    assert [rows for _, _, rows in lake.held("capacity")] == [2, 1]
+
+
+@pytest.mark.parametrize("cluster", ["../../escape", "O'Brien {{ lab }}", "集群"])
+def test_any_cluster_name_stays_inside_the_lake(lake, export, cluster):
+    lake.load(export, cluster)
+    assert len(list(lake.build.home.lake.glob("slurm/[a-z]*/*/sacct.parquet"))) == 1
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"cluster": None}, "--cluster ours"),
+        ({"timezone": "CEST+2"}, "such as Europe/Oslo"),
+        ({"origin": None}, "Give a file to --from"),
+        ({"origin": None, "cluster": "typo", "capacity": "c.csv"}, r"no export of typo.*clusters: ours"),
+        ({"hash_users": True}, "already holds the user names"),
+    ],
+)
+def test_wrong_usage_is_refused_with_a_cure(lake, export, options, message):
+    lake.load(export)
+    with pytest.raises(UsageError, match=message):
+        lake.load(**{"origin": export} | options)
+
+
+def test_hashing_stays_on_and_needs_its_salt(lake, export):
+    lake.load(export, hash_users=True)
+    lake.load(write_export(export, record(2)))
+    assert [partition.options["hash_users"] for partition in lake.build.catalog.of("slurm")] == [True, True]
+    salt = lake.build.home.root / "slurm.salt"
+    assert salt.stat().st_mode & 0o777 == 0o600
+    salt.unlink()
+    with pytest.raises(GputraceError, match="slurm.salt is missing"):  # noqa: RUF043
+        lake.load(write_export(export, record(3)))
+
+
+@pytest.mark.parametrize(
+    ("name", "stated", "cluster", "zone"),
+    [
+        ("other-2026-01.txt", "fox", "fox", "UTC"),
+        ("other-2026-01.txt", "linux", "Our Lab", "Europe/Oslo"),
+        ("sacct_fox_2026-01.txt", None, "fox", "UTC"),
+        ("our-lab-final.txt", None, "Our Lab", "Europe/Oslo"),
+        ("sacct-january-2026.txt", None, "Our Lab", "Europe/Oslo"),
+    ],
+)
+def test_an_export_in_the_inbox_finds_its_cluster(lake, tmp_path, name, stated, cluster, zone):
+    first = write_export(tmp_path / "first.txt", record(1, Cluster="linux"), columns=f"Cluster|{COLUMNS}")
+    lake.load(first, "Our Lab", timezone="Europe/Oslo")
+    home = lake.build.home
+    write_json(home.root / "catalog.json", lake.build.catalog._as_json())
+    columns = f"Cluster|{COLUMNS}" if stated else COLUMNS
+    path = write_export(home.inbox / name, record(2, Cluster=stated), columns=columns)
+    assert inbox.identify(path) == ("slurm", Request(str(path), {"cluster": cluster, "timezone": zone}))
+
+
+def test_an_export_in_the_inbox_with_no_clue_asks_for_a_name(tmp_path):
+    with pytest.raises(GputraceError, match="which cluster"):
+        inbox.identify(write_export(tmp_path / "inbox/sacct.txt", record(1)))

@@ -1,0 +1,33 @@
+"""Writing small sacct exports and nvidia-smi logs."""
+
+COLUMNS = "JobID|JobIDRaw|User|Account|Partition|State|Submit|Start|End|ElapsedRaw|NodeList|AllocTRES|JobName"
+LOG_HEADER = "timestamp, index, utilization.gpu [%], memory.used [MiB], power.draw [W]"
+
+
+def record(number, state="COMPLETED", submit="10:00", start="10:00", end="11:00", day="2026-01-05", **fields):
+    times = {"Submit": submit, "Start": start, "End": end}
+    times = {name: f"{day}T{time}:00" if len(time) == 5 else time for name, time in times.items()}
+    usual = {"User": "ada", "Account": "physics", "Partition": "gpu", "ElapsedRaw": 3600, "NodeList": "gpu01"}
+    usual |= {"AllocTRES": "cpu=8,gres/gpu=1,mem=48G", "JobName": "train"}
+    return {"JobID": number, "JobIDRaw": number, "State": state, **times, **usual, **fields}
+
+
+def waiting(number, state="PENDING", **fields):
+    unstarted = {"start": "Unknown", "end": "Unknown", "ElapsedRaw": 0, "NodeList": "None assigned", "AllocTRES": ""}
+    return record(number, state, **unstarted | fields)
+
+
+def write_export(path, *records, columns=COLUMNS, line_end="\n"):
+    """A record that is text is written as it is."""
+    lines = [r if isinstance(r, str) else "|".join(str(r.get(n, "")) for n in columns.split("|")) for r in records]
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text("".join(line + line_end for line in [columns, *lines]))
+    return path
+
+
+def write_log(path, *samples, day="2026/01/05"):
+    """Samples are (time, GPU, utilisation)."""
+    lines = [f"{day} {time}.123, {gpu}, {used}, 100 MiB, 70.10 W" for time, gpu, used in samples]
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text("".join(line + "\n" for line in [LOG_HEADER, *lines]))
+    return path
