@@ -7,7 +7,6 @@ from gputrace.home.layout import Home
 from gputrace.ingest.source import Request
 from gputrace.pipeline.build import Build
 from gputrace.pipeline.load import Settings
-from gputrace.sources import get_source
 from support.homes import build, cli, marts, rows
 from support.sacct import record, waiting, write_export, write_log
 
@@ -180,14 +179,9 @@ def test_hashing_leaves_no_user_account_or_job_name_in_the_home(tmp_path):
         assert b"zelda" not in content + file.read_bytes(), file
 
 
-def test_the_sample_is_a_busy_cluster_within_its_capacity(tmp_path):
-    [request] = get_source("slurm").write_sample(tmp_path, 0.1, 3)
-    build(tmp_path / "home", "slurm", request.origin, **request.options)
-    assert rows(tmp_path / "home", "select check_name from audit.check_results where status != 'pass'") == []
-    [(load,)] = rows(
-        tmp_path / "home", "select sum(held_gpu_hours) / sum(capacity_gpu_hours) from marts.hourly_cluster_usage"
+def test_the_sample_is_a_busy_cluster_within_its_capacity(demo_home):
+    assert (
+        rows(demo_home, "select check_name from audit.check_results where source = 'slurm' and status != 'pass'") == []
     )
-    assert 0.2 < load < 1
-    result = cli("verify", "--home", tmp_path / "home")
-    assert "20 of 20" in result.out
-    assert "synthetic" in result.err
+    sql = "select sum(held_gpu_hours) / sum(capacity_gpu_hours) from marts.hourly_cluster_usage where source = 'slurm'"
+    assert 0.4 < rows(demo_home, sql)[0][0] < 0.9

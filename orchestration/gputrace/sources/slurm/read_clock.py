@@ -8,6 +8,7 @@ import pyarrow as pa
 
 TIME = "datetime64[us]"
 QUARTER_HOUR = np.timedelta64(15, "m")  # clocks change on these only
+JITTER = np.timedelta64(30, "s")  # a log's lines may be this far out of order
 
 
 class Clock:
@@ -77,7 +78,7 @@ class LogClock:
                 self.latest = late[0]
         for row in repeated:
             before = early[row - 1] if row else self.latest
-            if before is not None and abs(late[row] - before) < abs(early[row] - before):
+            if before is not None and early[row] < before - JITTER:
                 early[row] = late[row]
         self.latest = early[-1] if len(early) else self.latest
         return pa.array(early)

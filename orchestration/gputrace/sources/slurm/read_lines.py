@@ -76,7 +76,9 @@ class SacctTable(TextTable):
                 elif {0, self.named_width - 1} & {*self.free} and not _RECORD_SIGN.search(line):
                     self.loose_lines.append(number)
                     fields = []
-                elif not self.misfit(fields) and not self._aligned(fields[: self.named_width]):
+                elif not self.misfit(fields) and (
+                    self._alignments(fields) or not self._alignments(fields[: self.named_width])
+                ):
                     fields[-1] = "|"  # an empty last field that was pushed out is no mere padding
             yield number, fields
             index += used
@@ -100,7 +102,7 @@ class SacctTable(TextTable):
             moved, cut = 0, len(block.data)
             while self.is_bare and self.free and moved < min(block.count, MAX_RECORD_LINES):
                 start = block.data.rfind(b"\n", 0, cut - 1) + 1
-                if self._aligned(decode(block.data[start : cut - 1]).split("|")):
+                if self._alignments(decode(block.data[start : cut - 1]).split("|")):
                     break
                 moved, cut = moved + 1, start
             yield Block(block.first_line, block.count - moved, block.data[:cut])
@@ -108,34 +110,34 @@ class SacctTable(TextTable):
         yield block
 
     def _recover(self, lines: list[str]) -> tuple[list[str], int] | None:
-        """The record that begins on the first line, and how many lines it takes."""
+        """The record that begins on the first line and how many lines it takes, unless that is ambiguous."""
         for used in range(1, len(lines) + 1):
-            if used > 1 and self._aligned(lines[used - 1].split("|")):
+            if used > 1 and self._alignments(lines[used - 1].split("|")):
                 break
             fields = "\n".join(lines[:used]).split("|")
-            if aligned := self._aligned(fields):
-                return aligned, used
+            if found := self._alignments(fields):
+                return (list(found.pop()), used) if len(found) == 1 else None
             if len(fields) >= self.named_width and "\n" not in fields[-1] and used > 1:
                 break
         return None
 
-    def _aligned(self, fields: list[str]) -> list[str] | None:
-        """The fields in their columns, if the surplus can be free text in just one way that makes sense."""
+    def _alignments(self, fields: list[str]) -> set[tuple[str, ...]]:
+        """Each way to put the fields in their columns that makes sense, with the surplus taken for free text."""
         if self.header.width > self.named_width and len(fields) > self.named_width and not fields[-1].strip():
             fields = fields[:-1]
         surplus = len(fields) - self.named_width
         if surplus < 0:
-            return None
+            return set()
         # Each run of columns between free ones has moved right by at least as much as the run before it.
         ways = itertools.combinations_with_replacement(range(surplus + 1), max(len(self.free) - 1, 0))
         found = set()
         for tried, middle in enumerate(ways):
             if tried > MAX_ALIGNMENTS:
-                return None
+                return set()
             shifts = (0, *middle, surplus)
             row = [""] * self.header.width
             for place in self.header.places.values():
                 row[place] = fields[place + shifts[sum(free < place for free in self.free)]].strip(" \t")
             if all(_SHAPES[name].fullmatch(row[place]) for name, place in self.header.places.items()):
                 found.add(tuple(row))
-        return list(found.pop()) if len(found) == 1 else None
+        return found

@@ -10,7 +10,7 @@ import numpy as np
 from gputrace.ingest.source import Request
 from gputrace.sources import sampling
 
-JOBS, DAYS, NODES, GPUS_ON_A_NODE = 3600, 28, 12, 4  # at scale 1
+JOBS, DAYS, NODES, GPUS_ON_A_NODE = 3600, 28, 8, 4  # at scale 1
 LOGGED_JOBS, LONGEST_LOG_S, SAMPLE_PERIOD_S = 260, 30 * 3600, 30
 FIRST_DAY = np.datetime64("2026-01-05", "s")
 SIZES = {0: 30, 1: 46, 2: 10, 4: 11, 8: 3}
