@@ -39,6 +39,26 @@ idle_runs:
 idle_by_duration:
   - {expect: table_row_count_to_be_between, max_value: 12}
 
+idle_limits:
+  - name: reclaimed_is_within_observed
+    expect: column_values_to_be_between
+    expression: reclaimed_gpu_hours - observed_gpu_hours
+    max_value: 0.000001
+
+multi_gpu_spans:
+  - {name: active_is_within_held, expect: column_values_to_be_between, expression: active_gpus - gpus, max_value: 0}
+
+idle_by_workload:
+  - name: every_observed_span_is_counted
+    expect: column_values_to_be_between
+    expression: (sum(spans) over ())::bigint
+    min_value: {sql: "select count(*) from marts.idle_fractions where source = '{source}'"}
+    max_value: {sql: "select count(*) from marts.idle_fractions where source = '{source}'"}
+    severity: fail
+
+idle_by_user:
+  - {expect: column_values_to_be_between, column: source_idle_fraction, min_value: 0, max_value: 1.000001}
+
 published_figures:
   - name: published_figures_match
     expect: column_values_to_be_in_set

@@ -42,6 +42,12 @@ models:
       - name: coverage_fraction
         data_type: double
         description: Observed over held GPU time.
+      - name: observed_gpu_hours
+        data_type: double
+        description: '{{ doc("observed_gpu_hours") }}'
+      - name: idle_gpu_hours
+        data_type: double
+        description: '{{ doc("idle_gpu_hours") }}'
       - name: sample_period_s
         data_type: integer
         description: Seconds that one reading covers. An idle hour is a stricter test than an idle minute.

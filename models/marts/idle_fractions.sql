@@ -13,6 +13,8 @@ select
     idle_gpu_minutes,
     util_sum / observed_gpu_minutes as gpu_util_pct,
     observed_gpu_hours / nullif(gpu_hours, 0) as coverage_fraction,
+    observed_gpu_hours,
+    idle_gpu_hours,
     60 as sample_period_s
 from {{ ref('int_span_telemetry') }}
 where clock = 'utc'
@@ -29,7 +31,9 @@ select
     60 * sum(idle_gpu_hours) as idle_gpu_minutes,
     sum(util_gpu_hours) / nullif(sum(util_weight_gpu_hours), 0) as gpu_util_pct,
     sum(observed_gpu_hours) / nullif(sum(gpu_hours), 0) as coverage_fraction,
+    sum(observed_gpu_hours) as observed_gpu_hours,
+    sum(idle_gpu_hours) as idle_gpu_hours,
     3600 as sample_period_s
-from {{ ref('int_pod_totals') }}
+from {{ ref('int_pod_totals') }} as pods
 group by source, job_id, job_key
-having sum(observed_gpu_hours) > 0
+having sum(pods.observed_gpu_hours) > 0

@@ -14,6 +14,7 @@ from gputrace.ingest.source import OPTIONS, Request
 from gputrace.pipeline.build import Build
 from gputrace.pipeline.load import Settings
 from gputrace.progress import count_text, say, size_text
+from gputrace.reports.site import failure_page, write_site
 from gputrace.sources import all_sources, get_source, source_names
 
 FIRST_QUERY = "select source, status, count(*) as jobs from marts.jobs group by all order by all"
@@ -98,7 +99,10 @@ def demo(
             for request in source.write_sample(opened.home.root / "samples", scale, seed):
                 opened.add(source.name, request, confirmer(False), synthetic=True)
         run_planned(opened)
+        index = write_site(opened.home)
         _suggest(opened)
+    say("Open the report in a browser:")
+    print(index)
 
 
 def run_planned(build: Build) -> None:
@@ -128,10 +132,11 @@ def run_planned(build: Build) -> None:
 
 def failure_note(home: Home) -> str:
     kept = "The published warehouse is unchanged." if home.warehouse.exists() else "Nothing was published."
-    return f"\n{kept} The log is {home.logs / 'build.log'}"
+    page = failure_page(home)
+    return f"\n{kept} The log is {home.logs / 'build.log'}" + (f"\nThe quality page is {page}" if page else "")
 
 
 def _suggest(build: Build) -> None:
     if build.is_published or build.home.is_synthetic:
         flag = home_flag(build.home)
-        say(f'Next:\n  gputrace query{flag} "{FIRST_QUERY}"\n  gputrace status{flag}')
+        say(f'Next:\n  gputrace query{flag} "{FIRST_QUERY}"\n  gputrace status{flag}\n  gputrace report{flag}')

@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from gputrace.cli import building, exporting, operating, reading
+from gputrace.cli import building, exporting, operating, reading, reporting
 from gputrace.errors import GputraceError, explain
 
 app = typer.Typer(
@@ -22,6 +22,7 @@ for command in (
     reading.query,
     reading.status,
     reading.verify,
+    reporting.report,
     exporting.export,
     operating.ui,
     operating.remove,

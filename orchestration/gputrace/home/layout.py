@@ -66,6 +66,10 @@ class Home:
         return self.root / "reports"
 
     @property
+    def data_docs(self) -> Path:
+        return self.root / "data_docs"
+
+    @property
     def inbox(self) -> Path:
         return self.root / "inbox"
 

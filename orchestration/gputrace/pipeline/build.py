@@ -137,9 +137,10 @@ class Build:
         self.is_published = True
         self.catalog.delete_superseded(self.home)
         for source in self.removed:
-            # The reports show the source too, and can be written again.
-            for folder in (self.home.lake / source, self.home.reports, self.home.root / "data_docs"):
-                shutil.rmtree(folder, ignore_errors=True)
+            from gputrace.reports.site import delete_site
+
+            shutil.rmtree(self.home.lake / source, ignore_errors=True)
+            delete_site(self.home)  # it shows the source too, and can be written again
         self._record("published")
 
     @contextmanager
@@ -175,9 +176,20 @@ class Build:
     def _record(self, status: str, **more: Any) -> None:
         finished = f"{datetime.now(UTC):%Y-%m-%d %H:%M:%S}"
         seconds = round(time.monotonic() - self.started, 1)
+        had_failed = False
+        with suppress(GputraceError):  # a damaged record is about to be replaced
+            had_failed = (last_build(self.home) or {}).get("status") == "failed"
         write_json(
             self.home.root / "last_build.json", {"status": status, "finished_at": finished, "seconds": seconds, **more}
         )
+        # A failure is when the quality page is needed, and the next success must not leave it standing.
+        if status == "failed" or (had_failed and self.home.reports.exists()):
+            try:
+                from gputrace.reports.site import write_status_pages
+
+                write_status_pages(self.home)
+            except Exception:  # the build's own outcome is the one to show
+                log.exception("the quality page could not be written")
 
 
 def last_build(home: Home) -> dict[str, Any] | None:

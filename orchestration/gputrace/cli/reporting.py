@@ -1,0 +1,21 @@
+"""The command that writes the report."""
+
+import gc
+from typing import Annotated
+
+import typer
+
+from gputrace.cli.options import HomeOption
+from gputrace.home.layout import Home
+from gputrace.reports.site import DEFAULT_PRICE, write_site
+
+
+def report(
+    price: Annotated[
+        float, typer.Option(min=0, help="US dollars for one GPU-hour, to price idle time.")
+    ] = DEFAULT_PRICE,
+    home: HomeOption = None,
+) -> None:
+    """Write the findings, the data quality page and the data dictionary, and print the path of the first page."""
+    gc.set_threshold(200_000, 50, 100)  # as for a build: most objects come from imports and never die
+    print(write_site(Home.locate(home), price))

@@ -1,0 +1,79 @@
+"""The data dictionary: dbt's metadata, with what this warehouse holds."""
+
+from typing import Any
+
+import duckdb
+
+from gputrace.sources import source_names
+from gputrace.sql import identifier, literal
+from gputrace.warehouse.graph import Node, load_graph, visible_parents
+from gputrace.warehouse.planner import filling_sources
+
+SCHEMAS = {
+    "marts": "The tables to query. They work when the warehouse file is copied alone.",
+    "audit": "What was loaded, rejected and checked.",
+    "intermediate": "Each source mapped onto the shared entities. Most are views that need the lake.",
+    "staging": "The raw tables renamed, with units and clocks converted. Views that need the lake.",
+    "raw": "The publishers' files, typed and otherwise as they came. Views that need the lake.",
+}
+
+
+def describe_tables(connection: duckdb.DuckDBPyConnection, loaded: list[str]) -> list[dict[str, Any]]:
+    """The schemas, each with its tables."""
+    graph = load_graph()
+    stored: dict[str, dict[str, str]] = {}
+    columns = "select schema_name || '.' || table_name, column_name, lower(data_type) from duckdb_columns()"
+    for relation, column, data_type in connection.execute(f"{columns} order by column_index").fetchall():
+        stored.setdefault(relation, {})[column] = data_type
+    nodes = [node for node in graph.values() if node.kind not in ("test", "ephemeral") and node.schema in SCHEMAS]
+    nodes.sort(key=lambda node: (node.owner or "", node.name))
+    parents = {node.relation: sorted(p.relation for p in visible_parents(graph, node)) for node in nodes}
+
+    def describe(node: Node) -> dict[str, Any]:
+        types = stored.get(node.relation, {})
+        declared = {column["name"]: column for column in node.columns}
+        sources = [node.owner] if node.owner else filling_sources(graph, node, source_names())
+        is_stored = bool(types) and node.kind in ("table", "recorded")
+        is_shared_mart = is_stored and node.schema == "marts" and not node.owner
+        filled = {s: _filled(connection, node.relation, list(types), s) for s in loaded if is_shared_mart}
+        return {
+            "relation": node.relation,
+            "description": node.description,
+            "is_loaded": bool(types),
+            "rows": connection.execute(f"select count(*) from {node.relation}").fetchall()[0][0] if is_stored else None,
+            "sources": sources,
+            "shows_filling": is_shared_mart,
+            "parents": parents[node.relation],
+            "children": [child for child, own in parents.items() if node.relation in own],
+            "columns": [
+                {
+                    "name": name,
+                    "data_type": types.get(name) or declared[name]["data_type"],
+                    "description": declared.get(name, {}).get("description", ""),
+                    "filled_by": [source for source, names in filled.items() if name in names],
+                }
+                for name in declared | types
+            ],
+        }
+
+    return [
+        {"name": schema, "description": text, "tables": [describe(node) for node in nodes if node.schema == schema]}
+        for schema, text in SCHEMAS.items()
+    ]
+
+
+def _filled(connection: duckdb.DuckDBPyConnection, relation: str, columns: list[str], source: str) -> set[str]:
+    """The columns in which a source has a value. The first rows settle most, and block statistics the empty ones."""
+    rows = f"from {relation} where source = {literal(source)}"
+    first_rows = 50_000
+    seen, *counts = connection.execute(
+        f"select count(*), count(columns(*)) from ({rows} limit {first_rows})"
+    ).fetchall()[0]
+    return {
+        column
+        for column, count in zip(columns, counts, strict=True)
+        if count
+        or (
+            seen == first_rows and connection.execute(f"{rows} and {identifier(column)} is not null limit 1").fetchall()
+        )
+    }

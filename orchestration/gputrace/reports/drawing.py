@@ -1,0 +1,193 @@
+"""Draws a chart as SVG and PDF. The only module that imports Matplotlib."""
+
+import warnings
+from itertools import cycle
+from pathlib import Path
+from typing import Any
+
+import matplotlib
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.backends.backend_svg import FigureCanvasSVG
+from matplotlib.colors import to_rgb
+from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
+
+from gputrace.reports.charts import Chart
+from gputrace.reports.colours import CATEGORY_COLOURS, SOURCE_COLOURS, SOURCE_DASHES
+from gputrace.reports.font import font_families
+from gputrace.reports.wording import compact, number
+from gputrace.safe_text import printable
+
+WIDTH_IN = 4.6  # readable both in a paper's column and on a phone
+LEGEND_CHARACTERS = 68
+SIDEWAYS = ("bars", "shares", "boxes")
+STYLE: dict[Any, Any] = {
+    "font.size": 9,
+    "font.sans-serif": ["DejaVu Sans", "Helvetica", "Arial"],
+    "text.parse_math": False,  # a name may contain `$`
+    "text.usetex": False,
+    "svg.fonttype": "none",
+    "svg.hashsalt": "gputrace",
+    "pdf.fonttype": 42,  # publishers refuse Type 3 fonts
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.edgecolor": "#666666",
+    "axes.axisbelow": True,
+    "grid.color": "#E8E8E8",
+    "xtick.labelsize": 8,
+    "ytick.labelsize": 8,
+    "legend.fontsize": 8,
+    "legend.frameon": False,
+    "legend.columnspacing": 1.1,
+    "legend.handletextpad": 0.5,
+    "legend.borderpad": 0,
+}
+
+
+def save(chart: Chart, stem: Path, *, synthetic: bool) -> tuple[int, int]:
+    """Write `<stem>.svg` and `<stem>.pdf`; return the size in points."""
+    with matplotlib.rc_context(STYLE | {"font.family": font_families()}), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        figure = _figure(chart, synthetic)
+        figure.savefig(f"{stem}.svg", metadata={"Date": None})
+        figure.savefig(f"{stem}.pdf", metadata={"CreationDate": None})
+    return round(figure.get_figwidth() * 72), round(figure.get_figheight() * 72)
+
+
+def _figure(chart: Chart, synthetic: bool) -> Figure:
+    categories = list(dict.fromkeys(x for points in chart.series.values() for x, _ in points))
+    categories = [x for x in chart.order if x in categories] + [x for x in categories if x not in chart.order]
+    is_sideways = chart.kind in SIDEWAYS
+    labels = [_label(name) for name in chart.series]
+    legend_columns = _legend_columns(labels)
+    legend_in = 0.18 * -(-len(labels) // legend_columns)
+    body_in = 0.7 + len(categories) * (0.1 + 0.12 * _side_by_side(chart)) if is_sideways else 2.6
+    height_in = body_in + legend_in + 0.12 * synthetic
+    figure = Figure(figsize=(WIDTH_IN, height_in), dpi=72)
+    FigureCanvasSVG(figure)
+    axes = figure.add_subplot()
+    taken = {chart.colours.get(name) for name in chart.series}
+    spare = cycle(colour for colour in CATEGORY_COLOURS if colour not in taken)
+    colours = [chart.colours.get(name) or SOURCE_COLOURS.get(name) or next(spare) for name in chart.series]
+    if chart.kind in ("lines", "steps", "points"):
+        handles = _draw_lines(axes, chart, colours)
+    else:
+        handles = (_draw_boxes if chart.kind == "boxes" else _draw_bars)(axes, chart, colours, categories)
+        (axes.yaxis if is_sideways else axes.xaxis).set_ticks(range(len(categories)), [*map(_label, categories)])
+        axes.tick_params(axis="y" if is_sideways else "x", length=0)
+    _scale_values(axes, chart)
+    if is_sideways:
+        axes.set(ylim=(len(categories) - 0.4, -0.6), ylabel=chart.x_label)
+        # Set from the right, since long names leave the axes too narrow to centre it under.
+        figure.text(0.98, (0.06 + 0.12 * synthetic) / height_in, chart.y_label, ha="right", va="bottom")
+    else:
+        axes.set(xlabel=chart.x_label, ylabel=chart.y_label)
+    figure.legend(handles, labels, loc="upper center", ncols=legend_columns, handlelength=1.6)
+    if synthetic:
+        figure.text(0.005, 0.02 / height_in, "SYNTHETIC DATA", size=7, color="#A32020", va="bottom")
+    _fit_margins(figure, axes, legend_in, synthetic)
+    return figure
+
+
+def _fit_margins(figure: Figure, axes: Axes, legend_in: float, synthetic: bool) -> None:
+    """Only the left margin needs measuring, which is several times quicker than a layout engine."""
+    height_in = figure.get_figheight()
+    figure.subplots_adjust(right=0.965, top=1 - (legend_in + 0.14) / height_in)
+    figure.subplots_adjust(bottom=(0.45 + 0.12 * synthetic) / height_in)
+    labels = axes.yaxis.get_tightbbox()
+    figure.subplots_adjust(left=min(0.6, (axes.bbox.x0 - (labels or axes.bbox).x0 + 4) / figure.bbox.width))
+
+
+def _draw_lines(axes: Axes, chart: Chart, colours: list[str]) -> list[Any]:
+    handles = []
+    for (name, points), colour in zip(chart.series.items(), colours, strict=True):
+        has_markers = chart.kind == "points" or len(points) <= (12 if chart.kind == "lines" else 1)
+        handles += axes.plot(
+            *zip(*points, strict=True),
+            color=colour,
+            linewidth=0 if chart.kind == "points" else 1.1 if len(points) > 100 else 1.6,
+            dashes=SOURCE_DASHES.get(name, ()),
+            drawstyle="steps-post" if chart.kind == "steps" else "default",
+            marker="osD^v"[sorted(SOURCE_COLOURS).index(name) if name in SOURCE_COLOURS else 0] if has_markers else "",
+            markersize=3.5,
+        )
+    if chart.log_x:
+        axes.set_xscale("log")
+    _tick(axes.xaxis, chart.log_x)
+    low, high = axes.get_xlim()
+    if len(ticks := {x: text for x, text in chart.x_ticks.items() if low <= x <= high}) > 1:
+        axes.set_xticks(list(ticks), list(ticks.values()))
+    return handles
+
+
+def _draw_bars(axes: Axes, chart: Chart, colours: list[str], categories: list[Any]) -> list[Any]:
+    slots, handles = _side_by_side(chart), []
+    stacked = dict.fromkeys(categories, 0.0)
+    thickness = 0.78 / slots
+    for slot, (points, colour) in enumerate(zip(chart.series.values(), colours, strict=True)):
+        places = [categories.index(x) + (slot - (slots - 1) / 2) * thickness * (slots > 1) for x, _ in points]
+        values, starts = [float(y) for _, y in points], [stacked[x] for x, _ in points]
+        draw = axes.bar if chart.kind == "columns" else axes.barh
+        handles.append(draw(places, values, thickness, starts, color=colour))
+        for (x, _), place, value in zip(points, places, values, strict=True):
+            if chart.kind == "bars":
+                axes.annotate(number(value), (value, place), (3, 0), textcoords="offset points", size=7, va="center")
+            elif chart.kind == "shares":
+                ink = "white" if sum(to_rgb(colour)) < 1.4 else "black"
+                if value >= 8:
+                    axes.text(stacked[x] + value / 2, place, f"{value:.0f}", size=7, ha="center", va="center", c=ink)
+                stacked[x] += value
+    axes.set_xmargin(0.16 if chart.kind == "bars" else 0.03)
+    return handles
+
+
+def _draw_boxes(axes: Axes, chart: Chart, colours: list[str], categories: list[Any]) -> list[Any]:
+    handles = []
+    for points, colour in zip(chart.series.values(), colours, strict=True):
+        for x, (low, first, median, third, high) in points:
+            place = categories.index(x)
+            axes.plot([low, high], [place, place], color="black", linewidth=0.8, zorder=1)
+            box = axes.barh(place, third - first, 0.6, first, color=colour)
+            axes.plot([median, median], [place - 0.3, place + 0.3], color="black")
+        handles.append(box)
+    axes.use_sticky_edges = False
+    return handles
+
+
+def _scale_values(axes: Axes, chart: Chart) -> None:
+    name = "x" if chart.kind in SIDEWAYS else "y"
+    if chart.log_y:
+        axes.set(**{f"{name}scale": "log"})
+    else:
+        top = 100 if chart.kind == "shares" else chart.y_max and chart.y_max * 1.02
+        axes.set(**{f"{name}lim": (0, top or max(getattr(axes, f"get_{name}lim")()[1], 0.1))})
+    _tick(getattr(axes, f"{name}axis"), chart.log_y)
+    getattr(axes, f"{name}axis").grid(True)
+
+
+def _tick(axis: Axis, is_log: bool) -> None:
+    low, high = axis.get_view_interval()
+    steps = (1.0,) if is_log and high > 30 * low else (1.0, 2.0, 5.0)
+    axis.set_major_locator(LogLocator(subs=steps, numticks=7) if is_log else MaxNLocator(6, steps=[1, 2, 5, 10]))
+    axis.set_minor_locator(NullLocator())
+    axis.set_major_formatter(FuncFormatter(lambda value, _: compact(value)))
+
+
+def _side_by_side(chart: Chart) -> int:
+    """How many bars share a category."""
+    places = [x for points in chart.series.values() for x, _ in points]
+    return 1 if chart.kind == "shares" or len(places) == len(set(places)) else len(chart.series)
+
+
+def _legend_columns(labels: list[str]) -> int:
+    for columns in range(len(labels), 1, -1):
+        rows = -(-len(labels) // columns)
+        if sum(sorted((len(label) + 5 for label in labels), reverse=True)[:columns]) <= LEGEND_CHARACTERS:
+            return -(-len(labels) // rows)
+    return 1
+
+
+def _label(value: Any) -> str:
+    text = printable(str(value)).replace("\n", " ")
+    return text if len(text) <= 34 else f"{text[:22]}\N{HORIZONTAL ELLIPSIS}{text[-11:]}"

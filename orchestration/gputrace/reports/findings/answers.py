@@ -1,0 +1,85 @@
+"""Runs the findings on a warehouse and writes their figures."""
+
+import csv
+from pathlib import Path
+from typing import Any
+
+import duckdb
+
+from gputrace.errors import explain
+from gputrace.progress import warn
+from gputrace.reports import drawing
+from gputrace.reports.charts import Row
+from gputrace.reports.findings import alibaba_demand, alibaba_fleet, idle, reclaim, supercloud, workloads
+from gputrace.reports.findings.finding import Finding
+from gputrace.reports.wording import listed
+from gputrace.spreadsheet import inert_text
+from gputrace.warehouse.connection import records
+
+PAGES = [idle.PAGE, reclaim.PAGE, workloads.PAGE, alibaba_demand.PAGE, alibaba_fleet.PAGE, supercloud.PAGE]
+
+
+def answer_pages(
+    connection: duckdb.DuckDBPyConnection, figures: Path, sources: list[str], price: float, synthetic: bool
+) -> list[dict[str, Any]]:
+    """What the templates need of each page. A page about a source that is not loaded has no findings."""
+    figures.mkdir()
+    return [
+        {
+            "name": page.name,
+            "title": page.title,
+            "introduction": page.introduction,
+            "source": page.source,
+            "findings": [
+                _answer(connection, finding, figures, sources, price, synthetic)
+                for finding in page.findings
+                if page.source in (None, *sources)
+            ],
+        }
+        for page in PAGES
+    ]
+
+
+def _answer(
+    connection: duckdb.DuckDBPyConnection,
+    finding: Finding,
+    figures: Path,
+    sources: list[str],
+    price: float,
+    synthetic: bool,
+) -> dict[str, Any]:
+    sql = finding.sql.replace("$price", f"{price!r}::double")
+    answer = {"name": finding.name, "title": finding.title, "method": finding.method, "sql": sql, "reading": None}
+    if finding.source not in (None, *sources):
+        return answer | {"absent": f"{finding.source} is not loaded."}
+    try:
+        rows = records(connection, sql)
+        present = {row.get("source", finding.source) for row in rows}
+        lacking = [source for source in sources if source not in present and finding.source in (None, source)]
+        answer["absent"] = f"{listed(lacking)}, where the loaded data has no {finding.needs}." if lacking else None
+        if not rows:
+            return answer
+        shown, images = finding.read(rows), []
+        for number, chart in enumerate((chart for chart in shown.charts if not chart.is_empty), 1):
+            width, height = drawing.save(chart, figures / f"{finding.name}-{number}", synthetic=synthetic)
+            images.append(
+                {"stem": f"{finding.name}-{number}", "label": chart.y_label, "width": width, "height": height}
+            )
+    except OSError:
+        raise
+    except Exception as error:  # an older warehouse or an edited model must not cost the other findings
+        cause = explain(error).splitlines()[0][:200]
+        warn(f"The finding {finding.name} is left out: {cause}")
+        return answer | {"absent": f"it could not be worked out ({cause}). `gputrace build` updates the marts."}
+    _write_csv(figures / f"{finding.name}.csv", rows, synthetic)
+    table = [[row[column] for column in shown.table.values()] for row in rows] if shown.table else []
+    return answer | {"reading": shown.reading, "images": images, "headings": list(shown.table), "table": table}
+
+
+def _write_csv(path: Path, rows: list[Row], synthetic: bool) -> None:
+    mark = {"data": "synthetic"} if synthetic else {}
+    with path.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.writer(file)
+        writer.writerow(rows[0] | mark)
+        for row in rows:
+            writer.writerow(inert_text(value) if isinstance(value, str) else value for value in (row | mark).values())

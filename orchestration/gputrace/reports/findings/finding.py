@@ -1,0 +1,78 @@
+"""What a finding is made of."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from textwrap import dedent
+
+from gputrace.reports.charts import Chart, Row
+from gputrace.reports.wording import listed, percent
+
+
+@dataclass(frozen=True)
+class Shown:
+    reading: str
+    charts: list[Chart]
+    table: dict[str, str] = field(default_factory=dict)  # columns to print under the charts, by heading
+
+
+Reader = Callable[[list[Row]], Shown]
+
+
+@dataclass(frozen=True)
+class Finding:
+    name: str  # of its anchor and files
+    title: str
+    sql: str  # `$price` stands for the price of a GPU-hour
+    read: Reader  # called with at least one row
+    needs: str  # what a source lacks when it has no rows
+    method: str
+    source: str | None  # the one source that it is about
+
+
+@dataclass
+class Page:
+    name: str
+    title: str
+    introduction: str
+    source: str | None = None
+    findings: list[Finding] = field(default_factory=list)
+
+    def finding(
+        self, name: str, title: str, *, sql: str, needs: str, method: str = "", source: str | None = None
+    ) -> Callable[[Reader], Reader]:
+        def add(read: Reader) -> Reader:
+            self.findings.append(Finding(name, title, dedent(sql).strip(), read, needs, method, source or self.source))
+            return read
+
+        return add
+
+
+def grouped(rows: Iterable[Row], column: str = "source") -> dict[str, list[Row]]:
+    groups: dict[str, list[Row]] = {}
+    for row in rows:
+        groups.setdefault(row[column], []).append(row)
+    return groups
+
+
+def total(rows: Iterable[Row], column: str) -> float:
+    return sum(row[column] or 0 for row in rows)
+
+
+def share(rows: list[Row], part: str, whole: str) -> float:
+    return 100 * total(rows, part) / (total(rows, whole) or 1)
+
+
+def largest(rows: Iterable[Row], column: str) -> Row:
+    return max(rows, key=lambda row: row[column] or 0)
+
+
+def spread(rows: Iterable[Row], measure: Callable[[list[Row]], float]) -> str:
+    """A percentage for each source; of more than two, the lowest and the highest."""
+    values = sorted((measure(own), source) for source, own in grouped(rows).items())
+    parts = [f"{percent(value)} in {source}" for value, source in values]
+    return f"from {parts[0]} to {parts[-1]}" if len(parts) > 2 else listed(parts)
+
+
+def in_each(rows: Iterable[Row], phrase: Callable[[list[Row]], str]) -> str:
+    """Such as "$12 in helios and $40 in philly"."""
+    return listed(f"{phrase(own)} in {source}" for source, own in grouped(rows).items())

@@ -1,0 +1,53 @@
+"""Fills the templates."""
+
+import json
+import re
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import jinja2
+from markupsafe import Markup, escape
+
+from gputrace.reports import quality, wording
+from gputrace.reports.colours import SOURCE_COLOURS
+from gputrace.safe_text import printable
+
+
+def status_files(described: dict[str, Any], contents: dict[str, Any]) -> dict[str, str]:
+    """The files that say how the last build went, by name. `contents` is what else the site has."""
+    return {
+        "quality.html": render("quality", "quality", described, contents),
+        "index.html": render("index", "index", described, contents),
+        "quality.json": json.dumps(described, indent=1, default=str),
+    }
+
+
+def render(template: str, name: str, described: dict[str, Any], contents: dict[str, Any], **more: Any) -> str:
+    return _templates().get_template(f"{template}.html").render(current=name, quality=described, site=contents, **more)
+
+
+@cache
+def _templates() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        finalize=lambda value: printable(value) if type(value) is str else value,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {
+        "cell": wording.cell,
+        "percent": wording.percent,
+        "with_code": _with_code,
+        "count_statuses": quality.count_statuses,
+        "calendar_rows": quality.calendar_rows,
+    }
+    environment.globals |= {"source_colours": SOURCE_COLOURS, "stages": quality.STAGES}
+    return environment
+
+
+def _with_code(text: str) -> Markup:
+    """Backticks as code."""
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(printable(text)))))

@@ -1,0 +1,157 @@
+"""What the quality page says, as plain data. It must work when the build that it describes has failed."""
+
+import calendar
+from collections import Counter
+from datetime import date
+from typing import Any
+
+import duckdb
+
+from gputrace.errors import GputraceError, explain
+from gputrace.home.layout import Home
+from gputrace.ingest.schema import load_yaml
+from gputrace.ingest.source import schema_file
+from gputrace.pipeline.build import last_build
+from gputrace.progress import count_text
+from gputrace.reports.charts import Row
+from gputrace.sources import get_source, source_names
+from gputrace.warehouse.connection import open_published, records
+
+WORST_FIRST = ("error", "fail", "warn", "pass")
+STAGES = ("raw", "staging", "marts")
+EXAMPLES = 5
+QUERIES = {
+    "checks": """
+        select stage, source, table_name, check_name, status, expected, observed, engine, source_partition
+        from audit.check_results order by all""",
+    "rows": """
+        with loads as (
+            select source, table_name, sum(rows_loaded) as rows_loaded, sum(rows_summarised) as rows_summarised,
+                sum(rows_rejected) as rows_rejected, sum(rows_known_defect) as rows_known_defect
+            from audit.loads group by all
+        )
+        select * from audit.coverage left join loads using (source, table_name) order by source, table_name""",
+    "rejects": f"""
+        select source, table_name, is_known_defect, example.*
+        from (
+            select source, table_name, is_known_defect, unnest(arg_min(
+                {{'file': file, 'line': line, 'reason': reason, 'raw_text': left(raw_text, 200)}},
+                coalesce(line, 0), {EXAMPLES}
+            )) as example
+            from audit.rejects group by source, table_name, is_known_defect
+        )
+        order by is_known_defect, source, table_name, example.file, example.line""",
+    "published_figures": "select * from audit.published_figures order by source, figure",
+    "builds": """
+        select * from audit.builds qualify dense_rank() over (order by build_number desc) <= 2
+        order by build_number desc, source""",
+    "days": """
+        select source, floor(trace_hour / 24)::bigint as day_number, min(hour_start)::date as date,
+            case when count(observed_gpu_hours) > 0 then 'readings'
+                when sum(held_gpu_hours) > 0 or sum(jobs_submitted) > 0 then 'jobs' else 'capacity' end as has
+        from marts.hourly_cluster_usage group by source, day_number order by source, day_number""",
+}
+
+
+def describe_quality(home: Home, synthetic: bool) -> dict[str, Any]:
+    last = dict(last_build(home) or {})
+    failed_checks = _merge_partitions(last.pop("checks", []))
+    found: dict[str, list[Row]] = {name: [] for name in QUERIES}
+    unreadable = None
+    if home.warehouse.exists():
+        try:
+            with open_published(home) as connection:
+                found = {name: records(connection, sql) for name, sql in QUERIES.items()}
+        except (GputraceError, duckdb.Error) as error:
+            unreadable = f"The warehouse cannot be read: {explain(error)}"
+    checks, builds = _merge_partitions(found.pop("checks")), found.pop("builds")
+    latest = [row for row in builds if row["build_number"] == builds[0]["build_number"]]
+    named = {row["source"] for row in [*found["rows"], *failed_checks]}
+    return {
+        **_verdict(last, checks, home.warehouse.exists(), unreadable),
+        "synthetic": synthetic,
+        "last_build": last,
+        "built_at": latest[0]["built_at"] if latest else None,
+        "sources": [row | _credit(row["source"]) for row in latest],
+        "failed_build_checks": failed_checks,
+        "checks": checks,
+        "changes": _changes(latest, builds[len(latest) :]),
+        "known_defects": {source: _known_defects(source) for source in source_names() if source in named},
+        **found,
+    }
+
+
+def count_statuses(checks: list[Row]) -> dict[str, int]:
+    counts: Counter[str] = Counter()
+    for check in checks:
+        counts.update(check["results"])
+    return {status: counts[status] for status in WORST_FIRST if counts[status]}
+
+
+def calendar_rows(days: list[Row]) -> dict[str, list[tuple[str, str]]]:
+    """Each month's (day, what it has). A trace without dates gets rows of 30 days."""
+    rows: dict[str, list[tuple[str, str]]] = {}
+    for day in days:
+        if isinstance(when := day["date"], date):
+            label, place = f"{when:%Y-%m}", when.day - 1
+            names = [f"{label}-{n + 1:02}" for n in range(calendar.monthrange(when.year, when.month)[1])]
+        else:
+            place = day["day_number"] % 30
+            first = day["day_number"] - place
+            label, names = f"day {first}", [f"day {first + n}" for n in range(30)]
+        rows.setdefault(label, [(name, "nothing") for name in names])[place] = (names[place], day["has"])
+    return rows
+
+
+def _verdict(last: Row, checks: list[Row], has_warehouse: bool, unreadable: str | None) -> dict[str, str]:
+    counts = count_statuses(checks)
+    passed = f"{counts.get('pass', 0):,} of {count_text(sum(counts.values()), 'check')} passed"
+    if last.get("status") == "failed":
+        kept = "The published warehouse is unchanged." if has_warehouse else "Nothing was published."
+        return {"verdict": "fail", "summary": f"The last build failed. {unreadable or kept}"}
+    if unreadable or not has_warehouse:
+        return {"verdict": "fail", "summary": unreadable or "There is no warehouse yet."}
+    if "warn" in counts:
+        warnings = count_text(counts["warn"], "warning")
+        return {"verdict": "warn", "summary": f"Published with {warnings}: {passed}, and none failed."}
+    return {"verdict": "pass", "summary": f"Published with no warnings: {passed}."}
+
+
+def _merge_partitions(results: list[Row]) -> list[Row]:
+    """One row for a check that ran on many days or shards: the worst result, and examples of what it saw."""
+    merged: dict[tuple[str, ...], Row] = {}
+    key_columns = ("source", "stage", "table_name", "check_name")
+    for result in sorted(results, key=lambda row: WORST_FIRST.index(row["status"])):
+        first = {column: result[column] for column in (*key_columns, "status", "expected", "engine")}
+        check = merged.setdefault(tuple(map(result.get, key_columns)), first | {"results": Counter(), "seen": []})  # type: ignore[arg-type]
+        check["results"][result["status"]] += 1
+        if result["status"] == check["status"] and len(check["seen"]) < (1 if check["status"] == "pass" else EXAMPLES):
+            check["seen"].append({"partition": result["source_partition"], "observed": result["observed"]})
+    return sorted(merged.values(), key=lambda row: (row["source"], STAGES.index(row["stage"]), row["table_name"]))
+
+
+def _changes(latest: list[Row], previous: list[Row]) -> list[Row]:
+    """Each source's measures in the last two builds. Empty after a first build."""
+    now, before = ({row["source"]: row for row in rows} for rows in (latest, previous))
+    changes = []
+    for source in sorted(now | before) if previous else []:
+        measures = {
+            measure: {"before": before.get(source, {}).get(measure), "now": now.get(source, {}).get(measure)}
+            for measure in ("rows_read", "rows_rejected", "jobs", "held_gpu_hours", "warnings")
+        }
+        differs = any(abs((pair["now"] or 0) - (pair["before"] or 0)) > 1e-3 for pair in measures.values())
+        if source not in before or source not in now:
+            state = "added" if source in now else "removed"
+        else:
+            state = "changed" if differs else "reloaded" if now[source]["partitions_loaded"] else "unchanged"
+        changes.append({"source": source, "state": state, **measures})
+    return changes
+
+
+def _credit(name: str) -> dict[str, str]:
+    source = get_source(name)
+    return {"title": source.title, "licence": source.licence, "citation": source.citation}
+
+
+def _known_defects(source: str) -> list[str]:
+    return load_yaml(schema_file(source))["sources"][0].get("config", {}).get("meta", {}).get("known_defects", [])

@@ -1,0 +1,167 @@
+"""Writes the site, and keeps its account of the last build true."""
+
+import math
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from gputrace.errors import GputraceError, UsageError
+from gputrace.home.budget import Budget
+from gputrace.home.catalog import Catalog
+from gputrace.home.layout import Home, read_json, write_json
+from gputrace.pipeline.build import last_build
+from gputrace.progress import say
+from gputrace.project import fingerprint, fingerprint_files, project_fingerprint
+
+DEFAULT_PRICE = 2.0  # US dollars a GPU-hour
+STAMP = ".gputrace.json"  # marks a folder as ours to replace, and says what it was made from
+NO_CONTENTS: dict[str, Any] = {"pages": [], "warehouse": None}
+
+
+def write_site(home: Home, price: float = DEFAULT_PRICE) -> Path:
+    """Bring `<home>/reports/` and `<home>/data_docs/` up to date; return the index page."""
+    if not (math.isfinite(price) and price >= 0):
+        raise UsageError(f"--price takes US dollars for one GPU-hour, such as 2.5; not {price}.")
+    if not home.warehouse.exists():
+        if not last_build(home):
+            raise GputraceError(
+                f"There is nothing to report in {home.root}. Run `gputrace build SOURCE` or `gputrace demo`, or "
+                "choose --home."
+            )
+        write_status_pages(home)
+        return home.reports / "index.html"
+    code = fingerprint_files(
+        path for path in Path(__file__).parent.rglob("*") if path.suffix in (".py", ".html", ".css")
+    )
+    with _taking_turns(home):
+        warehouse = _warehouse_version(home)
+        site_key = fingerprint(warehouse, last_build(home), float(price), code, project_fingerprint())
+        if not _is_current(home.reports, site_key):
+            say("Writing the report")
+            with _replacing(home.reports, site_key) as (folder, stamp):
+                stamp["contents"] = _write_pages(home, folder, float(price), warehouse)
+        if not _is_current(home.data_docs, docs_key := fingerprint(warehouse, code)):
+            from gputrace.reports.data_docs import write_data_docs
+            from gputrace.warehouse.connection import open_published
+
+            with _replacing(home.data_docs, docs_key) as (folder, _), open_published(home) as connection:
+                write_data_docs(connection, folder, _is_synthetic(home))
+    return home.reports / "index.html"
+
+
+def write_status_pages(home: Home) -> None:
+    """Rewrite only the index and quality pages, which takes a moment and needs no warehouse."""
+    from gputrace.reports.pages import status_files
+    from gputrace.reports.quality import describe_quality
+
+    with _taking_turns(home):
+        _refuse_foreign(home.reports)
+        contents = _stamp(home.reports).get("contents", NO_CONTENTS)
+        # If the new pages cannot be written, none is better than one with the wrong verdict.
+        for name in ("index.html", "quality.html", "quality.json"):
+            (home.reports / name).unlink(missing_ok=True)
+        write_json(home.reports / STAMP, {"contents": contents})
+        is_stale = contents["warehouse"] != _warehouse_version(home)
+        files = status_files(describe_quality(home, _is_synthetic(home)), contents | {"is_stale": is_stale})
+        for name, text in files.items():
+            unfinished = home.reports / f".{name}.tmp"
+            unfinished.write_text(text, encoding="utf-8")
+            unfinished.replace(home.reports / name)
+
+
+def delete_site(home: Home) -> None:
+    for folder in (home.reports, home.data_docs):
+        if (folder / STAMP).exists():
+            shutil.rmtree(folder.resolve(), ignore_errors=True)
+
+
+def failure_page(home: Home) -> Path | None:
+    """The quality page, if it describes a last build that failed."""
+    with suppress(GputraceError, OSError):
+        described, last = read_json(home.reports / "quality.json") or {}, last_build(home) or {}
+        if last.get("status") == "failed" and described.get("last_build", {}).get("error") == last["error"]:
+            return home.reports / "quality.html"
+    return None
+
+
+def _write_pages(home: Home, folder: Path, price: float, warehouse: str | None) -> dict[str, Any]:
+    from gputrace.reports.dictionary import describe_tables
+    from gputrace.reports.findings.answers import answer_pages
+    from gputrace.reports.pages import render, status_files
+    from gputrace.reports.quality import describe_quality
+    from gputrace.warehouse.connection import open_published
+
+    synthetic = _is_synthetic(home)
+    with open_published(home) as connection:
+        connection.execute(f"set memory_limit = '{Budget().duckdb_memory // 10**6}MB'")
+        described = describe_quality(home, synthetic)
+        sources = [
+            name for (name,) in connection.execute("select distinct source from audit.loads order by 1").fetchall()
+        ]
+        pages = answer_pages(connection, folder / "figures", sources, price, synthetic)
+        schemas = describe_tables(connection, sources)
+    contents = {"pages": pages, "warehouse": warehouse, "is_stale": False}
+    files = status_files(described, contents)
+    files["dictionary.html"] = render("dictionary", "dictionary", described, contents, schemas=schemas)
+    for page in (page for page in pages if page["findings"]):
+        files[f"{page['name']}.html"] = render("findings", page["name"], described, contents, page=page)
+    for name, text in files.items():
+        (folder / name).write_text(text, encoding="utf-8")
+    return contents
+
+
+def _is_synthetic(home: Home) -> bool:
+    return Catalog.load(home).is_synthetic(home)
+
+
+def _warehouse_version(home: Home) -> str | None:
+    found = home.warehouse.stat() if home.warehouse.exists() else None
+    return found and f"{found.st_size} {found.st_mtime_ns}"
+
+
+def _stamp(folder: Path) -> dict[str, Any]:
+    with suppress(GputraceError):
+        return read_json(folder / STAMP) or {}
+    return {}
+
+
+def _is_current(folder: Path, key: str) -> bool:
+    stamp = _stamp(folder)
+    return stamp.get("key") == key and all((folder / name).exists() for name in stamp["files"])
+
+
+def _refuse_foreign(folder: Path) -> None:
+    if folder.exists() and not (folder / STAMP).exists() and any(folder.iterdir()):
+        raise GputraceError(f"{folder} holds files that gputrace did not write. Move them, and run the command again.")
+
+
+@contextmanager
+def _taking_turns(home: Home) -> Iterator[None]:
+    """Not the home's lock: a build that holds that one writes here too."""
+    import filelock
+
+    with filelock.FileLock(home.root / ".reports.lock"):
+        yield
+
+
+@contextmanager
+def _replacing(folder: Path, key: str) -> Iterator[tuple[Path, dict[str, Any]]]:
+    """Yield an empty folder and its stamp. It takes the place of `folder` only once it is complete."""
+    _refuse_foreign(folder)
+    folder = folder.resolve()
+    new, old = (folder.with_name(f".{folder.name}.{state}") for state in ("new", "old"))
+    for leftover in (new, old):
+        shutil.rmtree(leftover, ignore_errors=True)
+    new.mkdir()
+    try:
+        stamp: dict[str, Any] = {"key": key}
+        yield new, stamp
+        write_json(new / STAMP, stamp | {"files": [str(path.relative_to(new)) for path in new.rglob("*")]})
+        if folder.exists():
+            folder.rename(old)
+        new.rename(folder)
+    finally:
+        for leftover in (new, old):
+            shutil.rmtree(leftover, ignore_errors=True)
