@@ -54,3 +54,15 @@ def wait_for(condition, seconds=400):
         assert time.monotonic() < deadline
         time.sleep(0.1)
     return value
+
+
+def run_dask_worker(address):
+    import asyncio
+
+    from distributed import Worker
+
+    async def serve():
+        async with Worker(address, nthreads=1, host="127.0.0.1", dashboard_address="127.0.0.1:0") as worker:
+            await worker.finished()
+
+    asyncio.run(serve())

@@ -1,0 +1,121 @@
+"""Each benchmark: its generated input, its baseline and the build that is set beside it."""
+
+import os
+import shutil
+import sys
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from gputrace.sources.alibaba import sample as alibaba_sample
+from gputrace.sources.helios import sample as helios_sample
+from gputrace.sources.philly import sample as philly_sample
+from gputrace.sources.supercloud import sample as supercloud_sample
+from measure import Cost, measure, median_of
+
+PODS = "asi_opensource_pod_hourly"
+
+
+@dataclass(frozen=True)
+class Result:
+    work: str
+    ours: Cost
+    baseline: Cost | None = None
+    target: float | None = None
+
+
+@dataclass(frozen=True)
+class Bench:
+    folder: Path
+    scale: float
+
+    def input(self, name: str, generate: Callable[[Path], object]) -> Path:
+        """Generated once and kept, since generating can take longer than building."""
+        path, done = (self.folder / "inputs" / f"{self.scale:g}" / part for part in (name, f"{name}.done"))
+        if not done.exists():
+            print(f"Generating {name} (synthetic)", file=sys.stderr)
+            path.parent.mkdir(parents=True, exist_ok=True)
+            generate(path)
+            done.touch()
+        return path
+
+    def fresh(self, name: str) -> Path:
+        shutil.rmtree(self.folder / name, ignore_errors=True)
+        os.sync()  # so that one run does not pay for another's writes
+        return self.folder / name
+
+    def baseline(self, name: str, origin: Path) -> Cost:
+        cost = measure(sys.executable, Path(__file__).with_name("baselines.py"), name, origin, self.fresh("baseline"))
+        self.fresh("baseline")
+        return cost
+
+    def build(self, source: str, origin: Path, *flags: str, keep_home: bool = False) -> Cost:
+        home = self.folder / "home" if keep_home else self.fresh("home")
+        return measure(sys.executable, "-m", "gputrace", "build", source, "--from", origin, "--home", home, *flags)
+
+
+def small(bench: Bench) -> Iterator[Result]:
+    archive = bench.input("helios-small.zip", lambda path: helios_sample.write_archive(path, 0.1, 0))
+    yield Result("A small build (1,200 Helios jobs)", bench.build("helios", archive))
+    refresh = median_of(9, sys.executable, "-m", "gputrace", "build", "--home", bench.folder / "home")
+    yield Result("A rebuild with nothing changed", refresh, median_of(9, sys.executable, "-c", "import duckdb"), 5)
+
+
+def helios(bench: Bench) -> Iterator[Result]:
+    scale = helios_sample.FULL_SCALE * bench.scale
+    archive = bench.input("helios.zip", lambda path: helios_sample.write_archive(path, scale, 0))
+    baseline = bench.baseline("helios", archive)
+    yield Result("Helios, 3.4 M jobs", bench.build("helios", archive), baseline, 6)
+    yield Result("The same with `--memory 1500MB`", bench.build("helios", archive, "--memory", "1500MB"), baseline)
+
+
+def philly(bench: Bench) -> Iterator[Result]:
+    scale = philly_sample.FULL_SCALE * bench.scale
+    archive = bench.input("philly.tar.gz", lambda path: philly_sample.write_archive(path, scale, 0))
+    yield Result("Philly, 3 files of 45 M rows", bench.build("philly", archive), bench.baseline("philly", archive), 1)
+
+
+def alibaba(bench: Bench) -> Iterator[Result]:
+    folder = _alibaba_days(bench)
+    one = bench.build("alibaba", folder, "--days", "109")
+    bench.build("alibaba", folder, "--days", "110-111", keep_home=True)
+    fourth = bench.build("alibaba", folder, "--days", "112", keep_home=True)
+    baseline = bench.baseline("alibaba", folder / PODS / "day=112")
+    yield Result("Alibaba, a 36 M row day onto three", fourth, baseline, 3)
+    yield Result("Alibaba, ten days against one", bench.build("alibaba", folder, "--days", "109-118"), one, 10)
+
+
+def alibaba_summary(bench: Bench) -> Iterator[Result]:
+    rows = int(alibaba_sample.REAL_SUMMARY_ROWS * bench.scale)
+    folder = bench.input("alibaba-summary", lambda path: alibaba_sample.write_summary(path, rows))
+    yield Result("Alibaba, the 40 M row summary", bench.build("alibaba", folder))
+
+
+def supercloud(bench: Bench) -> Iterator[Result]:
+    def generate(name: str, shards: int, files: int, size: float) -> Path:
+        return bench.input(name, lambda path: supercloud_sample.write_full_rate(path, shards, files, int(size)))
+
+    start_up = bench.build("supercloud", generate("supercloud-tiny", 1, 4, 1e6))
+    yield Result("Supercloud's start-up (1 MB)", start_up)
+    for shape, files in (("4 files", 4), ("4,000 files", 4000)):
+        folder = generate(f"supercloud-{files}", 1, files, 2.1e9 * bench.scale)
+        ours = bench.build("supercloud", folder).less(start_up)
+        yield Result(f"Supercloud, 2.1 GB in {shape}, less start-up", ours, bench.baseline("supercloud", folder), 1.3)
+    folder = generate("supercloud-shards", 10, 20, 4e9 * bench.scale)
+    one = bench.build("supercloud", folder, "--shards", "0")
+    yield Result("Supercloud, ten 400 MB shards against one", bench.build("supercloud", folder), one, 10)
+
+
+def _alibaba_days(bench: Bench) -> Path:
+    """Ten days that are hard links to one: each costs as much to load, and they take the disk of one."""
+
+    def generate(folder: Path) -> None:
+        alibaba_sample.write_days(folder, [109], int(alibaba_sample.REAL_POD_ROWS_A_DAY * bench.scale), zipped=False)
+        for first in list(folder.glob("*/day=109")):
+            for day in range(110, 119):
+                shutil.copytree(first, first.with_name(f"day={day}"), copy_function=os.link)
+
+    return bench.input("alibaba", generate)
+
+
+CASES = {case.__name__: case for case in (small, helios, philly, alibaba, alibaba_summary, supercloud)}
