@@ -85,8 +85,9 @@ def test_a_bad_row_is_rejected_with_its_line(tmp_path, bad, reason):
 
 def test_steps_are_marked_and_never_rejected(tmp_path):
     steps = [record(name, User="", submit="?") for name in ("1.batch", "1.extern", "1.0", "1.0+1")]
-    result = read_export(tmp_path, record(1), *steps)
-    assert values(result, "is_step") == [(False,), (True,), (True,), (True,), (True,)]
+    resaved = record(1, User="", Partition="", submit="10:05")
+    result = read_export(tmp_path, record(1), *steps, resaved)
+    assert values(result, "is_step") == [(False,)] + [(True,)] * 5
 
 
 def test_any_order_and_case_and_the_other_spellings_of_columns(tmp_path):

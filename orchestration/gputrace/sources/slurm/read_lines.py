@@ -2,16 +2,14 @@
 
 import itertools
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import IO
 
 from gputrace.errors import GputraceError
-from gputrace.ingest.parallel import ordered_map
-from gputrace.ingest.rows import Rows
 from gputrace.ingest.schema import Column
 from gputrace.ingest.text.blocks import decode
 from gputrace.ingest.text.header import Header, find_header, name_key
-from gputrace.ingest.text.table import Block, Result, TextTable
+from gputrace.ingest.text.table import Block, TextTable
 from gputrace.sources.slurm.read_fields import as_text
 
 CURE = "Export again with `sacct --parsable2` and its header, as docs/sources/slurm.md shows."
@@ -57,11 +55,6 @@ class SacctTable(TextTable):
         self.is_bare = header.separator == "|" and b'"' not in data[: len(data) - len(rest) - 1].rpartition(b"\n")[2]
         return header, rest
 
-    def read(self, finish: Callable[[Rows], Result], threads: int = 1) -> Iterator[Result]:
-        blocks = self._blocks_of_whole_records()
-        yield finish(self.parse(next(blocks)))
-        yield from ordered_map(lambda block: finish(self.parse(block)), blocks, threads)
-
     def records(self, block: Block) -> Iterator[tuple[int, list[str]]]:
         if not self.is_bare:
             yield from super().records(block)
@@ -95,10 +88,11 @@ class SacctTable(TextTable):
         )
         return self.header.separator.join(kept)
 
-    def _blocks_of_whole_records(self) -> Iterator[Block]:
+    def blocks(self) -> Iterator[Block]:
         """What follows a block's last whole line may be the start of a record, so it moves to the next block."""
-        block = self._first
-        for first_line, count, data in self._blocks:
+        blocks = super().blocks()
+        block = next(blocks)
+        for following in blocks:
             moved, cut = 0, len(block.data)
             while self.is_bare and self.free and moved < min(block.count, MAX_RECORD_LINES):
                 start = block.data.rfind(b"\n", 0, cut - 1) + 1
@@ -106,7 +100,7 @@ class SacctTable(TextTable):
                     break
                 moved, cut = moved + 1, start
             yield Block(block.first_line, block.count - moved, block.data[:cut])
-            block = Block(first_line - moved, count + moved, block.data[cut:] + data)
+            block = Block(following.first_line - moved, following.count + moved, block.data[cut:] + following.data)
         yield block
 
     def _recover(self, lines: list[str]) -> tuple[list[str], int] | None:

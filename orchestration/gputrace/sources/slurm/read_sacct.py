@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from gputrace.errors import GputraceError
 from gputrace.ingest.origin import Member
 from gputrace.ingest.rows import Rows
+from gputrace.ingest.text.header import Header
 from gputrace.ingest.writer import PartitionWriter
 from gputrace.progress import count_text
 from gputrace.sources.slurm.planning import SACCT
@@ -45,6 +46,8 @@ class ExportReader:
                 has_gpus = has_gpus or bool(pc.any(matches(rows.table["alloc_tres"], r"gres/gpu[:=]")).as_py())
                 self._note_clusters(rows)
                 yield rows
+        if not records and self.writer.counts[SACCT].read:
+            raise GputraceError(f"{member.label} has only steps: rows with an id such as 12.0, or no user. {CURE}")
         if not records:
             raise GputraceError(f"{member.label} has a header and no jobs. Check sacct's -S, -E and --allusers.")
         warnings = self.writer.warnings
@@ -62,7 +65,7 @@ class ExportReader:
             )
 
     def _finish(self, text: SacctTable, rows: Rows) -> Rows:
-        _settle_ids(rows, "job_id_raw" if "job_id_raw" in text.header.places else "job_id")
+        _settle_ids(rows, text.header)
         for name in ("ncpus", "nnodes"):
             derive(rows, name, name, _count, pa.string())
         typed = [replace(column, required=False) for column in self.columns if column.data_type != "varchar"]
@@ -93,17 +96,22 @@ class ExportReader:
             self.writer.facts["stated_cluster"] = min(self.stated_clusters)
 
 
-def _settle_ids(rows: Rows, id_column: str) -> None:
+def _settle_ids(rows: Rows, header: Header) -> None:
     """A step is kept as its id alone: its job's row says the rest."""
+    id_column = "job_id_raw" if "job_id_raw" in header.places else "job_id"
     rows.set("job_id_raw", rows.table[id_column])
     is_step = matches(rows.table["job_id_raw"], _STEP)
-    # Where a spreadsheet wrote step 12.0 as 12, an array's JobID still shows what the row is.
-    is_step = pc.or_(is_step, matches(rows.table["job_id"], r"^\d+[_+]\d+\.\w"))
+    is_job = matches(rows.table["job_id_raw"], _JOB)
+    if {"user", "partition"} <= header.places.keys():
+        # A spreadsheet writes step 12.0 as 12. Only a step has neither of these.
+        is_bare = pc.and_(pc.is_null(rows.table["user"]), pc.is_null(rows.table["partition"]))
+        is_step = pc.or_(is_step, pc.and_(is_job, is_bare))
     for name in set(rows.table.column_names) - {"line", *IDS}:
         rows.set(name, pc.if_else(is_step, NO_TEXT, rows.table[name]))
     rows.set("is_step", is_step)
-    is_known = pc.or_(is_step, matches(rows.table["job_id_raw"], _JOB))
-    rows.reject(pc.invert(is_known), f"{id_column} is not a job id such as 1234; keep the column as text")
+    rows.reject(
+        pc.invert(pc.or_(is_step, is_job)), f"{id_column} is not a job id such as 1234; keep the column as text"
+    )
 
 
 def _hide_names(rows: Rows, salt: bytes) -> None:
