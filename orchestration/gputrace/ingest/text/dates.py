@@ -1,6 +1,7 @@
 """Dates and times in the spellings that are unambiguous."""
 
 import re
+import unicodedata
 from datetime import datetime
 
 YEARS = range(1990, 2100)
@@ -24,7 +25,7 @@ def shows_day_first(text: str) -> bool | None:
 
 def parse_time(text: str, day_first: bool | None = None) -> datetime:
     """Raises ValueError with the reason, or AmbiguousDate where `day_first` is needed and unknown."""
-    match = _PATTERN.fullmatch(text)
+    match = _PATTERN.fullmatch(unicodedata.normalize("NFKC", text))  # spreadsheets write no-break spaces
     if not match:
         if re.fullmatch(r"\d{5}([.,]\d+)?", text):
             raise ValueError("looks like a spreadsheet's serial number; save dates as YYYY-MM-DD HH:MM:SS")

@@ -7,7 +7,7 @@ slower and names each bad row. Both ways give the same values.
 import csv
 import itertools
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import IO, TypeVar
 
 import numpy as np
@@ -120,6 +120,10 @@ class TextTable:
             if not is_plain(values, column):
                 return None
             columns[column.name] = values
+        values = [columns[column.name] for column in fields.values()]
+        # A line of bare separators is no row.
+        if all(v.null_count for v in values) and pc.any(reduce(pc.and_, map(pc.is_null, values))).as_py():
+            return None
         return self._with_absent_columns(pa.table(columns))
 
     def parse_by_line(self, block: Block) -> Rows:

@@ -85,7 +85,7 @@ class Converter:
         return parsers.get(column.data_type) or (lambda text: self._whole(text, column.arrow_type))
 
     def _number(self, text: str) -> Decimal:
-        text = unicodedata.normalize("NFKC", text)
+        text = _ungrouped(text)
         if self.decimal_comma and "," in text:
             text = text.replace(".", "").replace(" ", "").replace(",", ".")
         if _NUMBER.fullmatch(text):
@@ -102,7 +102,7 @@ class Converter:
 
     def _whole(self, text: str, arrow_type: pa.DataType) -> int:
         # 12.000 may be twelve or twelve thousand.
-        if _GROUPED.fullmatch(unicodedata.normalize("NFKC", text)):
+        if _GROUPED.fullmatch(_ungrouped(text)):
             raise ValueError("has a thousands separator; save numbers plainly, as 1234")
         number = self._number(text.replace(",", ".") if self.separator != "," else text)
         if number != number.to_integral_value():
@@ -139,6 +139,12 @@ def _cast(texts: pa.Array, column: Column) -> pa.Array:
             raise pa.ArrowInvalid("needs a closer look")
         return null_where(pc.ascii_trim_whitespace(texts), [""])
     return null_where(texts, NULL_WORDS).cast(column.arrow_type)
+
+
+def _ungrouped(text: str) -> str:
+    """Spaces and apostrophes between thousands, unlike points and commas, can mean nothing else."""
+    text = unicodedata.normalize("NFKC", text)
+    return re.sub("[ ']", "", text) if re.fullmatch(r"[-+]?[1-9]\d{0,2}([ ']\d{3})+([.,]\d+)?", text) else text
 
 
 def _identifier(text: str) -> str:
