@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from typing import IO
 
+import pyarrow.compute as pc
+
 from gputrace.errors import GputraceError
 from gputrace.ingest.origin import Member
 from gputrace.ingest.rows import Rows
@@ -28,5 +30,14 @@ def read_members(members: Iterable[tuple[str, Member]], writer: PartitionWriter)
 def _rows(table: str, stream: IO[bytes], label: str, writer: PartitionWriter) -> Iterable[Rows]:
     if table == "cluster_job_log":
         return job_rows(stream, label, writer.tables[table].arrow_schema)
-    reader = {"cluster_machine_list": TextTable, "cluster_gpu_util": GpuTable}.get(table, TelemetryTable)
+    if table == "cluster_machine_list":
+        return TextTable(stream, label, writer.tables[table].file_columns).read(_without_totals)
+    reader = GpuTable if table == "cluster_gpu_util" else TelemetryTable
     return reader(stream, label, writer.tables[table].file_columns).read(lambda rows: rows, writer.threads)
+
+
+def _without_totals(rows: Rows) -> Rows:
+    """A spreadsheet's row of totals would pass for one very large machine."""
+    is_total = pc.match_substring_regex(rows.table["machine_id"], r"(?i)^((grand |sub)?totals?|sum)\b")
+    rows.reject(is_total, "the row is a total, not a machine; delete it")
+    return rows

@@ -1,6 +1,7 @@
 """Philly's job log, a JSON array."""
 
 import itertools
+import unicodedata
 from collections.abc import Iterator
 from datetime import datetime
 from typing import IO, Any
@@ -79,7 +80,8 @@ def _text(fields: dict[str, Any], name: str) -> str | None:
     # A hash such as 6214e9 that was saved as a number has lost its spelling.
     if isinstance(value, dict | list | float):
         raise ValueError(f"{name} is not text")
-    return None if value is None else str(value).encode(errors="replace").decode().strip() or None
+    text = "" if value is None else str(value).encode(errors="replace").decode()
+    return unicodedata.normalize("NFC", text).strip() or None
 
 
 def _machine(detail: dict[str, Any]) -> str:

@@ -59,23 +59,32 @@ class GpuTable(TelemetryTable):
 
     def find_header(self, data: bytes, columns: Sequence[Column]) -> tuple[Header, bytes]:
         header, rest = find_header(data, columns, self.label)
-        numbered = [re.fullmatch(r"gpu(\d+)(util)?", name_key(name)) for name in header.names[2:] if name]
-        numbers = [int(match[1]) for match in numbered if match]
-        is_reordered = numbers and (numbers != list(range(len(numbered))))
-        if header.places != {"time": 0, "machine_id": 1} or is_reordered:
+        matches = (re.fullmatch(r"gpu(\d+)(util)?", name_key(name)) for name in header.names)
+        gpus = sorted((int(match[1]), place) for place, match in enumerate(matches) if match)
+        places = [place for _, place in gpus]
+        if [number for number, _ in gpus] != list(range(len(gpus))) or not (gpus or max(header.places.values()) < 2):
             raise GputraceError(
-                f"{self.label}, line {header.lines}: its rows differ in length, so the columns must be time, machineId "
-                "and the GPUs in order, and no others. Use the publisher's file."
+                f"{self.label}, line {header.lines}: the GPU columns must be gpu0_util, gpu1_util and so on, each "
+                "once and with none left out. Use the publisher's file."
             )
+        self.first_value = places[0] if places else 2
+        # Rows may differ in length only while the GPUs come last and in order. Otherwise columns go by name.
+        are_last = places == [place for place, name in enumerate(header.names) if name and place >= self.first_value]
+        self.named_places = [] if are_last else places
         # A spreadsheet pads short rows with empty cells, which then say nothing about the machine's width.
         lines = rest[:200_000].split(b"\n")[:-1]
         mark = header.separator.encode()
         is_rectangle = {line.count(mark) for line in lines if line.strip()} == {header.width - 1}
         self.is_padded = is_rectangle and (not header.names[-1] or mark * 2 + b"\n" in rest)
+        # A separator that was added to every line shows in the header.
+        has_extra = not header.names[-1] and all(line.endswith(mark * 2) for line in lines if line.strip())
+        self.closing_cells = 1 + has_extra
+        self.is_as_published = header.places == {"time": 0, "machine_id": 1} and self.first_value == 2
+        self.is_as_published &= not (self.named_places or self.is_padded or has_extra)
         return header, rest
 
     def parse_clean(self, block: Block) -> pa.Table | None:
-        if self.header.separator != "," or b'"' in block.data or self.is_padded:
+        if self.header.separator != "," or b'"' in block.data or not self.is_as_published:
             return None
         codes = np.frombuffer(block.data, np.uint8)
         # Every field ends at a comma or a line end. One array of all fields, each with its end mark, needs no copy.
@@ -105,6 +114,8 @@ class GpuTable(TelemetryTable):
         return pa.table(keys | _lists(values, widths))
 
     def misfit(self, fields: list[str]) -> str | None:
+        if self.named_places and (reason := super().misfit(fields)):
+            return f"{reason}; rows may differ in length only where the GPUs are the last columns, in order"
         return None if self._values(fields) else "the row has no values"
 
     def convert(self, records: list[list[str]]) -> tuple[dict[str, pa.Array], dict[int, str]]:
@@ -120,11 +131,10 @@ class GpuTable(TelemetryTable):
         } | reasons
 
     def _values(self, fields: list[str]) -> list[str]:
-        values = fields[2:]
-        while values and not values[-1].strip():
-            values.pop()
-            if not self.is_padded:
-                break
+        values = [fields[place] for place in self.named_places] or fields[self.first_value :]
+        for _ in range(len(values) if self.is_padded or self.named_places else self.closing_cells):
+            if values and not values[-1].strip():
+                values.pop()
         return values
 
 
