@@ -65,3 +65,8 @@
 {% macro totals_differ(left, right) -%}
     (abs(coalesce({{ left }}, 0) - coalesce({{ right }}, 0)) > 1e-6 + 1e-9 * abs(coalesce({{ left }}, 0)))
 {%- endmacro %}
+
+{#- The minutes of `trace_hour` that begin before a time, as bits. -#}
+{% macro minutes_before(timestamp) -%}
+    ((1::bigint << least(greatest((epoch_us({{ timestamp }}) + 59999999) // 60000000 - trace_hour * 60, 0), 60)) - 1)
+{%- endmacro %}

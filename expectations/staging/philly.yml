@@ -11,17 +11,17 @@ stg_philly__cluster_job_log:
 
 stg_philly__cluster_gpu_util:
   - expect: table_schema_to_match
-    columns: {machine_id: varchar, utc_minute: bigint, as_printed_minute: bigint, width: integer,
+    columns: {machine_id: varchar, trace_minute: bigint, printed_hours_ahead: integer, width: integer,
               gpu_util_pct: "double[]"}
   - {expect: table_row_count_to_equal, value: {sql: select count(*) from raw.philly__cluster_gpu_util}}
 
 stg_philly__cluster_cpu_util:
-  - {expect: table_schema_to_match, columns: {machine_id: varchar, utc_minute: bigint, cpu_util_pct: double}}
+  - {expect: table_schema_to_match, columns: {machine_id: varchar, trace_minute: bigint, cpu_util_pct: double}}
   - {expect: table_row_count_to_equal, value: {sql: select count(*) from raw.philly__cluster_cpu_util}}
 
 stg_philly__cluster_mem_util:
   - expect: table_schema_to_match
-    columns: {machine_id: varchar, utc_minute: bigint, memory_total_gib: double, memory_used_gib: double}
+    columns: {machine_id: varchar, trace_minute: bigint, memory_total_gib: double, memory_used_gib: double}
   - {expect: table_row_count_to_equal, value: {sql: select count(*) from raw.philly__cluster_mem_util}}
 
 stg_philly__cluster_machine_list:

@@ -70,9 +70,9 @@ unit_tests:
     given:
       - input: source('philly', 'cluster_cpu_util')
         rows:
-          - {time: "1970-01-01 00:59:00", time_zone: PDT}
-          - {time: "1970-01-01 02:00:00", time_zone: PST}
+          - {time: "1970-01-01 00:59:00", is_pst: false}
+          - {time: "1970-01-01 02:00:00", is_pst: true}
     expect:
       rows:
-        - {utc_minute: 479}
-        - {utc_minute: 600}
+        - {trace_minute: 479}
+        - {trace_minute: 600}

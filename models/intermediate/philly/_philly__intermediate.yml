@@ -12,13 +12,13 @@ models:
     description: One row for each attempt and machine, with the union of the GPUs listed there.
 
   - name: int_philly__gpu_row_hours
-    description: One row for each machine, hour, label and row width in the GPU file.
+    description: One row for each machine, hour and row width in the GPU file.
 
   - name: int_philly__machine_widths
     description: One row for each machine in the GPU file, with its usual row width.
 
   - name: int_philly__machine_readings
-    description: One row for each clock, machine and minute. Repeated readings are averaged.
+    description: One row for each machine and minute. Repeated readings are averaged.
 
   - name: int_philly__capacity
     description: One row for each hour of the GPU file.

@@ -5,9 +5,8 @@ select
     'philly' as source,
     machine_id,
     width,
-    utc_minute // 60 as utc_hour,
-    as_printed_minute // 60 as as_printed_hour,
+    trace_minute // 60 as trace_hour,
     count(*) as row_count,
-    bit_or(1::bigint << (utc_minute % 60)) as minute_bits
+    bit_or(1::bigint << (trace_minute % 60)) as minute_bits
 from {{ ref('stg_philly__cluster_gpu_util') }}
 group by all

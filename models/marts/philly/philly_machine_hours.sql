@@ -6,7 +6,7 @@ with
     {{ name }}_rows as not materialized (
         select
             *,
-            utc_minute // 60 as trace_hour
+            trace_minute // 60 as trace_hour
         from {{ ref('stg_philly__cluster_' ~ table ~ '_util') }}
     ),
 
@@ -18,7 +18,7 @@ with
                 avg({{ measure }}) as {{ measure }},
             {% endfor %}
             count({{ measures[0] }}) as {{ name }}_minutes,
-            count(*) > bit_count(bit_or(1::bigint << (utc_minute % 60))) as has_repeats
+            count(*) > bit_count(bit_or(1::bigint << (trace_minute % 60))) as has_repeats
         from {{ name }}_rows
         group by all
     ),
@@ -35,7 +35,7 @@ with
             {% for measure in measures %}
                 avg({{ measure }}) as {{ measure }},
             {% endfor %}
-            utc_minute
+            trace_minute
         from {{ name }}_rows
         semi join {{ name }}_repeated_hours using (machine_id, trace_hour)
         group by all

@@ -68,9 +68,9 @@ sources:
             data_type: timestamp
             description: The time as printed, without its label.
             config: {meta: {required: true}}
-          - name: time_zone
-            data_type: varchar
-            description: The label, PDT or PST.
+          - name: is_pst
+            data_type: boolean
+            description: Whether the label is PST and not PDT.
             config: {meta: {derived: true}}
           - name: machine_id
             data_type: varchar
@@ -98,9 +98,9 @@ sources:
             data_type: timestamp
             description: The time as printed, without its label.
             config: {meta: {required: true}}
-          - name: time_zone
-            data_type: varchar
-            description: The label, PDT or PST.
+          - name: is_pst
+            data_type: boolean
+            description: Whether the label is PST and not PDT.
             config: {meta: {derived: true}}
           - name: machine_id
             data_type: varchar
@@ -123,9 +123,9 @@ sources:
             data_type: timestamp
             description: The time as printed, without its label.
             config: {meta: {required: true}}
-          - name: time_zone
-            data_type: varchar
-            description: The label, PDT or PST.
+          - name: is_pst
+            data_type: boolean
+            description: Whether the label is PST and not PDT.
             config: {meta: {derived: true}}
           - name: machine_id
             data_type: varchar

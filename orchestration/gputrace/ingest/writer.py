@@ -112,9 +112,18 @@ class _ParquetFile:
         self.path = path
         # Measurements and line numbers rarely repeat, and building dictionaries of them is most of the writing time.
         text = [field.name for field in schema if pa.types.is_string(field.type)]
+        lists = [f"{field.name}.list.element" for field in schema if pa.types.is_list(field.type)]
         steps = {f.name: "DELTA_BINARY_PACKED" for f in schema if f.name == "line" or pa.types.is_timestamp(f.type)}
+        # Nothing filters on a measurement, so its minimum and maximum would be worked out for no one.
+        whole = [field.name for field in schema if pa.types.is_integer(field.type)]
         self.writer = pq.ParquetWriter(
-            path, schema, compression="zstd", compression_level=1, use_dictionary=text, column_encoding=steps or None
+            path,
+            schema,
+            compression="zstd",
+            compression_level=1,
+            use_dictionary=text + lists,
+            write_statistics=[*text, *steps, *whole],
+            column_encoding=steps or None,
         )
         self.waiting: list[pa.Table] = []
         self.waiting_rows = 0

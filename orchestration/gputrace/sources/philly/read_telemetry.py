@@ -23,6 +23,7 @@ TIME = Column("time", "timestamp", required=True)
 UTILISATION = Column("gpu_util", "double")
 _LABELLED = re.compile(r"(.*?)\s*(P[DS]T)?\s*", re.IGNORECASE | re.DOTALL)
 NEWLINE, COMMA = 10, 44
+PST, PDT = (int.from_bytes(label, "little") for label in (b" PST", b" PDT"))
 
 
 class TelemetryTable(TextTable):
@@ -34,9 +35,9 @@ class TelemetryTable(TextTable):
     def parse(self, block: Block) -> Rows:
         rows = super().parse(block)
         texts = rows.table["time"].combine_chunks()
-        times, labels, reasons = _split_plainly(texts) or self._split_carefully(texts)
+        times, is_pst, reasons = _split_plainly(texts) or self._split_carefully(texts)
         rows.set("time", times)
-        rows.set("time_zone", labels)
+        rows.set("is_pst", is_pst)
         rows.reject_at(reasons)
         times = rows.table["time"]
         in_repeated_hour = pc.and_(pc.greater_equal(times, REPEATED_HOUR[0]), pc.less(times, REPEATED_HOUR[1]))
@@ -51,7 +52,7 @@ class TelemetryTable(TextTable):
         self.converter.learn(printed, TIME)
         times, reasons = self.converter.convert(printed, TIME)
         unlabelled = {at: "time has no PDT or PST label" for at, (_, label) in enumerate(parts) if not label}
-        return times, pa.array([label and label.upper() for _, label in parts], pa.string()), unlabelled | reasons
+        return times, pa.array([str(label).upper() == "PST" for _, label in parts], pa.bool_()), unlabelled | reasons
 
 
 class GpuTable(TelemetryTable):
@@ -148,15 +149,13 @@ def _split_plainly(texts: pa.Array) -> tuple[pa.Array, pa.Array, dict[int, str]]
     if not len(texts) or pc.min_max(pc.binary_length(texts)).as_py() != {"min": 23, "max": 23}:
         return None
     start = np.frombuffer(texts.buffers()[1], np.int32)[texts.offset]
-    codes = np.frombuffer(texts.buffers()[2], np.uint8, 23 * len(texts), start).reshape(-1, 23)
-    labels = np.ascontiguousarray(codes[:, 19:]).view("S4").ravel()
-    is_standard = labels == b" PST"
-    if not (is_standard | (labels == b" PDT")).all():
+    parts = np.frombuffer(texts.buffers()[2], [("time", "V19"), ("label", "<u4")], len(texts), start)
+    if not ((is_pst := parts["label"] == PST) | (parts["label"] == PDT)).all():
         return None
     edges = pa.py_buffer(np.arange(len(texts) + 1, dtype=np.int32) * 19)
-    printed = pa.StringArray.from_buffers(len(texts), edges, pa.py_buffer(np.ascontiguousarray(codes[:, :19])))
+    printed = pa.StringArray.from_buffers(len(texts), edges, pa.py_buffer(parts["time"].copy().view(np.uint8)))
     try:
         times = printed.cast(TIME.arrow_type)
     except pa.ArrowInvalid:
         return None
-    return (times, pa.array(["PDT", "PST"]).take(is_standard.view(np.int8)), {}) if is_plain(times, TIME) else None
+    return (times, pa.array(is_pst), {}) if is_plain(times, TIME) else None

@@ -7,7 +7,7 @@ from pyarrow.dataset import field
 
 from gputrace.checks.recount import Counts, Reading, SpanRef, count_minutes, lake_rows
 
-BEHIND_UTC = {"PDT": timedelta(hours=7), "PST": timedelta(hours=8)}
+BEHIND_UTC = {False: timedelta(hours=7), True: timedelta(hours=8)}  # by is_pst
 
 
 def recount(lake: dict[str, list[Path]], spans: list[SpanRef]) -> dict[SpanRef, list[Counts]]:
@@ -28,7 +28,7 @@ def recount(lake: dict[str, list[Path]], spans: list[SpanRef]) -> dict[SpanRef, 
         nearby = (field("time") >= start - timedelta(hours=9)) & (field("time") <= end)
         rows = lake_rows(lake.get("cluster_gpu_util", []), field("machine_id").isin(list(held)) & nearby)
         readings = (
-            Reading(row["machine_id"], gpu, (row["time"] + BEHIND_UTC[row["time_zone"]]).replace(second=0), value)
+            Reading(row["machine_id"], gpu, (row["time"] + BEHIND_UTC[row["is_pst"]]).replace(second=0), value)
             for row in rows
             for gpu, value in enumerate(row["gpu_util"])
         )
