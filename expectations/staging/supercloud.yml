@@ -48,6 +48,10 @@ stg_supercloud__cpu_minutes:
               utc_minute: bigint, samples: bigint, cpu_cores_used: double, peak_rss_gib: double, read_mb: double,
               written_mb: double}
   - {expect: table_row_count_to_equal, value: {sql: select count(*) from raw.supercloud__cpu_minutes}}
+  - name: cpu_files_name_a_job_in_the_log
+    expect: column_values_to_be_in_set
+    expression: job_id in (select id_job from raw.supercloud__slurm_log)
+    value_set: [true]
 
 stg_supercloud__cpu_summary:
   - expect: table_schema_to_match
@@ -71,3 +75,10 @@ int_supercloud__gpu_files:
     expect: column_values_to_be_in_set
     column: is_node_in_log
     value_set: [true]
+
+int_supercloud__cpu_use:
+  - name: cpu_series_start_near_their_jobs
+    expect: column_values_to_be_between
+    column: start_gap_minutes
+    min_value: -10
+    max_value: 10

@@ -30,16 +30,14 @@ minutes as (
 job_minutes as (
     select
         minutes.*,
-        arg_min(log.job_key, (
-            coalesce(greatest(
-                {{ trace_minute('log.started_at') }} - minutes.utc_minute,
-                minutes.utc_minute - {{ trace_minute('log.ended_at') }}
-            ), 1e9),
-            log.job_key
-        )) as job_key
+        log.job_key,
+        minutes.utc_minute - {{ trace_minute('log.started_at') }} as job_minute
     from minutes
     inner join {{ this_slice('int_supercloud__log') }} as log using (job_id)
-    group by all
+    qualify row_number() over (
+        partition by minutes.job_id, minutes.utc_minute
+        order by greatest(-job_minute, minutes.utc_minute - {{ trace_minute('log.ended_at') }}), log.job_key
+    ) = 1
 )
 
 select
@@ -47,6 +45,7 @@ select
     job_key,
     max(files) as files,
     count(*) as cpu_minutes,
+    min(job_minute) as start_gap_minutes,
     avg(cpu_cores_used) as mean_cpu_cores_used,
     max(peak_rss_gib) as peak_rss_gib,
     sum(read_mb) as read_mb,

@@ -10,7 +10,7 @@ from gputrace.home.catalog import Partition
 from gputrace.home.layout import Home
 from gputrace.ingest import origin
 from gputrace.ingest.source import Request, Source, Task
-from gputrace.sources.supercloud import copies, files
+from gputrace.sources.supercloud.copies import is_of_dataset
 from gputrace.sources.supercloud.plan import Planner
 
 if TYPE_CHECKING:
@@ -47,12 +47,7 @@ class Supercloud(Source):
         return [Request(str(write_demo(folder / "synthetic-supercloud", scale, seed)))]
 
     def claims(self, path: Path) -> Request | None:
-        if origin.kind_of(path) == "file":
-            is_ours = files.identify(path.name, 0).table == files.LOG and copies.has_log_header(path)
-        else:
-            found = (files.identify(member.name, member.size) for member in origin.members(path))
-            is_ours = any(file.table == files.LOG or file.is_in_shard_folder for file in found)
-        return Request(str(path)) if is_ours else None
+        return Request(str(path)) if any(map(is_of_dataset, origin.members(path))) else None
 
     def recount(self, lake: dict[str, list[Path]], spans: list[SpanRef]) -> dict[SpanRef, list[Counts]]:
         from gputrace.sources.supercloud.recount import recount

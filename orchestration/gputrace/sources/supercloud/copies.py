@@ -118,7 +118,10 @@ def local_copy(path: Path, label: str) -> Copy:
     return Folder(path) if kind == "folder" else LoneFile(path, label) if kind == "file" else Archive(path, label)
 
 
-def has_log_header(path: Path) -> bool:
-    """Other sites' exports are also called slurm-log.csv."""
-    with origin.file_member(path).open() as stream:
-        return b"id_job" in next(utf8_blocks(stream, path.name))[:10_000].lower()
+def is_of_dataset(member: Member) -> bool:
+    file = identify(member.name, member.size)
+    if file.table != LOG:
+        return file.is_in_shard_folder
+    # Other sites' exports are also called slurm-log.csv.
+    with member.open() as stream:
+        return b"id_job" in next(utf8_blocks(stream, member.label))[:10_000].lower()
