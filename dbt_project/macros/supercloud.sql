@@ -3,7 +3,10 @@
     make_timestamp((if({{ seconds }} >= 631152000 and {{ seconds }} < 4102444800, {{ seconds }}, null) * 1000000)::bigint)
 {%- endmacro %}
 
-{#- The total in `1=20,1002=2` of the resources whose ids are the alternatives of the pattern `ids`. -#}
+{#- The total in `1=20,1002=2` of the resources whose ids are in the list `ids`. -#}
 {% macro supercloud_resources(tres, ids) -%}
-    list_sum(regexp_extract_all({{ tres }}, '(?:^|,)\s*(?:' || {{ ids }} || ')=(\d+)', 1)::double[])
+    list_sum([
+        try_cast(split_part(pair, '=', 2) as double) for pair in string_split({{ tres }}, ',')
+        if list_contains({{ ids }}, try_cast(split_part(pair, '=', 1) as integer))
+    ])
 {%- endmacro %}

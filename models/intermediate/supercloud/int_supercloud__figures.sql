@@ -26,7 +26,10 @@ with stated (measure, figure, published, citation) as (
 ),
 
 counted as (
-    select unnest(['jobs', status, if(requested_gpus > 0, 'requesting', null), if(gpus > 0, 'allocated', null)]) as measure
+    select
+        unnest([
+            'jobs', status, if(requested_gpus > 0, 'requesting', null), if(gpus > 0, 'allocated', null)
+        ]) as measure
     from {{ this_slice('int_supercloud__log') }}
     union all
     select unnest(['labelled', model_family]) as measure

@@ -4,9 +4,9 @@
 with gpu_ids as (
     select
         coalesce(
-            string_agg(resource_id, '|') filter (regexp_matches(resource, '^(gres/)?gpu:')),
-            string_agg(resource_id, '|') filter (resource in ('gpu', 'gres/gpu')),
-            '1001|1002'
+            list(resource_id) filter (regexp_matches(resource, '^(gres/)?gpu:')),
+            list(resource_id) filter (resource in ('gpu', 'gres/gpu')),
+            [1001, 1002]
         ) as ids
     from {{ ref('stg_supercloud__tres_mapping') }}
 ),
@@ -37,7 +37,7 @@ select
         {{ supercloud_resources('log.requested_resources', 'gpu_ids.ids') }},
         if(log.requested_resources is null, null, 0)
     ) as requested_gpus,
-    {{ supercloud_resources('log.allocated_resources', "'1'") }} as cpu_cores,
-    {{ supercloud_resources('log.allocated_resources', "'2'") }} / 1024 as memory_gib
+    {{ supercloud_resources('log.allocated_resources', '[1]') }} as cpu_cores,
+    {{ supercloud_resources('log.allocated_resources', '[2]') }} / 1024 as memory_gib
 from log
 cross join gpu_ids

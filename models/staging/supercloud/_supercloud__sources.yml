@@ -466,6 +466,7 @@ sources:
           - name: node
             data_type: varchar
             description: The node.
+            config: {meta: {required: true}}
           - name: series
             data_type: integer
             description: The task within the step.

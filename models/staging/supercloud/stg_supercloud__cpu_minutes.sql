@@ -4,7 +4,7 @@ select
     file_number,
     id_job as job_id,
     node as machine_id,
-    step,
+    regexp_replace(step, '\.0+$', '') as step,
     series as task,
     "minute" as utc_minute,
     samples,

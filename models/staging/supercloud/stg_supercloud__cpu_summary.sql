@@ -4,7 +4,7 @@ select
     file_number,
     id_job as job_id,
     node as machine_id,
-    step,
+    regexp_replace(step, '\.0+$', '') as step,
     series as task,
     elapsed_time as elapsed_s,
     avg_cpu_utilization / 100 as cpu_cores_used,
