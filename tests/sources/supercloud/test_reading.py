@@ -76,6 +76,12 @@ def test_both_headers_gzip_and_a_resaved_file_give_the_same_minute(tmp_path):
     assert not found.rejects
 
 
+def test_a_point_beside_decimal_commas_marks_thousands(tmp_path):
+    text = lines(GPU.replace(",", ";"), f"{NOON},25;0;10;5;30.510;2.000;32;30;26,7;16")
+    minutes = read_shard(tmp_path, {"1-n1.csv": text}).tables["gpu_minutes"]
+    assert columns(minutes, "memory_used_mib_peak", "power_draw_w_mean") == [(2000, 26.7)]
+
+
 @pytest.mark.parametrize("ending", ["", "\n"])
 def test_a_last_line_cut_short_is_a_known_defect(tmp_path, ending):
     found = read_shard(tmp_path, {"1-n1.csv": lines(GPU, sample(NOON, 40)) + f"{NOON}.10,0,4{ending}"})

@@ -49,7 +49,8 @@ class Converter:
         """The typed values, and the reason for each position that could not be read."""
         try:
             values = _cast(texts, column)
-            if is_plain(values, column):
+            # Beside decimal commas, a point marks thousands.
+            if is_plain(values, column) and not (self.decimal_comma and column.data_type == "double"):
                 return values, {}
         except pa.ArrowInvalid:
             pass
@@ -86,7 +87,7 @@ class Converter:
 
     def _number(self, text: str) -> Decimal:
         text = _ungrouped(text)
-        if self.decimal_comma and "," in text:
+        if self.decimal_comma and ("," in text or _GROUPED.fullmatch(text)):
             text = text.replace(".", "").replace(" ", "").replace(",", ".")
         if _NUMBER.fullmatch(text):
             return Decimal(text)
