@@ -57,7 +57,7 @@ select
         when files.job_id is not null then 'unobserved'
         when listed.job_id is not null then 'not_loaded'
         when log.gpus = 0 then null
-        when exists (select 1 from listed as any_file) then 'not_published'
+        when exists (select 1 from {{ source('supercloud', 'gpu_listing') }}) then 'not_published'
         else 'not_loaded'
     end as gpu_telemetry,
     coalesce(files.gpu_files, 0) as gpu_files,
