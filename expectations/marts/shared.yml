@@ -49,12 +49,7 @@ multi_gpu_spans:
   - {name: active_is_within_held, expect: column_values_to_be_between, expression: active_gpus - gpus, max_value: 0}
 
 idle_by_workload:
-  - name: every_observed_span_is_counted
-    expect: column_values_to_be_between
-    expression: (sum(spans) over ())::bigint
-    min_value: {sql: "select count(*) from marts.idle_fractions where source = '{source}'"}
-    max_value: {sql: "select count(*) from marts.idle_fractions where source = '{source}'"}
-    severity: fail
+  - {expect: column_values_to_be_between, column: idle_gpu_hours, min_value: 0}
 
 idle_by_user:
   - {expect: column_values_to_be_between, column: source_idle_fraction, min_value: 0, max_value: 1.000001}

@@ -93,13 +93,10 @@ models:
         description: The virtual cluster or Slurm partition, where the trace says.
       - name: job_type
         data_type: varchar
-        description: The kind of job, where marts.jobs says.
+        description: The kind of job, where the trace says.
       - name: model
         data_type: varchar
-        description: The model or model type, where marts.jobs says.
-      - name: spans
-        data_type: bigint
-        description: Observed spans; for Alibaba, pods.
+        description: The model or model type, where the trace says.
       - name: observed_gpu_hours
         data_type: double
         description: '{{ doc("observed_gpu_hours") }}'
@@ -123,9 +120,6 @@ models:
       - name: user_id
         data_type: varchar
         description: The submitter. NULL gathers the jobs that name none.
-      - name: spans
-        data_type: bigint
-        description: Observed spans; for Alibaba, pods.
       - name: observed_gpu_hours
         data_type: double
         description: '{{ doc("observed_gpu_hours") }}'

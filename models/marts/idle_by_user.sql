@@ -1,7 +1,6 @@
 select
     source,
     user_id,
-    sum(spans)::bigint as spans,
     sum(observed_gpu_hours) as observed_gpu_hours,
     sum(idle_gpu_hours) as idle_gpu_hours,
     sum(idle_gpu_hours) / nullif(sum(sum(idle_gpu_hours)) over (partition by source), 0) as source_idle_fraction

@@ -1,15 +1,39 @@
 {{ config(meta={'only_with': ['machine_readings', 'gpu_minutes', 'pod_totals']}) }}
 
+-- Pods carry their own type and model, since they need not be in `jobs`.
+with observed as (
+    select
+        source,
+        jobs.user_id,
+        jobs.virtual_cluster,
+        jobs.job_type,
+        jobs.model,
+        spans.observed_gpu_hours,
+        spans.idle_gpu_hours,
+        spans.sample_period_s
+    from {{ this_slice('idle_fractions') }} as spans
+    inner join {{ this_slice('jobs') }} as jobs using (source, job_key)
+    where spans.span_number is not null
+    union all by name
+    select
+        source,
+        job_type,
+        model,
+        observed_gpu_hours,
+        idle_gpu_hours,
+        3600 as sample_period_s
+    from {{ ref('int_pod_totals') }}
+    where observed_gpu_hours > 0
+)
+
 select
-    spans.source,
-    jobs.user_id,
-    jobs.virtual_cluster,
-    jobs.job_type,
-    jobs.model,
-    count(*) as spans,
-    sum(spans.observed_gpu_hours) as observed_gpu_hours,
-    sum(spans.idle_gpu_hours) as idle_gpu_hours,
-    max(spans.sample_period_s) as sample_period_s
-from {{ this_slice('idle_fractions') }} as spans
-left join {{ this_slice('jobs') }} as jobs using (job_key)
+    source,
+    user_id,
+    virtual_cluster,
+    job_type,
+    model,
+    sum(observed_gpu_hours) as observed_gpu_hours,
+    sum(idle_gpu_hours) as idle_gpu_hours,
+    max(sample_period_s) as sample_period_s
+from observed
 group by all

@@ -4,10 +4,12 @@ with pods as (
     select
         cluster,
         pod_id,
+        job_type,
+        model_type as model,
         {{ alibaba_usage_sums() }}
     from {{ ref('stg_alibaba__pod_hourly') }}
     where gpu_hours > 0
-    group by cluster, pod_id
+    group by cluster, pod_id, job_type, model_type
 )
 
 select

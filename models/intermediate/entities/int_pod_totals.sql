@@ -4,6 +4,8 @@ select
     null::varchar as cluster,
     null::varchar as job_id,
     null::ubigint as job_key,
+    null::varchar as job_type,
+    null::varchar as model,
     null::double as gpu_hours,
     null::double as observed_gpu_hours,
     null::double as idle_gpu_hours,

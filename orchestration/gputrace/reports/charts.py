@@ -1,5 +1,6 @@
 """What a chart shows, as plain data. `drawing` turns it into files."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, Literal
@@ -20,7 +21,9 @@ class Chart:
     log_x: bool = False
     log_y: bool = False
     y_max: float | None = None
+    max_gap: float = math.inf  # in x; a line breaks at a longer one, where nothing is known
     x_ticks: dict[float, str] = field(default_factory=dict)
+    x_unit: str = ""  # for ordinary ticks, which are used where too few of `x_ticks` are in view
     order: tuple[str, ...] = ()  # of the categories, where it is not that of the rows
     colours: dict[str, str] = field(default_factory=dict)
 

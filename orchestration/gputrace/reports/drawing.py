@@ -1,7 +1,10 @@
 """Draws a chart as SVG and PDF. The only module that imports Matplotlib."""
 
+import math
+import re
 import warnings
-from itertools import cycle
+from collections.abc import Iterator
+from itertools import cycle, pairwise
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +18,7 @@ from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocato
 
 from gputrace.reports.charts import Chart
 from gputrace.reports.colours import CATEGORY_COLOURS, SOURCE_COLOURS, SOURCE_DASHES
-from gputrace.reports.font import font_families
+from gputrace.reports.font import fonts_for
 from gputrace.reports.wording import compact, number
 from gputrace.safe_text import printable
 
@@ -24,7 +27,7 @@ LEGEND_CHARACTERS = 68
 SIDEWAYS = ("bars", "shares", "boxes")
 STYLE: dict[Any, Any] = {
     "font.size": 9,
-    "font.sans-serif": ["DejaVu Sans", "Helvetica", "Arial"],
+    "font.family": "sans-serif",
     "text.parse_math": False,  # a name may contain `$`
     "text.usetex": False,
     "svg.fonttype": "none",
@@ -47,7 +50,8 @@ STYLE: dict[Any, Any] = {
 
 def save(chart: Chart, stem: Path, *, synthetic: bool) -> tuple[int, int]:
     """Write `<stem>.svg` and `<stem>.pdf`; return the size in points."""
-    with matplotlib.rc_context(STYLE | {"font.family": font_families()}), warnings.catch_warnings():
+    names = [*chart.series, *(x for points in chart.series.values() for x, _ in points if isinstance(x, str))]
+    with matplotlib.rc_context(STYLE | {"font.sans-serif": fonts_for("".join(names))}), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
         figure = _figure(chart, synthetic)
         figure.savefig(f"{stem}.svg", metadata={"Date": None})
@@ -62,7 +66,7 @@ def _figure(chart: Chart, synthetic: bool) -> Figure:
     labels = [_label(name) for name in chart.series]
     legend_columns = _legend_columns(labels)
     legend_in = 0.18 * -(-len(labels) // legend_columns)
-    body_in = 0.7 + len(categories) * (0.1 + 0.12 * _side_by_side(chart)) if is_sideways else 2.6
+    body_in = 0.7 + len(categories) * (0.1 + 0.12 * _side_by_side(chart)) if is_sideways else 2.75
     height_in = body_in + legend_in + 0.12 * synthetic
     figure = Figure(figsize=(WIDTH_IN, height_in), dpi=72)
     FigureCanvasSVG(figure)
@@ -83,6 +87,8 @@ def _figure(chart: Chart, synthetic: bool) -> Figure:
         figure.text(0.98, (0.06 + 0.12 * synthetic) / height_in, chart.y_label, ha="right", va="bottom")
     else:
         axes.set(xlabel=chart.x_label, ylabel=chart.y_label)
+    if chart.kind == "columns":
+        axes.set_xlim(-0.55, len(categories) - 0.45)
     figure.legend(handles, labels, loc="upper center", ncols=legend_columns, handlelength=1.6)
     if synthetic:
         figure.text(0.005, 0.02 / height_in, "SYNTHETIC DATA", size=7, color="#A32020", va="bottom")
@@ -104,21 +110,29 @@ def _draw_lines(axes: Axes, chart: Chart, colours: list[str]) -> list[Any]:
     for (name, points), colour in zip(chart.series.items(), colours, strict=True):
         has_markers = chart.kind == "points" or len(points) <= (12 if chart.kind == "lines" else 1)
         handles += axes.plot(
-            *zip(*points, strict=True),
+            *zip(*_broken_at_gaps(points, chart.max_gap), strict=True),
             color=colour,
-            linewidth=0 if chart.kind == "points" else 1.1 if len(points) > 100 else 1.6,
-            dashes=SOURCE_DASHES.get(name, ()),
+            linewidth=0 if chart.kind == "points" else 1.5,
+            dashes=SOURCE_DASHES.get(name, ()) if len(chart.series) > 1 else (),
             drawstyle="steps-post" if chart.kind == "steps" else "default",
             marker="osD^v"[sorted(SOURCE_COLOURS).index(name) if name in SOURCE_COLOURS else 0] if has_markers else "",
             markersize=3.5,
         )
     if chart.log_x:
         axes.set_xscale("log")
-    _tick(axes.xaxis, chart.log_x)
+    _tick(axes.xaxis, chart.log_x, chart.x_unit)
     low, high = axes.get_xlim()
-    if len(ticks := {x: text for x, text in chart.x_ticks.items() if low <= x <= high}) > 1:
+    if len(ticks := {x: text for x, text in chart.x_ticks.items() if low <= x <= high}) >= (2 if chart.log_x else 1):
         axes.set_xticks(list(ticks), list(ticks.values()))
     return handles
+
+
+def _broken_at_gaps(points: list[tuple[Any, Any]], max_gap: float) -> Iterator[tuple[float, float]]:
+    yield points[0]
+    for (before, _), (x, y) in pairwise(points):
+        if x - before > max_gap:
+            yield x, math.nan
+        yield x, y
 
 
 def _draw_bars(axes: Axes, chart: Chart, colours: list[str], categories: list[Any]) -> list[Any]:
@@ -138,7 +152,7 @@ def _draw_bars(axes: Axes, chart: Chart, colours: list[str], categories: list[An
                 if value >= 8:
                     axes.text(stacked[x] + value / 2, place, f"{value:.0f}", size=7, ha="center", va="center", c=ink)
                 stacked[x] += value
-    axes.set_xmargin(0.16 if chart.kind == "bars" else 0.03)
+    axes.set_xmargin(0.16)  # room for the numbers
     return handles
 
 
@@ -161,17 +175,18 @@ def _scale_values(axes: Axes, chart: Chart) -> None:
         axes.set(**{f"{name}scale": "log"})
     else:
         top = 100 if chart.kind == "shares" else chart.y_max and chart.y_max * 1.02
-        axes.set(**{f"{name}lim": (0, top or max(getattr(axes, f"get_{name}lim")()[1], 0.1))})
+        is_all_zero = not any(y for points in chart.series.values() for _, y in points)
+        axes.set(**{f"{name}lim": (0, top or (1 if is_all_zero else None))})
     _tick(getattr(axes, f"{name}axis"), chart.log_y)
     getattr(axes, f"{name}axis").grid(True)
 
 
-def _tick(axis: Axis, is_log: bool) -> None:
+def _tick(axis: Axis, is_log: bool, unit: str = "") -> None:
     low, high = axis.get_view_interval()
     steps = (1.0,) if is_log and high > 30 * low else (1.0, 2.0, 5.0)
     axis.set_major_locator(LogLocator(subs=steps, numticks=7) if is_log else MaxNLocator(6, steps=[1, 2, 5, 10]))
     axis.set_minor_locator(NullLocator())
-    axis.set_major_formatter(FuncFormatter(lambda value, _: compact(value)))
+    axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,.7g} {unit}" if unit else compact(value)))
 
 
 def _side_by_side(chart: Chart) -> int:
@@ -189,5 +204,6 @@ def _legend_columns(labels: list[str]) -> int:
 
 
 def _label(value: Any) -> str:
-    text = printable(str(value)).replace("\n", " ")
-    return text if len(text) <= 34 else f"{text[:22]}\N{HORIZONTAL ELLIPSIS}{text[-11:]}"
+    """Short enough to leave room for the data. The CSV has names in full."""
+    text = re.sub(r"([0-9a-f]{6})[0-9a-f]{10,}", "\\1\N{HORIZONTAL ELLIPSIS}", printable(str(value)).replace("\n", " "))
+    return text if len(text) <= 32 else f"{text[:20]}\N{HORIZONTAL ELLIPSIS}{text[-11:]}"

@@ -10,20 +10,25 @@ from fontTools import subset
 from matplotlib.font_manager import FontEntry, fontManager
 
 logging.getLogger("fontTools").setLevel(logging.ERROR)
+CHARACTERS = {*map(chr, range(0x20, 0x7F)), "\N{HORIZONTAL ELLIPSIS}"}
+
+
+def fonts_for(text: str) -> list[str]:
+    """Matplotlib uses the first; a browser uses the first that it has."""
+    return [_small_font()] * (set(text) <= CHARACTERS) + ["DejaVu Sans", "Helvetica", "Arial"]
 
 
 @cache
-def font_families() -> list[str]:
-    """The copy has ASCII alone; other characters fall back to the whole font, and browsers to their own."""
+def _small_font() -> str:
     options = subset.Options(layout_features=[], hinting=False)
     options.drop_tables += ["GSUB", "GPOS", "GDEF", "MATH"]
     subsetter, path = subset.Subsetter(options), str(Path(_folder().name, "ascii.ttf"))
-    subsetter.populate(unicodes=range(0x20, 0x7F))
+    subsetter.populate(unicodes=map(ord, CHARACTERS))
     with subset.load_font(Path(matplotlib.get_data_path(), "fonts/ttf/DejaVuSans.ttf"), options) as font:
         subsetter.subset(font)
         font.save(path)
     fontManager.ttflist.append(FontEntry(fname=path, name="DejaVu Sans ASCII", size="scalable"))
-    return ["DejaVu Sans ASCII", "DejaVu Sans", "sans-serif"]
+    return "DejaVu Sans ASCII"
 
 
 @cache

@@ -39,13 +39,18 @@ def _templates() -> jinja2.Environment:
     )
     environment.filters |= {
         "cell": wording.cell,
-        "percent": wording.percent,
+        "rounded": _rounded,
         "with_code": _with_code,
         "count_statuses": quality.count_statuses,
         "calendar_rows": quality.calendar_rows,
     }
     environment.globals |= {"source_colours": SOURCE_COLOURS, "stages": quality.STAGES}
     return environment
+
+
+def _rounded(text: str) -> str:
+    """Without the last digits of floating point. The JSON keeps them."""
+    return re.sub(r"\b\d{1,6}\.\d{10,}\b(?!e)", lambda match: f"{float(match[0]):.7g}", text)
 
 
 def _with_code(text: str) -> Markup:

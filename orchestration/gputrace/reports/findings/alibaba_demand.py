@@ -1,7 +1,7 @@
 """The Alibaba paper's figures about what jobs ask for and use."""
 
 from gputrace.reports.charts import Chart, Row, across, split
-from gputrace.reports.colours import CYAN, GREY, INDIGO, SAND, SOURCE_COLOURS, WINE
+from gputrace.reports.colours import CYAN, GREY, INDIGO, SAND, SOURCE_COLOURS, TEAL, WINE
 from gputrace.reports.findings.finding import Page, Shown, grouped, largest, share, total
 from gputrace.reports.wording import listed, number, percent
 
@@ -14,6 +14,7 @@ PAGE = Page(
 )
 WEEK = "pod rows for days 109 to 115"
 LATE = "pod rows for days 109 to 184"
+MODEL_TYPES = {"genai": INDIGO, "rec": CYAN, "cv": WINE, "embedding": TEAL, "dev": SAND}
 JOB_TYPES = {"training": INDIGO, "online_inference": CYAN, "offline_inference": WINE, "dev": SAND}
 OURS = SOURCE_COLOURS["alibaba"]
 
@@ -56,8 +57,8 @@ def job_types(rows: list[Row]) -> Shown:
 )
 def job_priority(rows: list[Row]) -> Shown:
     return Shown(
-        f"Low priority takes {percent(share(rows, 'lp_gpu_hours', 'both_gpu_hours'))} of GPU time, and most within "
-        f"{rows[0]['job_type']} ({percent(rows[0]['lp_pct'])}).",
+        f"Low priority takes {percent(share(rows, 'lp_gpu_hours', 'both_gpu_hours'))} of GPU time; its share is "
+        f"largest in {rows[0]['job_type']} ({percent(rows[0]['lp_pct'])}).",
         [Chart("shares", across(rows, "job_type", {"HP": "hp_pct", "LP": "lp_pct"}), "", "Share of GPU-hours (%)")],
     )
 
@@ -79,7 +80,13 @@ def model_types(rows: list[Row]) -> Shown:
     sums = [{"name": name, "hours": total(own, "gpu_hours")} for name, own in grouped(first, "model_type").items()]
     top = largest(sums, "hours")
     charts = [
-        Chart("shares", split(own, "model_type", "group_name", "share_pct"), "", "Share of GPU-hours (%)")
+        Chart(
+            "shares",
+            split(own, "model_type", "group_name", "share_pct"),
+            "",
+            "Share of GPU-hours (%)",
+            colours=MODEL_TYPES,
+        )
         for own in kinds.values()
     ]
     part = percent(100 * top["hours"] / (total(sums, "hours") or 1))
@@ -96,8 +103,8 @@ def model_types(rows: list[Row]) -> Shown:
 )
 def daily(rows: list[Row]) -> Shown:
     top = largest(rows, "mean_hp_gpus")
-    first, last = min(row["day"] for row in rows), max(row["day"] for row in rows)
-    ticks = {float(day): str(day) for day in range(first, last + 1, (last - first) // 7 + 1)}
+    days = range(min(row["day"] for row in rows), max(row["day"] for row in rows) + 1)
+    ticks = {float(day): str(day) for day in days if len(days) < 8}
     return Shown(
         f"The peak is {number(top['mean_hp_gpus'])} {top['gpu_model']} GPUs, on day {top['day']}.",
         [
@@ -107,6 +114,7 @@ def daily(rows: list[Row]) -> Shown:
                 "Day of the trace",
                 "Mean GPUs held",
                 x_ticks=ticks,
+                max_gap=1,
             )
         ],
     )
@@ -130,7 +138,14 @@ def hourly(rows: list[Row]) -> Shown:
         f"{percent(total(own, 'mean_gpu_util_pct') / len(own))} for {name}" for name, own in measured.items()
     )
     charts = [
-        Chart("lines", split(rows, "job_type", "trace_day", column), "Day of the trace", label, colours=JOB_TYPES)
+        Chart(
+            "lines",
+            split(rows, "job_type", "trace_day", column),
+            "Day of the trace",
+            label,
+            max_gap=0.05,
+            colours=JOB_TYPES,
+        )
         for column, label in (("requested_gpus", "GPUs requested"), ("mean_gpu_util_pct", "Mean GPU utilisation (%)"))
     ]
     return Shown(f"Averaged over the hours, GPU utilisation is {means or 'unmeasured'}.", charts)
@@ -152,7 +167,8 @@ def run_time(rows: list[Row]) -> Shown:
     curves = (split(own, "group_name", "upper_edge_hours", "cumulative_pct") for own in kinds)
     label = "Run time (hours, log scale)"
     charts = [
-        Chart("steps", one, label, "Spans, cumulative (%)", log_x=True, y_max=100, colours=JOB_TYPES) for one in curves
+        Chart("steps", one, label, "Spans, cumulative (%)", log_x=True, y_max=100, colours=JOB_TYPES | MODEL_TYPES)
+        for one in curves
     ]
     return Shown(f"The median run in hours is {medians(next(iter(kinds)), 'group_name', 'upper_edge_hours')}.", charts)
 
@@ -224,7 +240,7 @@ def fractional(rows: list[Row]) -> Shown:
 def cores(rows: list[Row]) -> Shown:
     series = split(rows, "job_type", "cpu_cores_per_gpu", "cumulative_pct")
     chart = Chart("steps", series, "CPU cores for each GPU", "Pod rows, cumulative (%)", y_max=100, colours=JOB_TYPES)
-    return Shown(f"The median cores for each GPU are {medians(rows, 'job_type', 'cpu_cores_per_gpu')}.", [chart])
+    return Shown(f"The median number of cores to a GPU is {medians(rows, 'job_type', 'cpu_cores_per_gpu')}.", [chart])
 
 
 @PAGE.finding(

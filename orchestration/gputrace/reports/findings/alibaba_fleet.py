@@ -149,8 +149,9 @@ def slots(rows: list[Row]) -> Shown:
     ]
     mixed = next(iter(sizes.values()))[-1]
     return Shown(
-        f"On any mix of GPU models, {number(mixed['jobs_across_switches'])} jobs of {mixed['job_gpus']} GPUs fit on an "
-        f"average day, and {number(mixed['jobs_within_a_switch'])} if each must stay under one access switch.",
+        f"On any mix of GPU models, the mean number of {mixed['job_gpus']}-GPU jobs that fit is "
+        f"{number(mixed['jobs_across_switches'])}, or {number(mixed['jobs_within_a_switch'])} if each must stay under "
+        "one access switch.",
         charts,
     )
 
@@ -170,7 +171,7 @@ def slots(rows: list[Row]) -> Shown:
 )
 def standby(rows: list[Row]) -> Shown:
     charts = [
-        Chart("lines", split(rows, "source", "trace_day", column), "Day of the trace", label)
+        Chart("lines", split(rows, "source", "trace_day", column), "Day of the trace", label, max_gap=0.05)
         for column, label in (("standby_gpu_hours", "GPUs on standby"), ("borrowed_pct", "Borrowed by LP pods (%)"))
     ]
     measured = [row for row in rows if row["borrowed_pct"] is not None]

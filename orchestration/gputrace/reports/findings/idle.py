@@ -45,8 +45,10 @@ RUN_TIME = "Run time of the job's last attempt"
         sum(observed - idle) as active_gpu_hours,
         sum(idle) as idle_gpu_hours,
         sum(greatest(held - coalesce(observed, 0), 0)) as unmeasured_gpu_hours,
-        sum(not_held) as not_held_gpu_hours
+        sum(not_held) as not_held_gpu_hours,
+        max(sample_period_s) as sample_period_s
     from clusters
+    left join (select distinct source, sample_period_s from marts.idle_by_workload) using (source)
     group by 1, 2, 3
     having sum(held) > 0 or sum(not_held) > 0
     order by source, min(place)
@@ -66,7 +68,9 @@ def gpu_hours(rows: list[Row]) -> Shown:
         percentages = {column: row[column] and 100 * row[column] / whole for column in parts.values()}
         shares.append({"name": name + ("" if row["has_capacity"] else " *"), **percentages})
     measured = [
-        row | {"observed": row["active_gpu_hours"] + row["idle_gpu_hours"]}
+        row
+        | {"observed": row["active_gpu_hours"] + row["idle_gpu_hours"]}
+        | {"source": row["source"] + (" (read hourly)" if row["sample_period_s"] == 3600 else "")}
         for row in rows
         if row["idle_gpu_hours"] is not None
     ]
@@ -175,7 +179,7 @@ def philly_clocks(rows: list[Row]) -> Shown:
 @PAGE.finding(
     "pauses",
     "Pauses that resume, and idle tails",
-    needs=f"idle runs, which need {MINUTES}",
+    needs=f"idle runs (they take {MINUTES})",
     method="A run is a job's consecutive idle minutes on one machine, and a pair is one attempt on one machine. A "
     "pause has work before and after it. The Philly case study says that about 65% of pairs resume after idling; the "
     "CSV also counts the pairs that do so if a wait before the first work counts (`resuming_pairs`).",
@@ -242,7 +246,7 @@ def pauses(rows: list[Row]) -> Shown:
 def cost(rows: list[Row]) -> Shown:
     costs = in_each(rows, lambda own: f"${total(own, 'cost_usd'):,.0f}")
     buckets = [{"name": name, "cost": total(own, "cost_usd")} for name, own in grouped(rows, "duration_bucket").items()]
-    ending = f", with the most in jobs that run {largest(buckets, 'cost')['name']}" if total(rows, "cost_usd") else ""
+    ending = f", most of all in jobs that run {largest(buckets, 'cost')['name']}" if total(rows, "cost_usd") else ""
     series = split(rows, "source", "duration_bucket", "cost_usd")
     return Shown(
         f"At ${rows[0]['usd_per_gpu_hour']:,g} a GPU-hour, idle time costs {costs}{ending}.",

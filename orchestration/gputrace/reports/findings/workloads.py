@@ -11,7 +11,7 @@ PAGE = Page(
     "The questions of the Helios paper (Hu et al., SC 2021), asked of every loaded source. Unless a finding says "
     "otherwise it counts jobs that held a GPU; an Alibaba job is a pod of the execution summary.",
 )
-SECONDS = {1.0: "1 s", 60.0: "1 min", 600.0: "10 min", 3600.0: "1 h", 86400.0: "1 day", 2592000.0: "30 days"}
+SECONDS = {1.0: "1 s", 60.0: "1 min", 3600.0: "1 h", 86400.0: "1 d", 2592000.0: "30 d"}
 SIZES = {float(size): f"{size:g}" for size in (0.25, 1, 2, 4, 8, 16, 32, 64, 256, 1024)}
 OUTCOMES = {"completed": INDIGO, "cancelled": CYAN, "failed": WINE, "timeout": SAND, "node or memory": TEAL}
 
@@ -42,8 +42,11 @@ def _cumulative(rows: list[Row], x: str, label: str, ticks: dict[float, str], ed
     def up_to_edge(column: str) -> str:
         return spread(rows, lambda own: max((row[column] or 0 for row in own if row[x] <= edge), default=0))
 
+    unit = "s" if ticks is SECONDS else ""
     charts = [
-        Chart("steps", split(rows, "source", x, column), label, y_label, log_x=True, y_max=100, x_ticks=ticks)
+        Chart(
+            "steps", split(rows, "source", x, column), label, y_label, log_x=True, y_max=100, x_ticks=ticks, x_unit=unit
+        )
         for column, y_label in (("jobs_pct", "Jobs, cumulative (%)"), ("gpu_time_pct", "GPU time, cumulative (%)"))
     ]
     jobs, hours = up_to_edge("jobs_pct"), up_to_edge("gpu_time_pct")
@@ -154,7 +157,7 @@ def outcomes_by_size(rows: list[Row]) -> Shown:
     "The daily pattern",
     needs="GPU time placed in hours",
     method="Hours are UTC, except that Helios and Alibaba keep their own clocks. Submissions include CPU-only jobs; "
-    "Alibaba has none.",
+    "Alibaba records no submissions.",
     sql="""
     with hours as (
         select source, (trace_hour % 24 + 24) % 24 as hour_of_day,
@@ -196,7 +199,8 @@ def daily(rows: list[Row]) -> Shown:
     sql="""
     with months as (
         select source,
-            coalesce(strftime(hour_start, '%Y-%m'), 'day ' || trace_hour // 720 * 30 || ' on') as month,
+            coalesce(strftime(hour_start, '%Y-%m'),
+                format('days {}-{}', trace_hour // 720 * 30, trace_hour // 720 * 30 + 29)) as month,
             coalesce(12 * year(hour_start) + month(hour_start), trace_hour // 720) as serial,
             count(distinct trace_hour) as hours,
             sum(held_gpu_hours) / hours as mean_gpus_held,
@@ -223,8 +227,16 @@ def monthly(rows: list[Row]) -> Shown:
     held = split(rows, "source", "month_number", "held_pct_of_capacity")
     submitted = split(submitting, "source", "month_number", "jobs_submitted_per_day")
     charts = [
-        Chart("lines", held, "Month of the trace", "Capacity held (%)", x_ticks=ticks),
-        Chart("lines", submitted, "Month of the trace", "Jobs submitted a day (log scale)", log_y=True, x_ticks=ticks),
+        Chart("lines", held, "Month of the trace", "Capacity held (%)", x_ticks=ticks, max_gap=1),
+        Chart(
+            "lines",
+            submitted,
+            "Month of the trace",
+            "Jobs submitted a day (log scale)",
+            log_y=True,
+            x_ticks=ticks,
+            max_gap=1,
+        ),
     ]
     return Shown(f"The month with the most GPUs held on average is {in_each(rows, peak)}.", charts)
 
@@ -248,7 +260,9 @@ def monthly(rows: list[Row]) -> Shown:
 )
 def virtual_clusters(rows: list[Row]) -> Shown:
     series = split(rows, "source", _drawn_wait, "gpu_time_pct")
-    chart = Chart("points", series, "Mean wait (log scale)", "Share of GPU time (%)", log_x=True, x_ticks=SECONDS)
+    chart = Chart(
+        "points", series, "Mean wait (log scale)", "Share of GPU time (%)", log_x=True, x_ticks=SECONDS, x_unit="s"
+    )
     shares = spread(rows, lambda own: own[0]["gpu_time_pct"])
     return Shown(f"The largest virtual cluster's share of GPU time is {shares}.", [chart])
 
@@ -272,7 +286,9 @@ def virtual_clusters(rows: list[Row]) -> Shown:
 )
 def helios_virtual_clusters(rows: list[Row]) -> Shown:
     series = split(rows, "source", _drawn_wait, "held_pct")
-    chart = Chart("points", series, "Mean wait (log scale)", "Assigned GPUs held (%)", log_x=True, x_ticks=SECONDS)
+    chart = Chart(
+        "points", series, "Mean wait (log scale)", "Assigned GPUs held (%)", log_x=True, x_ticks=SECONDS, x_unit="s"
+    )
     low, high = percent(rows[-1]["held_pct"]), percent(rows[0]["held_pct"])
     return Shown(f"Virtual clusters hold from {low} to {high} of the GPU time assigned to them.", [chart])
 
