@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import reduce
 from typing import IO
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -88,12 +89,11 @@ def _read_hour(file: TraceFile, stream: IO[bytes], table: RawTable) -> _HourFile
             if table.name == PODS:
                 cpu_only.append(_take_cpu_only(rows, table))
             _typed(rows, table)
-            rows.table = _placed(rows.table, file)
-            hour.rows.append(rows)
+            # Without `raw_text`, which would keep the whole batch in memory.
+            kept = _placed(rows.table, file)
+            hour.rows.append(Rows(rows.file, kept, rows.read, rows.rejects, summarised=rows.summarised))
     if cpu_only:
-        groups = pa.concat_tables(cpu_only).unify_dictionaries().group_by(SUM_KEYS, use_threads=False)
-        sums = groups.aggregate([([], "count_all"), ("cpu_request_cores", "sum")])
-        hour.cpu_sums = sums.rename_columns({"count_all": "pod_rows", "cpu_request_cores_sum": "cpu_request_cores"})
+        hour.cpu_sums = _sums(pa.concat_tables(cpu_only))
     return hour
 
 
@@ -112,6 +112,27 @@ def _take_cpu_only(rows: Rows, table: RawTable) -> pa.Table:
     others = rows.table.select(summed).filter(pc.invert(has_gpus))
     rows.table, rows.summarised = rows.table.filter(has_gpus), others.num_rows
     return others
+
+
+def _sums(rows: pa.Table) -> pa.Table:
+    """For each server and priority. Counting by dictionary index is several times faster than Arrow's group_by."""
+    servers, priorities = (rows[name].dictionary_encode().combine_chunks() for name in SUM_KEYS)
+    # Each key's NULL takes the index after its last value.
+    server_null, priority_null = len(servers.dictionary), len(priorities.dictionary)
+    groups = servers.indices.fill_null(server_null).to_numpy().astype(np.int64) * (priority_null + 1)
+    groups += priorities.indices.fill_null(priority_null).to_numpy()
+    counts = np.bincount(groups)
+    cores = np.bincount(groups, rows["cpu_request_cores"].fill_null(0).to_numpy())
+    found = np.flatnonzero(counts)
+    server, priority = np.divmod(found, priority_null + 1)
+    return pa.table(
+        {
+            "server_id": servers.dictionary.take(pa.array(server, mask=server == server_null)),
+            "priority_class": priorities.dictionary.take(pa.array(priority, mask=priority == priority_null)),
+            "pod_rows": counts[found],
+            "cpu_request_cores": cores[found],
+        }
+    )
 
 
 def _store_sums(hour: _HourFile, writer: PartitionWriter) -> None:

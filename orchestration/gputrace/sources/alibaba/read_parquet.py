@@ -15,8 +15,9 @@ from gputrace.ingest.origin import refuse_impostor
 from gputrace.ingest.rows import Rows
 from gputrace.ingest.schema import Column, RawTable
 
-BATCH_ROWS = 262_144
-NEARLY_UNIQUE = ("pod_id", "workload_id")  # other text is read as dictionaries, which is several times faster
+BATCH_ROWS = 131_072
+# Text that the file stores in fewer bytes a row is read as a dictionary, which is several times faster.
+REPETITIVE_TEXT_BYTES = 8
 NOT_CONVERTIBLE = (pa.ArrowInvalid, pa.ArrowNotImplementedError)
 
 
@@ -26,11 +27,10 @@ def batches(file: IO[bytes], label: str, table: RawTable, warnings: list[str]) -
     try:
         metadata = pq.read_metadata(file)
         names = _declared_names(metadata.schema.to_arrow_schema().names, label, table, warnings)
-        labels = [c.name for c in table.file_columns if c.data_type == "varchar" and c.name not in NEARLY_UNIQUE]
         reader = pq.ParquetFile(
             file,
             metadata=metadata,
-            read_dictionary=[found for found, name in names.items() if name in labels],
+            read_dictionary=_repetitive_text(metadata),
             buffer_size=1 << 20,
             pre_buffer=False,
             page_checksum_verification=True,
@@ -65,6 +65,18 @@ def conform(rows: Rows, columns: Iterable[Column]) -> None:
             rows.reject(pc.is_inf(values), f"{column.name} is infinite")
         if column.required and rows.table[column.name].null_count:
             rows.reject(pc.is_null(rows.table[column.name]), f"{column.name} is empty")
+
+
+def _repetitive_text(metadata: pq.FileMetaData) -> list[str]:
+    if not metadata.num_row_groups:
+        return []
+    chunks = map(metadata.row_group(0).column, range(metadata.num_columns))
+    return [
+        chunk.path_in_schema
+        for chunk in chunks
+        if chunk.physical_type == "BYTE_ARRAY"
+        and chunk.total_uncompressed_size < REPETITIVE_TEXT_BYTES * chunk.num_values
+    ]
 
 
 def _numbered(data: pa.Table, label: str, done: int) -> Rows:
