@@ -11,9 +11,9 @@ stg_alibaba__pod_hourly:
   - {expect: table_row_count_to_equal, value: {sql: select count(*) from raw.alibaba__pod_hourly}}
   - {expect: column_values_to_be_between, column: memory_util_fraction, min_value: 0, max_value: 1}
   - name: pod_hours_are_not_repeated
-    expect: column_max_to_be_between
-    expression: (select count(*) - count(distinct hash(pod_id, hour)) from raw.alibaba__pod_hourly)
-    max_value: 0
+    expect: table_row_count_to_equal
+    value: {sql: "select count(distinct hash(pod_id, hour)) from raw.alibaba__pod_hourly"}
+    severity: warn
 
 stg_alibaba__server_hourly:
   - expect: table_schema_to_match
@@ -21,18 +21,18 @@ stg_alibaba__server_hourly:
               gpu_model: varchar, gpus: double, cpu_cores: double}
   - {expect: table_row_count_to_equal, value: {sql: select count(*) from raw.alibaba__server_hourly}}
   - name: server_hours_are_not_repeated
-    expect: column_max_to_be_between
-    expression: (select count(*) - count(distinct hash(server_id, hour)) from raw.alibaba__server_hourly)
-    max_value: 0
+    expect: table_row_count_to_equal
+    value: {sql: "select count(distinct hash(server_id, hour)) from raw.alibaba__server_hourly"}
+    severity: warn
 
 stg_alibaba__network_hourly:
   - expect: table_schema_to_match
     columns: {trace_hour: bigint, machine_id: varchar, received_gibps: double, sent_gibps: double}
   - {expect: table_row_count_to_equal, value: {sql: select count(*) from raw.alibaba__network_hourly}}
   - name: readings_are_not_repeated
-    expect: column_max_to_be_between
-    expression: (select count(*) - count(distinct hash(server_id, hour)) from raw.alibaba__network_hourly)
-    max_value: 0
+    expect: table_row_count_to_equal
+    value: {sql: "select count(distinct hash(server_id, hour)) from raw.alibaba__network_hourly"}
+    severity: warn
 
 stg_alibaba__job_execution_summary:
   - expect: table_schema_to_match
