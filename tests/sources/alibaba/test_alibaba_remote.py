@@ -88,7 +88,7 @@ def test_spoilt_bytes_are_found_by_the_crc(tmp_path, server):
         read(tmp_path, "alibaba", server.url(f"data/{PODS}"), days="109")
 
 
-def test_a_changed_archive_stops_the_load_which_goes_on_from_the_finished_day(tmp_path, copy, server):
+def test_a_changed_archive_stops_the_load_which_goes_on_from_the_finished_day(tmp_path, server):
     def ingest():
         with Build.open(Home(tmp_path), Settings()) as build:
             build.add("alibaba", Request(server.url(f"data/{PODS}"), {"days": "109-110"}), lambda question: None)
@@ -104,6 +104,8 @@ def test_a_changed_archive_stops_the_load_which_goes_on_from_the_finished_day(tm
     server.before_body = republish
     with pytest.raises(GputraceError, match="changed while it was being read"):
         ingest()
-    server.bytes_sent = 0
+    server.requests.clear()
     assert [partition.name for partition in ingest()] == ["day-109.pod_hourly", "day-110.pod_hourly"]
-    assert server.bytes_sent < day_bytes(copy, 110) + day_bytes(copy, 109) / 2
+    starts = [int(wanted.removeprefix("bytes=").partition("-")[0]) for _, wanted in server.requests]
+    assert any(start in day_110 for start in starts)
+    assert not any(archive.index(b"day=109/hour=00") <= start < day_110.start for start in starts)
