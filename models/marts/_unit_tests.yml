@@ -37,8 +37,11 @@ unit_tests:
               (1, '1970-01-01 00:45', '1970-01-01 02:15'),
               (2, '1970-01-01 03:00', '1970-01-01 04:00')
           ) as spans (job_key, started_at, ended_at)
-      - input: ref('int_telemetry_hours')
-        rows: []
+      - input: ref('int_observed_hours')
+        format: sql
+        rows: |
+          select 'as_printed' as clock, 1::ubigint as job_key, 1 as span_number, 'm' as machine_id, 0 as trace_hour,
+              1 as observed_gpu_hours, 1 as idle_gpu_hours, 0 as util_gpu_hours
     expect:
       rows:
         - {job_key: 1, trace_hour: 0, gpu_hours: 0.5, idle_gpu_hours: null}
@@ -49,13 +52,15 @@ unit_tests:
   - name: a_run_crosses_an_hour_and_unobserved_minutes
     model: idle_runs
     given:
-      - input: ref('int_telemetry_hours')
+      - input: ref('int_observed_hours')
+        format: sql
         # Hour 0: minute 0 idle, 1 active, 59 idle. Hour 1: minute 2 idle, 3 active, 4 idle.
-        rows:
-          - {clock: utc, job_key: 1, span_number: 1, machine_id: m, trace_hour: 0,
-             observed_minute_bits: 576460752303423491, idle_minute_bits: 576460752303423489}
-          - {clock: utc, job_key: 1, span_number: 1, machine_id: m, trace_hour: 1,
-             observed_minute_bits: 28, idle_minute_bits: 20}
+        rows: |
+          select 'utc' as clock, 1::ubigint as job_key, 1 as span_number, 'm' as machine_id, 1 as gpus, hours.*
+          from (values
+              (0::bigint, (1::bigint << 59) + 3, (1::bigint << 59) + 1),
+              (1, 4 + 8 + 16, 4 + 16)
+          ) as hours (trace_hour, observed_minute_bits, idle_minute_bits)
       - input: ref('job_spans')
         rows:
           - {job_key: 1, span_number: 1}

@@ -20,6 +20,17 @@ def asset_key(node: Node) -> dg.AssetKey:
     return dg.AssetKey(["raw", node.owner, node.name] if node.kind == "raw" else [node.schema, node.name])
 
 
+def group_name(graph: Graph, node: Node) -> str:
+    """By source and layer. No group may feed an earlier one, or the UI cannot lay them out left to right."""
+    if node.schema == "audit" or node.name.endswith(("__figures", "__coverage")):
+        return "audit"
+    if node.owner is None:
+        return "marts"
+    parents = visible_parents(graph, node) if node.schema == "intermediate" else []
+    follows_a_mart = any(group_name(graph, parent).endswith("marts") for parent in parents)
+    return f"{node.owner}_{'marts' if follows_a_mart else node.schema}"
+
+
 def asset_spec(graph: Graph, node: Node, **more: Any) -> dg.AssetSpec:
     parents = visible_parents(graph, node)
     columns = [dg.TableColumn(c["name"], c["data_type"], c["description"]) for c in node.columns]
@@ -27,7 +38,7 @@ def asset_spec(graph: Graph, node: Node, **more: Any) -> dg.AssetSpec:
         asset_key(node),
         deps=[asset_key(parent) for parent in parents if parent.kind != "recorded"],
         description=node.description + (f"\n\n```sql\n{node.sql}\n```" if node.sql else ""),
-        group_name=f"{node.owner}_{node.schema}" if node.owner else node.schema,
+        group_name=group_name(graph, node),
         kinds={"parquet"} if node.kind == "raw" else {"dbt", "duckdb"},
         tags={"source": node.owner or "shared", "layer": node.schema},
         metadata={"dagster/table_name": node.relation}
