@@ -1,20 +1,15 @@
 """Runs a suite on one table with Great Expectations."""
 
 import json
-import os
 import threading
 import warnings
 from functools import cache
 from typing import Any
 
-os.environ["GX_ANALYTICS_ENABLED"] = "false"
-
 import duckdb
-import great_expectations as gx
-from great_expectations.expectations.expectation import BatchExpectation
-from great_expectations.expectations.registry import get_expectation_impl
 
 from gputrace.checks.dialect import URL, BorrowedConnection
+from gputrace.checks.library import BatchExpectation, get_expectation_impl, gx
 from gputrace.checks.results import CheckResult
 from gputrace.checks.suites import Suite
 
