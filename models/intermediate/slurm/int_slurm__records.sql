@@ -22,15 +22,16 @@ records as (
 linked as (
     select
         *,
-        coalesce(lag(state_name) over same_id in ('REQUEUED', 'PREEMPTED', 'NODE_FAIL'), false)
-        and lag(user_id) over same_id is not distinct from user_id as is_restart
+        lag(state_name, 1, '') over same_id as previous_state,
+        lag(coalesce(user_id, '')) over same_id as previous_user,
+        previous_state in ('REQUEUED', 'PREEMPTED', 'NODE_FAIL') and previous_user = coalesce(user_id, '') as is_restart
     from records
     window same_id as (partition by cluster, job_id order by submitted_at)
 ),
 
 grouped as (
     select
-        *,
+        * exclude (previous_state, previous_user),
         max(if(is_restart, null, submitted_at)) over (partition by cluster, job_id order by submitted_at)
             as first_submitted_at
     from linked

@@ -96,8 +96,7 @@ def demo(
         opened.refuse_mixing(synthetic=True)
         say("Generating synthetic traces. They have the real formats and traps, and none of the real rows.")
         for source in all_sources():
-            for request in source.write_sample(opened.home.root / "samples", scale, seed):
-                opened.add(source.name, request, confirmer(False), synthetic=True)
+            opened.add_sample(source.name, source.write_sample(opened.home.root / "samples", scale, seed))
         run_planned(opened)
         index = write_site(opened.home)
         _suggest(opened)

@@ -67,6 +67,17 @@ class Build:
                 self.home.write_stamp(synthetic=synthetic)
         self.tasks.setdefault(source_name, []).extend(tasks)
 
+    def add_sample(self, source_name: str, requests: list[Request]) -> None:
+        """Plan to load generated data. A user's own files add up, but a new sample of them replaces the last."""
+        source, held = get_source(source_name), self.catalog.of(source_name)
+        if not source.has_publisher:
+            wanted = {task.name for request in requests for task in source.plan(request, self.home, [])}
+            if wanted != {partition.name for partition in held}:
+                for partition in held:
+                    del self.catalog.partitions[source_name, partition.name]
+        for request in requests:
+            self.add(source_name, request, lambda question: None, synthetic=True)
+
     def refuse_mixing(self, *, synthetic: bool) -> None:
         if self.catalog.partitions and synthetic != self.home.is_synthetic:
             held = "synthetic demo data" if self.home.is_synthetic else "real data"

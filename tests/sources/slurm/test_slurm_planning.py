@@ -9,7 +9,9 @@ from gputrace.home.layout import Home, write_json
 from gputrace.ingest.source import Request
 from gputrace.pipeline import inbox, load
 from gputrace.pipeline.build import Build
+from gputrace.sources import get_source
 from support.sacct import COLUMNS, record, write_export, write_log
+from support.server import serving
 
 
 class Lake:
@@ -140,6 +142,23 @@ def test_wrong_usage_is_refused_with_a_cure(lake, export, options, message):
     lake.load(export)
     with pytest.raises(UsageError, match=message):
         lake.load(**{"origin": export} | options)
+
+
+def test_an_export_from_a_server_loads_once_and_leaves_no_copy(lake, export):
+    with serving({"sacct.txt": export.read_bytes()}) as server:
+        assert (lake.load(server.url("sacct.txt")), lake.load(server.url("sacct.txt"))) == (1, 0)
+        with pytest.raises(UsageError, match="clear names"):
+            lake.load(server.url("sacct.txt"), "private", hash_users=True)
+    assert lake.refresh() == 0
+    assert not list(lake.build.home.downloads.iterdir())
+
+
+def test_a_sample_with_another_seed_replaces_the_last(lake, tmp_path):
+    read = []
+    for seed in (0, 0, 1):
+        lake.build.add_sample("slurm", get_source("slurm").write_sample(tmp_path, 0.02, seed))
+        read.append(len(lake.build.ingest("slurm")))
+    assert (read, len(lake.build.catalog.of("slurm"))) == ([4, 0, 4], 4)
 
 
 def test_hashing_stays_on_and_needs_its_salt(lake, export):

@@ -68,7 +68,7 @@ class Planner:
     def _settle_hashing(self) -> bool:
         """Once a cluster's names are hashed, they always are."""
         own = [partition for partition in self.held if partition.options["cluster"] == self.cluster]
-        is_hashed = any(one.options.get("hash_users") for one in (self.request, *own))
+        is_hashed = any(given.get("hash_users") for given in (self.request.options, *(p.options for p in own)))
         if is_hashed and any(not export.options.get("hash_users") for export in self._held(SACCT)):
             raise UsageError(
                 f"{self.home.root} already holds the user names of {self.cluster} in the clear, in its lake and its "

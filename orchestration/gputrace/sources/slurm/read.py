@@ -27,6 +27,7 @@ def read_partition(task: Task, home: Home, writer: PartitionWriter) -> None:
     writer.facts |= task.payload.facts
     writer.warnings += task.payload.warnings
     clock = Clock(options.get("timezone", "UTC"))
+    batches: Iterator[Rows]
     if table == SACCT:
         reader = ExportReader(writer, clock, load_salt(home) if options.get("hash_users") else None)
         batches = (rows for member in _exports(task.payload.inputs[0], home) for rows in reader.rows(member))
