@@ -2,6 +2,7 @@
 
 import html
 import json
+import logging
 import warnings
 from datetime import UTC
 from pathlib import Path
@@ -12,6 +13,8 @@ import duckdb
 from gputrace.checks.gx import gx  # with its analytics off and our expectation registered
 from gputrace.reports.findings.finding import grouped
 from gputrace.warehouse.connection import records
+
+logging.getLogger("great_expectations.data_context.types.base").setLevel(logging.WARNING)  # it names a temporary folder
 
 # A check that ran on many days or shards is shown once, by its worst result.
 RESULTS = """
@@ -45,6 +48,7 @@ def write_data_docs(connection: duckdb.DuckDBPyConnection, folder: Path, synthet
             passed = sum(row["status"] == "pass" for row in rows)
             checked_at = max(row["checked_at"] for row in rows).replace(tzinfo=UTC)
             run = RunIdentifier("SYNTHETIC data" if synthetic else "gputrace", checked_at)
+            asset = {"data_asset_name": ("SYNTHETIC " if synthetic else "") + suite}
             validation = ExpectationSuiteValidationResult(
                 success=passed == len(rows),
                 results=[_result(row) for row in rows],
@@ -58,7 +62,8 @@ def write_data_docs(connection: duckdb.DuckDBPyConnection, folder: Path, synthet
                 meta={
                     "great_expectations_version": gx.__version__,
                     "run_id": run,
-                    "active_batch_definition": {"data_asset_name": ("SYNTHETIC " if synthetic else "") + suite},
+                    "active_batch_definition": asset,
+                    "batch_kwargs": asset,
                 },
             )
             key = keys.ValidationResultIdentifier(keys.ExpectationSuiteIdentifier(suite), run, "warehouse")
