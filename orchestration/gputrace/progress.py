@@ -11,7 +11,7 @@ log = logging.getLogger("gputrace")
 
 def say(message: str) -> None:
     """One line for the user, also kept in the build log."""
-    log.info(message)
+    logging.getLogger(__name__).info(message)
     print(message, file=sys.stderr, flush=True)
 
 

@@ -20,7 +20,6 @@ def materialize(home, key, instance=None, partition=None, **config):
     return dg.materialize(
         [step],
         selection=[key],
-        resources=definitions.resources,
         run_config={"ops": {step.op.name: {"config": config}}},
         instance=instance,
         partition_key=partition,

@@ -1,20 +1,26 @@
-"""Great Expectations, imported with its analytics off and without the second that SciPy's statistics take."""
+"""Great Expectations, imported with its analytics off and without the seconds that SciPy's statistics take."""
 
-import importlib.util
+import importlib
 import os
-import sys
+from types import ModuleType
+from typing import Any
 
 os.environ["GX_ANALYTICS_ENABLED"] = "false"
 
-# GX needs scipy.stats only for distribution tests. It is loaded when one of them is first run.
-if "scipy.stats" not in sys.modules and (spec := importlib.util.find_spec("scipy.stats")) and spec.loader:
-    spec.loader = importlib.util.LazyLoader(spec.loader)
-    stats = sys.modules["scipy.stats"] = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(stats)
-    vars(sys.modules["scipy"])["stats"] = stats
 
-import great_expectations as gx
-from great_expectations.expectations.expectation import BatchExpectation
-from great_expectations.expectations.registry import get_expectation_impl
+class _LoadedOnUse(ModuleType):
+    # importlib's LazyLoader would not do: dbt inspects every entry of sys.modules, which wakes it.
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("__"):
+            raise AttributeError(name)
+        return getattr(importlib.import_module(self.__name__), name)
+
+
+# GX needs it only for its tests of distributions.
+vars(importlib.import_module("scipy")).setdefault("stats", _LoadedOnUse("scipy.stats"))
+
+import great_expectations as gx  # noqa: E402
+from great_expectations.expectations.expectation import BatchExpectation  # noqa: E402
+from great_expectations.expectations.registry import get_expectation_impl  # noqa: E402
 
 __all__ = ["BatchExpectation", "get_expectation_impl", "gx"]

@@ -53,7 +53,13 @@ class Build:
                     recover(home)
 
     def add(
-        self, source_name: str, request: Request, confirm: Callable[[str], None], *, synthetic: bool = False
+        self,
+        source_name: str,
+        request: Request,
+        confirm: Callable[[str], None],
+        *,
+        synthetic: bool = False,
+        numbered_only: bool = False,
     ) -> None:
         """Plan to load what was asked for."""
         self.refuse_mixing(synthetic=synthetic)
@@ -62,6 +68,7 @@ class Build:
             if size := source.transfer_before_plan(request, self.home):
                 plan.approve(self.home, source, [Task("download", "", request, 1, size, size)], confirm)
             tasks = plan.plan_request(self.home, self.catalog, source, request)
+            tasks = [task for task in tasks if source.slice_of(task.name) or not numbered_only]
             plan.approve(self.home, source, tasks, confirm)
             if not self.catalog.partitions:
                 self.home.write_stamp(synthetic=synthetic)
@@ -237,11 +244,12 @@ def _logging_to_file(home: Home) -> Iterator[None]:
     handler.setFormatter(logging.Formatter("%(asctime)s %(name)s %(message)s"))
     logging.raiseExceptions = False  # on a full disk, the build's own error is the one to show
     log.setLevel(logging.INFO)
-    logging.root.addHandler(handler)
+    # Importing GX adds a handler that prints.
+    others, logging.root.handlers = logging.root.handlers, [handler]
     logging.captureWarnings(True)
     try:
         yield
     finally:
-        logging.root.removeHandler(handler)
+        logging.root.handlers = others
         with suppress(OSError):
             handler.close()

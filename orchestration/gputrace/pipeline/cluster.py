@@ -41,7 +41,7 @@ def load_on_cluster(home: Home, source: str, tasks: list[Task], settings: Settin
             for task in tasks
         ]
         try:
-            yield from (future.result() for future in distributed.as_completed(futures))
+            yield from (future.result() for future in distributed.as_completed(futures, loop=client.loop))
         except distributed.KilledWorker as error:
             raise GputraceError(
                 f"Dask workers died again and again on {error.task}. Give each more memory, or fewer threads."

@@ -7,7 +7,13 @@ from typing import Any
 
 from gputrace.home.layout import Home, read_json, write_json
 
-SETTINGS = {"telemetry": {"enabled": False}, "nux": {"enabled": False}}
+SETTINGS = {
+    "telemetry": {"enabled": False},
+    "nux": {"enabled": False},
+    # Capturing a step's output starts four processes for it. Our progress lines go to the run's events instead.
+    "compute_logs": {"module": "dagster._core.storage.noop_compute_log_manager", "class": "NoOpComputeLogManager"},
+    "python_logs": {"managed_python_loggers": ["gputrace.progress"]},
+}
 # On every run that has held the home's lock.
 PROCESS_TAG = "gputrace/process"
 

@@ -1,5 +1,6 @@
 """Runs a planned build as a Dagster job in this process, so that it shows in the UI's run history."""
 
+import atexit
 import gc
 import logging
 import os
@@ -13,6 +14,7 @@ from gputrace.sources import get_source
 def run_build(build: Build) -> None:
     # Importing the libraries makes millions of objects that never die; collecting among them costs seconds.
     gc.set_threshold(200_000, 50, 100)
+    atexit.register(gc.freeze)
     import dagster as dg
 
     from gputrace.pipeline.assets.models import model_assets, model_nodes, warehouse_asset

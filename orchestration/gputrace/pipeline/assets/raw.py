@@ -114,11 +114,13 @@ def _plan(build: Build, source: Source, config: dict[str, Any], keys: list[str] 
     elif held:
         latest = max(held, key=lambda p: (source.slice_of(p.name) is not None, p.loaded_at))
         request = remembered_request(build.home, latest)
-        request = replace(request, options=request.options | Request.typed(None, config).options)
+        # A backfill wants its partitions whole, whatever narrowed the last load.
+        remembered = {} if keys else request.options
+        request = replace(request, options=remembered | Request.typed(None, config).options)
     else:
         raise UsageError(f"The home holds no {source.name} yet. Set `origin` to a path, a URL or `{PUBLISHER}`.")
     is_demo_sample = build.home.is_synthetic and Path(request.origin or "").is_relative_to(build.home.root / "samples")
-    build.add(source.name, request, confirm, synthetic=is_demo_sample)
+    build.add(source.name, request, confirm, synthetic=is_demo_sample, numbered_only=bool(keys and held))
 
 
 def _materialization(connection: Any, build: Build, node: Node, held: list[Partition]) -> dg.MaterializeResult:
