@@ -66,6 +66,8 @@ def write_data_docs(connection: duckdb.DuckDBPyConnection, folder: Path, synthet
                     "batch_kwargs": asset,
                 },
             )
+            # The page links to its suite.
+            context.suites.add(gx.ExpectationSuite(suite, [result.expectation_config for result in validation.results]))
             key = keys.ValidationResultIdentifier(keys.ExpectationSuiteIdentifier(suite), run, "warehouse")
             context.validation_results_store.set(key, validation)
         context.build_data_docs()

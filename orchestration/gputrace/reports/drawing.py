@@ -108,15 +108,18 @@ def _fit_margins(figure: Figure, axes: Axes, legend_in: float, synthetic: bool) 
 def _draw_lines(axes: Axes, chart: Chart, colours: list[str]) -> list[Any]:
     handles = []
     for (name, points), colour in zip(chart.series.items(), colours, strict=True):
-        has_markers = chart.kind == "points" or len(points) <= (12 if chart.kind == "lines" else 1)
+        drawn = list(_broken_at_gaps(points, chart.max_gap))
+        # A point between two gaps has no line to show it.
+        is_sparse = len(drawn) > len(points) or len(points) <= (12 if chart.kind == "lines" else 1)
+        has_markers = chart.kind == "points" or is_sparse
         handles += axes.plot(
-            *zip(*_broken_at_gaps(points, chart.max_gap), strict=True),
+            *zip(*drawn, strict=True),
             color=colour,
             linewidth=0 if chart.kind == "points" else 1.5,
             dashes=SOURCE_DASHES.get(name, ()) if len(chart.series) > 1 else (),
             drawstyle="steps-post" if chart.kind == "steps" else "default",
             marker="osD^v"[sorted(SOURCE_COLOURS).index(name) if name in SOURCE_COLOURS else 0] if has_markers else "",
-            markersize=3.5,
+            markersize=3.5 if chart.kind == "points" or len(points) <= 12 else 2,
         )
     if chart.log_x:
         axes.set_xscale("log")
