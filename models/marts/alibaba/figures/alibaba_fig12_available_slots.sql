@@ -30,10 +30,18 @@ pools as (
         day,
         gpu_family,
         cluster,
+        sum(slots) as slots
+    from labelled
+    group by all
+    union all by name
+    select
+        source,
+        day,
+        gpu_family,
         switch_id,
         sum(slots) as slots
     from labelled
-    group by grouping sets ((source, day, gpu_family, cluster), (source, day, gpu_family, switch_id))
+    group by all
 )
 
 select
