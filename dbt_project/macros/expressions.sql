@@ -1,6 +1,6 @@
 {#- A 64-bit key from the values that identify a job. MD5, because DuckDB's own hash changes between versions. -#}
 {% macro job_key() -%}
-    md5_number_lower(concat_ws('/', {{ varargs | join(', ') }}))
+    (md5_number(concat_ws('/', {{ varargs | join(', ') }})) >> 64)::ubigint
 {%- endmacro %}
 
 {% macro trace_hour(timestamp) -%}
