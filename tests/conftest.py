@@ -55,6 +55,7 @@ def own_project(tmp_path, monkeypatch):
     for folder in ("dbt_project", "models", "expectations"):
         shutil.copytree(project_root() / folder, project / folder)
     monkeypatch.setenv("GPUTRACE_PROJECT", str(project))
+    monkeypatch.setenv("GPUTRACE_CACHE", str(tmp_path / "cache"))
     return project
 
 

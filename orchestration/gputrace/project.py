@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 PACKAGE = Path(__file__).resolve().parent
+FINGERPRINT_GLOB = "[0-9a-f]" * 20
 
 
 def project_root() -> Path:

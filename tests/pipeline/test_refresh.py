@@ -11,7 +11,7 @@ from gputrace.ingest.archive_source import Pin
 from gputrace.pipeline.load import Settings
 from gputrace.sources import get_source
 from support.homes import build, cli, marts, rows
-from support.traces import HELIOS_LOG, helios_folder
+from support.traces import HELIOS_LOG, helios_folder, write_files
 
 
 def test_a_moved_home_has_nothing_to_do_and_records_no_run(home, tmp_path):
@@ -74,15 +74,15 @@ def test_a_failed_input_does_not_poison_later_builds(home, tmp_path):
 
 
 def test_remove_and_clean(home):
-    (home / "downloads").mkdir()
-    (home / "downloads" / "old").write_bytes(b"x" * 2000)
+    write_files(home / "downloads", {"0a" * 10 + ".part": "x" * 2000, "thesis.pdf": "not ours"})
     assert "downloads 2.0 kB" in cli("status", "--home", home).out
     assert "2.0 kB" in cli("clean", "--home", home).err
     cli("remove", "philly", "--home", home)
     tables = rows(home, "select schema_name || '.' || table_name from duckdb_tables()")
     assert {source for (table,) in tables for (source,) in rows(home, f"select source from {table}")} == {"helios", ""}
     assert b"6214e9" not in (home / "warehouse.duckdb").read_bytes()
-    assert not (home / "lake" / "philly").exists() and not (home / "downloads").exists()
+    assert not (home / "lake" / "philly").exists()
+    assert [path.name for path in (home / "downloads").iterdir()] == ["thesis.pdf"]
     assert rows(home, "select count(*) from marts.jobs") == [(3,)]
     assert rows(home, "select count(*) from raw.helios__cluster_log") == [(3,)]
     assert rows(home, "from duckdb_columns() where schema_name = 'marts' and comment is null") == []

@@ -63,10 +63,11 @@ def remove(
 def clean(home: HomeOption = None) -> None:
     """Delete downloads, and loads that were never published. The warehouse and its lake stay."""
     with Build.open(Home.locate(home), Settings()) as build:
-        folders = [build.home.downloads, *build.catalog.unpublished_folders(build.home)]
-        if not build.catalog.partitions and build.home.warehouse.exists():
-            folders = folders[:1]  # the catalogue may be lost, and with it the list of what is live
-        freed = sum(map(disk_use, folders))
-        for folder in folders:
-            shutil.rmtree(folder, ignore_errors=True)
+        unwanted = build.home.downloaded_files()
+        # Without a catalogue, what is live cannot be told from what is not.
+        if build.catalog.project or not build.home.warehouse.exists():
+            unwanted += build.catalog.unpublished_folders(build.home)
+        freed = sum(map(disk_use, unwanted))
+        for path in unwanted:
+            shutil.rmtree(path) if path.is_dir() else path.unlink()
     say(f"Freed {size_text(freed)}.")

@@ -78,7 +78,7 @@ def status(home: HomeOption = None) -> None:
         "warehouse": disk_use(located.warehouse),
         "lake": disk_use(located.lake) - unpublished,
         "unpublished loads": unpublished,
-        "downloads": disk_use(located.downloads),
+        "downloads": sum(map(disk_use, located.downloaded_files())),
         "run history and logs": disk_use(located.root / "dagster") + disk_use(located.logs),
     }
     if any(sizes.values()):

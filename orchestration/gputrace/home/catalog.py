@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from gputrace.home.layout import Home, flush_to_disk, read_json, write_json
-from gputrace.project import fingerprint
+from gputrace.project import FINGERPRINT_GLOB, fingerprint
 
 MANIFEST = "manifest.json"
 REJECTS = "_rejects"
@@ -116,7 +116,7 @@ class Catalog:
 
     def unpublished_folders(self, home: Home) -> list[Path]:
         live = {home.root / partition.folder for partition in self.partitions.values()}
-        return [folder for folder in home.lake.glob("*/*/*") if folder not in live]
+        return [folder for folder in home.lake.glob(f"*/*/{FINGERPRINT_GLOB}") if folder not in live]
 
 
 def recover(home: Home) -> None:

@@ -10,6 +10,7 @@ from typing import Any
 
 from gputrace.errors import GputraceError, UsageError
 from gputrace.progress import say
+from gputrace.project import FINGERPRINT_GLOB
 
 FORMAT_VERSION = 1
 
@@ -76,6 +77,10 @@ class Home:
     @property
     def is_synthetic(self) -> bool:
         return bool(self.stamp().get("synthetic"))
+
+    def downloaded_files(self) -> list[Path]:
+        """Ours alone: a home may be a folder that already had a `downloads`."""
+        return list(self.downloads.glob(f"{FINGERPRINT_GLOB}*"))
 
     def stamp(self) -> dict[str, Any]:
         return read_json(self.root / "home.json") or {}

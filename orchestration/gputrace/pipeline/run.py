@@ -52,4 +52,4 @@ def run_build(build: Build) -> None:
             failures = [event.step_failure_data.error for event in result.all_events if event.is_step_failure]
             raise GputraceError(f"The run failed: {failures[0].to_string() if failures else 'it was interrupted.'}")
     if build.error is not None:
-        raise build.error
+        raise build.error if isinstance(build.error, Exception) else KeyboardInterrupt

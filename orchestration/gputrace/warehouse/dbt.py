@@ -3,7 +3,11 @@
 import gc
 import json
 import os
+import signal
 import tempfile
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -53,13 +57,29 @@ def invoke(command: list[str], work: Path, database: Path, settings: dict[str, A
         *("--no-send-anonymous-usage-stats", "--no-write-json", "--no-populate-cache"),
     ]
     try:
-        result = dbtRunner(manifest, callbacks=[_log_event]).invoke([*command, *flags])
+        with _plain_interrupts():
+            result = dbtRunner(manifest, callbacks=[_log_event]).invoke([*command, *flags])
     finally:
         DuckDBConnectionManager.close_all_connections()
         gc.collect(1)
+    if isinstance(result.exception, KeyboardInterrupt):
+        raise result.exception
     if result.exception is not None:
         raise GputraceError(f"dbt could not run the project in {project}: {result.exception}") from result.exception
     return result
+
+
+@contextmanager
+def _plain_interrupts() -> Iterator[None]:
+    """dbt cancels its running query on KeyboardInterrupt, which Dagster's handler would replace with its own error."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, previous)
 
 
 def _log_event(event: Any) -> None:
