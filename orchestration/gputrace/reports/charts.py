@@ -11,7 +11,7 @@ Series = dict[str, list[tuple[Any, Any]]]  # by label, (x or category, value)
 
 @dataclass(frozen=True)
 class Chart:
-    """One panel. A series named after a source takes that source's colour."""
+    """One panel. A series named after a source, or one of the user's clusters, takes its style."""
 
     # `shares` are stacked bars that add up to 100; a `boxes` value is (low, quartile, median, quartile, high).
     kind: Literal["lines", "steps", "points", "columns", "bars", "shares", "boxes"]

@@ -1,16 +1,48 @@
 """Colours that stay apart for colour-blind readers."""
 
+from dataclasses import dataclass
+
 # Okabe and Ito's, kept for the sources alone. The dashes tell the lines apart in greyscale.
 SOURCE_COLOURS = {
     "alibaba": "#D55E00",
-    "helios": "#E69F00",
+    "helios": "#000000",
     "philly": "#0072B2",
     "slurm": "#CC79A7",
     "supercloud": "#009E73",
 }
 SOURCE_DASHES = {"alibaba": (5, 1.5), "helios": (), "philly": (), "slurm": (1, 1.2), "supercloud": (4, 1.2, 1, 1.2)}
+SOURCE_MARKERS = {"alibaba": "o", "helios": "s", "philly": "D", "slurm": "^", "supercloud": "v"}
+
+# For a source's further clusters. The lists are of different lengths, so that their combinations are slow to repeat.
+CLUSTER_SHADES = (0, -0.38, 0.45, -0.2, 0.25)  # the part that is white or, below 0, black
+CLUSTER_DASHES = ((2.5, 1), (6, 1, 1, 1, 1, 1), (1, 2.6))
+CLUSTER_MARKERS = "PX*<>ph"
 
 # Paul Tol's muted scheme, for everything else.
 INDIGO, CYAN, SAND, WINE, TEAL, OLIVE = "#332288", "#88CCEE", "#DDCC77", "#882255", "#44AA99", "#999933"
 GREY, PALE = "#999999", "#E4E4E4"
 CATEGORY_COLOURS = (INDIGO, CYAN, WINE, SAND, TEAL, OLIVE, GREY, "#117733", "#AA4499", "#000000")
+
+
+@dataclass(frozen=True)
+class Style:
+    colour: str | None = None  # None takes a spare one
+    dashes: tuple[float, ...] = ()
+    marker: str = "o"
+
+
+def source_style(source: str, place: int = 0) -> Style:
+    """`place` counts the user's own clusters. The first has the source's style, and the rest shades of its colour."""
+    if source not in SOURCE_COLOURS:
+        return Style()
+    if place == 0:
+        return Style(SOURCE_COLOURS[source], SOURCE_DASHES[source], SOURCE_MARKERS[source])
+    shade = CLUSTER_SHADES[place % len(CLUSTER_SHADES)]
+    channels = (
+        round(value * (1 - abs(shade)) + 255 * max(shade, 0)) for value in bytes.fromhex(SOURCE_COLOURS[source][1:])
+    )
+    return Style(
+        f"#{bytes(channels).hex()}",
+        CLUSTER_DASHES[(place - 1) % len(CLUSTER_DASHES)],
+        CLUSTER_MARKERS[(place - 1) % len(CLUSTER_MARKERS)],
+    )

@@ -17,7 +17,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
 
 from gputrace.reports.charts import Chart
-from gputrace.reports.colours import CATEGORY_COLOURS, SOURCE_COLOURS, SOURCE_DASHES
+from gputrace.reports.colours import CATEGORY_COLOURS, Style
 from gputrace.reports.font import fonts_for
 from gputrace.reports.wording import compact, number
 from gputrace.safe_text import printable
@@ -48,18 +48,18 @@ STYLE: dict[Any, Any] = {
 }
 
 
-def save(chart: Chart, stem: Path, *, synthetic: bool) -> tuple[int, int]:
+def save(chart: Chart, stem: Path, styles: dict[str, Style], *, synthetic: bool) -> tuple[int, int]:
     """Write `<stem>.svg` and `<stem>.pdf`; return the size in points."""
     names = [*chart.series, *(x for points in chart.series.values() for x, _ in points if isinstance(x, str))]
     with matplotlib.rc_context(STYLE | {"font.sans-serif": fonts_for("".join(names))}), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
-        figure = _figure(chart, synthetic)
+        figure = _figure(chart, [styles.get(name, Style()) for name in chart.series], synthetic)
         figure.savefig(f"{stem}.svg", metadata={"Date": None})
         figure.savefig(f"{stem}.pdf", metadata={"CreationDate": None})
     return round(figure.get_figwidth() * 72), round(figure.get_figheight() * 72)
 
 
-def _figure(chart: Chart, synthetic: bool) -> Figure:
+def _figure(chart: Chart, styles: list[Style], synthetic: bool) -> Figure:
     categories = list(dict.fromkeys(x for points in chart.series.values() for x, _ in points))
     categories = [x for x in chart.order if x in categories] + [x for x in categories if x not in chart.order]
     is_sideways = chart.kind in SIDEWAYS
@@ -73,9 +73,11 @@ def _figure(chart: Chart, synthetic: bool) -> Figure:
     axes = figure.add_subplot()
     taken = {chart.colours.get(name) for name in chart.series}
     spare = cycle(colour for colour in CATEGORY_COLOURS if colour not in taken)
-    colours = [chart.colours.get(name) or SOURCE_COLOURS.get(name) or next(spare) for name in chart.series]
+    colours = [
+        chart.colours.get(name) or style.colour or next(spare) for name, style in zip(chart.series, styles, strict=True)
+    ]
     if chart.kind in ("lines", "steps", "points"):
-        handles = _draw_lines(axes, chart, colours)
+        handles = _draw_lines(axes, chart, colours, styles)
     else:
         handles = (_draw_boxes if chart.kind == "boxes" else _draw_bars)(axes, chart, colours, categories)
         (axes.yaxis if is_sideways else axes.xaxis).set_ticks(range(len(categories)), [*map(_label, categories)])
@@ -105,9 +107,9 @@ def _fit_margins(figure: Figure, axes: Axes, legend_in: float, synthetic: bool) 
     figure.subplots_adjust(left=min(0.6, (axes.bbox.x0 - (labels or axes.bbox).x0 + 4) / figure.bbox.width))
 
 
-def _draw_lines(axes: Axes, chart: Chart, colours: list[str]) -> list[Any]:
+def _draw_lines(axes: Axes, chart: Chart, colours: list[str], styles: list[Style]) -> list[Any]:
     handles = []
-    for (name, points), colour in zip(chart.series.items(), colours, strict=True):
+    for points, colour, style in zip(chart.series.values(), colours, styles, strict=True):
         drawn = list(_broken_at_gaps(points, chart.max_gap))
         # A point between two gaps has no line to show it.
         is_sparse = len(drawn) > len(points) or len(points) <= (12 if chart.kind == "lines" else 1)
@@ -116,9 +118,9 @@ def _draw_lines(axes: Axes, chart: Chart, colours: list[str]) -> list[Any]:
             *zip(*drawn, strict=True),
             color=colour,
             linewidth=0 if chart.kind == "points" else 1.5,
-            dashes=SOURCE_DASHES.get(name, ()) if len(chart.series) > 1 else (),
+            dashes=style.dashes if len(chart.series) > 1 else (),
             drawstyle="steps-post" if chart.kind == "steps" else "default",
-            marker="osD^v"[sorted(SOURCE_COLOURS).index(name) if name in SOURCE_COLOURS else 0] if has_markers else "",
+            marker=style.marker if has_markers else "",
             markersize=3.5 if chart.kind == "points" or len(points) <= 12 else 2,
         )
     if chart.log_x:

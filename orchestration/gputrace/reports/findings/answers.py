@@ -12,6 +12,7 @@ from gputrace.reports import drawing
 from gputrace.reports.charts import Row
 from gputrace.reports.findings import alibaba_demand, alibaba_fleet, idle, reclaim, supercloud, workloads
 from gputrace.reports.findings.finding import Finding
+from gputrace.reports.findings.own_clusters import Loaded, series_column
 from gputrace.reports.wording import listed
 from gputrace.spreadsheet import inert_text
 from gputrace.warehouse.connection import records
@@ -24,14 +25,16 @@ def answer_pages(
 ) -> list[dict[str, Any]]:
     """What the templates need of each page. A page about a source that is not loaded has no findings."""
     figures.mkdir()
+    loaded = Loaded.find(connection, sources)
     return [
         {
             "name": page.name,
             "title": page.title,
             "introduction": page.introduction,
+            "pooling": page.pooling if loaded.has_several_clusters else "",
             "source": page.source,
             "findings": [
-                _answer(connection, finding, figures, sources, price, synthetic)
+                _answer(connection, finding, figures, loaded, price, synthetic)
                 for finding in page.findings
                 if page.source in (None, *sources)
             ],
@@ -44,24 +47,25 @@ def _answer(
     connection: duckdb.DuckDBPyConnection,
     finding: Finding,
     figures: Path,
-    sources: list[str],
+    loaded: Loaded,
     price: float,
     synthetic: bool,
 ) -> dict[str, Any]:
-    sql = finding.sql.replace("$price", f"{price!r}::double")
+    sql = finding.sql.replace("$price", f"{price!r}::double").replace("$series", series_column())
     answer = {"name": finding.name, "title": finding.title, "method": finding.method, "sql": sql, "reading": None}
-    if finding.source not in (None, *sources):
+    if finding.source not in (None, *loaded.sources):
         return answer | {"absent": f"{finding.source} is not loaded."}
     try:
         rows = records(connection, sql)
-        present = {row.get("source", finding.source) for row in rows}
-        lacking = [source for source in sources if source not in present and finding.source in (None, source)]
+        lacking = loaded.lacking(rows, finding.source)
         answer["absent"] = f"{listed(lacking)}, where the loaded data has no {finding.needs}." if lacking else None
         if not rows:
             return answer
         shown, images = finding.read(rows), []
         for number, chart in enumerate((chart for chart in shown.charts if not chart.is_empty), 1):
-            width, height = drawing.save(chart, figures / f"{finding.name}-{number}", synthetic=synthetic)
+            width, height = drawing.save(
+                chart, figures / f"{finding.name}-{number}", loaded.styles, synthetic=synthetic
+            )
             images.append(
                 {"stem": f"{finding.name}-{number}", "label": chart.y_label, "width": width, "height": height}
             )

@@ -22,18 +22,17 @@ Reader = Callable[[list[Row]], Shown]
 class Finding:
     name: str  # of its anchor and files
     title: str
-    sql: str  # `$price` stands for the price of a GPU-hour
+    sql: str  # `$price` stands for the price of a GPU-hour, and `$series` for the column in own_clusters.py
     read: Reader  # called with at least one row
     needs: str  # what a source lacks when it has no rows
     method: str
     source: str | None  # the one source that it is about
 
 
-@dataclass
-class Page:
-    name: str
-    title: str
-    introduction: str
+@dataclass(kw_only=True)
+class Section:
+    """The findings of one module."""
+
     source: str | None = None
     findings: list[Finding] = field(default_factory=list)
 
@@ -47,10 +46,19 @@ class Page:
         return add
 
 
-def grouped(rows: Iterable[Row], column: str = "source") -> dict[str, list[Row]]:
+@dataclass
+class Page(Section):
+    name: str
+    title: str
+    introduction: str
+    pooling: str = ""  # said when the user has several clusters, if the page adds them together
+
+
+def grouped(rows: Iterable[Row], column: str | None = None) -> dict[str, list[Row]]:
+    """By default by series, or by source for rows that have none."""
     groups: dict[str, list[Row]] = {}
     for row in rows:
-        groups.setdefault(row[column], []).append(row)
+        groups.setdefault(row[column or ("series" if "series" in row else "source")], []).append(row)
     return groups
 
 
@@ -67,10 +75,16 @@ def largest(rows: Iterable[Row], column: str) -> Row:
 
 
 def spread(rows: Iterable[Row], measure: Callable[[list[Row]], float]) -> str:
-    """A percentage for each source; of more than two, the lowest and the highest."""
-    values = sorted((measure(own), source) for source, own in grouped(rows).items())
-    parts = [f"{percent(value)} in {source}" for value, source in values]
-    return f"from {parts[0]} to {parts[-1]}" if len(parts) > 2 else listed(parts)
+    """A percentage for each source; of more than two, the lowest and the highest. Own clusters are always named."""
+    groups = grouped(rows)
+    values = {name: measure(own) for name, own in groups.items()}
+    parts = {name: f"{percent(value)} in {name}" for name, value in values.items()}
+    clusters = [parts.pop(name) for name, own in groups.items() if name != own[0]["source"]]
+    ranked = [parts[name] for name in sorted(parts, key=lambda name: (values[name], name))]
+    sources = f"from {ranked[0]} to {ranked[-1]}" if len(ranked) > 2 else listed(ranked)
+    if clusters and sources:
+        return f"{listed(clusters)}, against {'a range ' * (len(ranked) > 2)}{sources}"
+    return sources or listed(clusters)
 
 
 def in_each(rows: Iterable[Row], phrase: Callable[[list[Row]], str]) -> str:

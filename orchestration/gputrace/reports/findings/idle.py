@@ -10,6 +10,7 @@ PAGE = Page(
     "Idle time",
     "A GPU is idle when a job holds it and its utilisation reads exactly 0. Time with no reading is unmeasured, and "
     "is never counted as idle.",
+    pooling="Your own clusters are added together on this page, except in the bars of the first chart.",
 )
 MINUTES = "GPU readings by the minute"
 BUCKETS = ("<1 min", "1-10 min", "10-60 min", "1-6 h", "6-24 h", ">24 h")

@@ -6,7 +6,12 @@ from gputrace.reports.findings.finding import Page, Shown, grouped, in_each, spr
 from gputrace.reports.findings.idle import MINUTES
 from gputrace.reports.wording import percent
 
-PAGE = Page("reclaim", "Reclaiming", "What a policy could take back, what it would disturb, and where to look first.")
+PAGE = Page(
+    "reclaim",
+    "Reclaiming",
+    "What a policy could take back, what it would disturb, and where to look first.",
+    pooling="Your own clusters are added together on this page.",
+)
 LIMITS = {10.0: "10", 30.0: "30", 60.0: "60", 120.0: "120"}
 
 
