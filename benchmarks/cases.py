@@ -76,13 +76,17 @@ def philly(bench: Bench) -> Iterator[Result]:
 
 
 def alibaba(bench: Bench) -> Iterator[Result]:
-    folder = _alibaba_days(bench)
-    one = bench.build("alibaba", folder, "--days", "109")
-    bench.build("alibaba", folder, "--days", "110-111", keep_home=True)
+    folder = _alibaba_days(bench, 1)
+    yield Result("Alibaba, three 36 M row days", bench.build("alibaba", folder, "--days", "109-111"))
     fourth = bench.build("alibaba", folder, "--days", "112", keep_home=True)
     baseline = bench.baseline("alibaba", folder / PODS / "day=112")
     yield Result("Alibaba, a 36 M row day onto three", fourth, baseline, 3)
-    yield Result("Alibaba, ten days against one", bench.build("alibaba", folder, "--days", "109-118"), one, 10)
+
+
+def alibaba_scaling(bench: Bench) -> Iterator[Result]:
+    folder = _alibaba_days(bench, 0.2)
+    one = bench.build("alibaba", folder, "--days", "109")
+    yield Result("Alibaba, ten 7 M row days against one", bench.build("alibaba", folder), one, 10)
 
 
 def alibaba_summary(bench: Bench) -> Iterator[Result]:
@@ -101,21 +105,22 @@ def supercloud(bench: Bench) -> Iterator[Result]:
         folder = generate(f"supercloud-{files}", 1, files, 2.1e9 * bench.scale)
         ours = bench.build("supercloud", folder).less(start_up)
         yield Result(f"Supercloud, 2.1 GB in {shape}, less start-up", ours, bench.baseline("supercloud", folder), 1.3)
-    folder = generate("supercloud-shards", 10, 20, 4e9 * bench.scale)
+    folder = generate("supercloud-shards", 10, 20, 2e9 * bench.scale)
     one = bench.build("supercloud", folder, "--shards", "0")
-    yield Result("Supercloud, ten 400 MB shards against one", bench.build("supercloud", folder), one, 10)
+    yield Result("Supercloud, ten 200 MB shards against one", bench.build("supercloud", folder), one, 10)
 
 
-def _alibaba_days(bench: Bench) -> Path:
+def _alibaba_days(bench: Bench, share: float) -> Path:
     """Ten days that are hard links to one: each costs as much to load, and they take the disk of one."""
 
     def generate(folder: Path) -> None:
-        alibaba_sample.write_days(folder, [109], int(alibaba_sample.REAL_POD_ROWS_A_DAY * bench.scale), zipped=False)
+        rows = int(alibaba_sample.REAL_POD_ROWS_A_DAY * bench.scale * share)
+        alibaba_sample.write_days(folder, [109], rows, zipped=False)
         for first in list(folder.glob("*/day=109")):
             for day in range(110, 119):
                 shutil.copytree(first, first.with_name(f"day={day}"), copy_function=os.link)
 
-    return bench.input("alibaba", generate)
+    return bench.input(f"alibaba-{share:g}", generate)
 
 
-CASES = {case.__name__: case for case in (small, helios, philly, alibaba, alibaba_summary, supercloud)}
+CASES = {case.__name__: case for case in (small, helios, philly, alibaba, alibaba_scaling, alibaba_summary, supercloud)}

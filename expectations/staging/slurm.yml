@@ -1,7 +1,7 @@
 stg_slurm__sacct:
   - expect: table_schema_to_match
-    columns: {cluster: varchar, revision: integer, line: bigint, time_zone: varchar, job_id: varchar,
-              shown_job_id: varchar, user_id: varchar, virtual_cluster: varchar, source_status: varchar,
+    columns: {cluster: varchar, revision: integer, file_number: integer, line: bigint, time_zone: varchar,
+              job_id: varchar, shown_job_id: varchar, user_id: varchar, virtual_cluster: varchar, source_status: varchar,
               state_name: varchar, printed_submit: timestamp, submitted_at: timestamp, started_at: timestamp,
               ended_at: timestamp, elapsed_s: bigint, gpus: double, gpu_model: varchar, cpu_cores: integer,
               memory_gib: double, machines: "varchar[]", node_count: integer}

@@ -14,7 +14,7 @@ models:
         description: The publisher's name for the table, in snake case.
       - name: status
         data_type: varchar
-        description: complete (within 1% of the published size), partial, larger, missing, or loaded where no size is published.
+        description: complete (every file or hour, or within 1% of the rows), partial, larger, missing, or loaded where no size is published.
       - name: unit
         data_type: varchar
         description: What `loaded` and `published` count.

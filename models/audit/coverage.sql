@@ -31,7 +31,7 @@ select
     case
         when rows_read is null then 'missing'
         when loaded_fraction is null then 'loaded'
-        when loaded_fraction < 0.99 then 'partial'
+        when loaded_fraction < if(unit = 'rows', 0.99, 1) then 'partial'
         when loaded_fraction > 1.01 then 'larger'
         else 'complete'
     end as status

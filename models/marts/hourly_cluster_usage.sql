@@ -48,7 +48,7 @@ select
     coalesce(held_gpu_hours, if(coalesce(is_logged, has_arrivals), 0, null)) as held_gpu_hours,
     observed_gpu_hours,
     idle_gpu_hours,
-    coalesce(queued_gpu_hours, if(has_arrivals, 0, null)) as queued_gpu_hours,
-    coalesce(jobs_submitted, if(has_arrivals, 0, null))::bigint as jobs_submitted,
+    coalesce(queued_gpu_hours, if(has_arrivals and is_logged is not false, 0, null)) as queued_gpu_hours,
+    coalesce(jobs_submitted, if(has_arrivals and is_logged is not false, 0, null))::bigint as jobs_submitted,
     {{ current_partition() }} as source_partition
 from hours

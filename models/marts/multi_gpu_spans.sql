@@ -9,7 +9,7 @@ with machines as (
         max(if(observed_gpu_minutes > (gpus - 1) * bit_count(observed_minute_bits), gpus, 0)) as measured_gpus,
         bit_count(bit_or(active_gpu_bits)) as active_gpus,
         sum(observed_gpu_hours) as observed_gpu_hours
-    from {{ this_slice('int_telemetry_hours') }}
+    from {{ ref('int_observed_hours') }}
     where clock = 'utc'
     group by job_key, span_number, machine_id
 )

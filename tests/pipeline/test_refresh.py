@@ -8,6 +8,8 @@ from gputrace.errors import GputraceError
 from gputrace.home.catalog import Catalog
 from gputrace.home.layout import Home
 from gputrace.ingest.archive_source import Pin
+from gputrace.ingest.source import Request
+from gputrace.pipeline.build import Build
 from gputrace.pipeline.load import Settings
 from gputrace.sources import get_source
 from support.homes import build, cli, marts, rows
@@ -86,3 +88,20 @@ def test_remove_and_clean(home):
     assert rows(home, "select count(*) from marts.jobs") == [(3,)]
     assert rows(home, "select count(*) from raw.helios__cluster_log") == [(3,)]
     assert rows(home, "from duckdb_columns() where schema_name = 'marts' and comment is null") == []
+
+
+def test_a_warehouse_without_its_catalogue_is_not_built_over(home):
+    (home / "catalog.json").unlink()
+    for args in (["build", "helios", "--from", home / "input"], ["clean"]):
+        assert "no catalog.json" in cli(*args, "--home", home, expect=1).err
+
+
+def test_a_changed_reader_accepts_the_rejects_that_the_first_load_did(tmp_path, monkeypatch):
+    origin = helios_folder(tmp_path / "in", HELIOS_LOG + "garbage\n")
+    with Build.open(Home(tmp_path / "home"), Settings(max_rejects_pct=30)) as opened:
+        opened.add("helios", Request(str(origin)), print)
+        opened.ingest("helios")
+        opened.settings = Settings()
+        monkeypatch.setitem(vars(get_source("helios")), "reader_fingerprint", "changed")
+        opened.add_refresh("helios")
+        assert [partition.rejected_pct for partition in opened.ingest("helios")] == [25]

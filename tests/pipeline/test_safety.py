@@ -6,6 +6,7 @@ import subprocess
 import sys
 import threading
 
+import duckdb
 import pytest
 
 import gputrace
@@ -96,3 +97,11 @@ def test_the_file_alone_answers_queries(demo_home, tmp_path, major):
     shutil.copy(demo_home / "warehouse.duckdb", tmp_path / "copy.duckdb")
     answer = subprocess.check_output([sys.executable, "-c", READ_EVERY_TABLE], cwd=tmp_path, text=True)
     assert answer.strip() == f"{major} {rows(demo_home, 'select count(*) from marts.jobs')}"
+
+
+def test_a_client_that_opened_the_file_for_writing_does_not_block_a_build(home, tmp_path):
+    command = ["build", "helios", "--from", helios_folder(tmp_path / "new", NEW_LOG), "--home", home]
+    with duckdb.connect(home / "warehouse.duckdb") as notebook:
+        notebook.execute("create table mine as select 1")
+        assert processes.finish(processes.start(command, tmp_path / "log")) == 0
+    assert rows(home, "select count(*) from marts.jobs where user_id = 'eve'") == [(1,)]

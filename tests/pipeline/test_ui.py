@@ -47,7 +47,7 @@ def test_a_browser_materializes_a_model_and_sees_its_checks_pass(demo_home, tmp_
     with chromium_page(1600, 1000) as page, serving_ui(home) as (url, instance):
         elsewhere = []
         page.on("request", lambda r: r.url.startswith((url, "data:", "blob:")) or elsewhere.append(r.url))
-        page.set_default_timeout(300_000)
+        page.set_default_timeout(120_000)
         page.goto(f"{url}/runs")
         page.get_by_text("command_line_build").first.wait_for()
 
@@ -57,8 +57,12 @@ def test_a_browser_materializes_a_model_and_sees_its_checks_pass(demo_home, tmp_
         assert run.is_success
         page.goto(f"{url}/runs/{run.run_id}")
         page.get_by_text("Success", exact=True).first.wait_for()
-        for check in ("great_expectations", "dbt_tests"):
-            page.get_by_text(f"Asset check '{check}' on 'marts/idle_runs' passed").first.wait_for(state="attached")
+        events = instance.all_logs(run.run_id, dg.DagsterEventType.ASSET_CHECK_EVALUATION)
+        checks = [event.dagster_event.event_specific_data for event in events]
+        assert {check.check_name: check.passed for check in checks} == {"great_expectations": True, "dbt_tests": True}
+        page.goto(f"{url}/assets/marts/idle_runs?view=checks&checkDetail=dbt_tests")
+        page.get_by_text("Passed").first.wait_for()
+        page.get_by_text("idle_minutes_are_in_the_runs").first.wait_for()
         assert elsewhere == []
 
 

@@ -35,7 +35,7 @@ periods as (
         least(coalesce(min(ended_at), min(submitted_at)), max(submitted_at))::date as first_day,
         greatest(min(ended_at), max(submitted_at))::date as last_day
     from {{ ref('stg_slurm__sacct') }}
-    group by cluster, revision
+    group by cluster, revision, file_number
 ),
 
 marked_days as (

@@ -4,7 +4,7 @@ select
     job_id,
     "user" as user_id,
     vc as virtual_cluster,
-    gpu_num as gpus,
+    if(gpu_num >= 0, gpu_num, null) as gpus,
     cpu_num as cpu_cores,
     node_num as nodes,
     state as source_status,

@@ -22,6 +22,10 @@ sources:
             data_type: integer
             description: Numbers the loads; a higher one is newer.
             config: {meta: {derived: true}}
+          - name: file_number
+            data_type: integer
+            description: The export's place in its archive, from 1.
+            config: {meta: {derived: true}}
           - name: line
             data_type: bigint
             description: '{{ doc("line") }}'

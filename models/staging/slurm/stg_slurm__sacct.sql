@@ -17,6 +17,7 @@ with records as (
 select
     cluster,
     revision,
+    file_number,
     line,
     time_zone,
     job_id_raw as job_id,

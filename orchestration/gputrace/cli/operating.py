@@ -63,10 +63,7 @@ def remove(
 def clean(home: HomeOption = None) -> None:
     """Delete downloads, and loads that were never published. The warehouse and its lake stay."""
     with Build.open(Home.locate(home), Settings()) as build:
-        unwanted = build.home.downloaded_files()
-        # Without a catalogue, what is live cannot be told from what is not.
-        if build.catalog.project or not build.home.warehouse.exists():
-            unwanted += build.catalog.unpublished_folders(build.home)
+        unwanted = [*build.home.downloaded_files(), *build.catalog.unpublished_folders(build.home)]
         freed = sum(map(disk_use, unwanted))
         for path in unwanted:
             shutil.rmtree(path) if path.is_dir() else path.unlink()

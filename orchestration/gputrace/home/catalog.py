@@ -48,6 +48,11 @@ class Partition:
         return fingerprint(self.content, self.reader)
 
     @property
+    def rejected_pct(self) -> float:
+        """Of its worst table, known defects aside."""
+        return max((100 * (t.rejected - t.known_defects) / t.read for t in self.tables.values() if t.read), default=0)
+
+    @property
     def folder(self) -> Path:
         """Relative to the home."""
         return partition_folder(self.source, self.name, self.fingerprint)
@@ -95,6 +100,8 @@ class Catalog:
         flush_to_disk(home.draft)
         self.warehouse_bytes = home.draft.stat().st_size
         write_json(_next_file(home), self._as_json())
+        # The log of a client that had the old file open for writing must not be replayed onto the new one.
+        home.warehouse.with_suffix(".duckdb.wal").unlink(missing_ok=True)
         home.draft.replace(home.warehouse)
         _promote_next(home)
 

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 from gputrace.errors import UsageError
 from gputrace.home.catalog import Partition
 from gputrace.home.layout import Home
-from gputrace.project import PACKAGE, fingerprint_files, project_root
+from gputrace.project import PACKAGE, fingerprint, fingerprint_files, project_root
 
 if TYPE_CHECKING:
     from gputrace.checks.recount import Counts, SpanRef
@@ -71,6 +71,7 @@ class Task:
     transfer_bytes: int = 0
     disk_bytes: int = 0  # an estimate for lake and warehouse together
     always_confirm: bool = False
+    allowed_rejects_pct: float = 0  # a refresh accepts as many rejects as the load that it replaces
     payload: Any = None  # whatever `read` needs from `plan`
 
 
@@ -127,8 +128,10 @@ class Source(ABC):
     def reader_fingerprint(self) -> str:
         """Changes with the code and the declared schema that shape this source's lake files."""
         package = Path(sys.modules[type(self).__module__].__file__ or "").parent
-        code = [*package.glob("read*.py"), *(PACKAGE / "ingest" / "text").glob("*.py")]
-        return fingerprint_files([*code, schema_file(self.name)])
+        code = [*package.glob("read*.py"), *(PACKAGE / "ingest" / "text").glob("*.py"), PACKAGE / "ingest" / "rows.py"]
+        # Rewording a description is no reason to read terabytes again.
+        declared = re.findall(r"(?m)^ *(?:- name|data_type|config):.*", schema_file(self.name).read_text("utf-8"))
+        return fingerprint(fingerprint_files(code), declared)
 
 
 def parse_numbers(text: str, flag: str, valid: range) -> list[int]:

@@ -46,6 +46,11 @@ class Build:
     def open(cls, home: Home, settings: Settings) -> Iterator[Build]:
         with home.lock():
             recover(home)
+            if home.warehouse.exists() and not Catalog.load(home).project:
+                raise GputraceError(
+                    f"{home.root} has a warehouse and no catalog.json, so a build would drop what it holds. Restore "
+                    "that file, or move warehouse.duckdb away to start again."
+                )
             with _logging_to_file(home):
                 try:
                     yield cls(home, settings)

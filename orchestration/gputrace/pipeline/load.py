@@ -2,7 +2,7 @@
 
 import shutil
 import uuid
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -33,10 +33,13 @@ def folder_of(home: Home, source: str, task: Task) -> Path:
 
 def load_partition(home: Home, source_name: str, task: Task, settings: Settings) -> Partition:
     """Running it twice, even at the same time, commits once. A folder in the lake is always whole."""
+    if task.allowed_rejects_pct > settings.max_rejects_pct:
+        settings = replace(settings, max_rejects_pct=task.allowed_rejects_pct * 1.000001)
     folder = folder_of(home, source_name, task)
     if manifest := read_json(folder / MANIFEST):
         partition = Partition.from_json(manifest)
-        if is_whole(home, partition) and _within_limit(partition, settings):
+        # It may have been read under a more lenient --max-rejects by a build that never published.
+        if is_whole(home, partition) and partition.rejected_pct <= settings.max_rejects_pct:
             return partition
     shutil.rmtree(folder, ignore_errors=True)
     pending = home.scratch / f"pending-{uuid.uuid4().hex}"
@@ -108,9 +111,3 @@ def _check(partition: Partition, settings: Settings, pending: Path) -> None:
         results = check_partition(connection, partition, pending)
     if any(result.stops_build for result in results):
         raise ChecksFailed(results)
-
-
-def _within_limit(partition: Partition, settings: Settings) -> bool:
-    """It may have been read under a more lenient --max-rejects by a build that never published."""
-    tables = partition.tables.values()
-    return all((t.rejected - t.known_defects) * 100 <= settings.max_rejects_pct * t.read for t in tables)

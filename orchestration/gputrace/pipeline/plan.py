@@ -1,6 +1,7 @@
 """What a build has to load, and whether it may."""
 
 import json
+import shlex
 import shutil
 from collections.abc import Callable
 from dataclasses import replace
@@ -42,11 +43,11 @@ def plan_refresh(home: Home, catalog: Catalog, source: Source) -> list[Task]:
         request = replace(remembered_request(home, partitions[0]), only=frozenset(p.name for p in partitions))
         if request.is_remote:
             if any(partition.reader != source.reader_fingerprint for partition in partitions):
-                warn(f"{source.name}: the reader has changed; `gputrace build {source.name}` reads it again.")
+                warn(f"{source.name}: the reader has changed. To read it again: {_command(source, request)}")
             continue
         try:
             planned = plan_request(home, catalog, source, request)
-        except GputraceError as error:
+        except (GputraceError, OSError) as error:
             warn(f"{source.name}: keeping the lake's copy, because its origin is gone or unreadable: {error}")
             continue
         for task in planned:
@@ -54,7 +55,7 @@ def plan_refresh(home: Home, catalog: Catalog, source: Source) -> list[Task]:
             if held and task.inputs < held.inputs:
                 warn(f"{source.name}: keeping the lake's copy of {task.name}, because {request.origin} has lost files.")
             elif not held or held in partitions:
-                tasks[task.name] = task
+                tasks[task.name] = replace(task, allowed_rejects_pct=held.rejected_pct if held else 0)
     return list(tasks.values())
 
 
@@ -83,3 +84,10 @@ def approve(home: Home, source: Source, tasks: list[Task], confirm: Callable[[st
         )
     if transfer > LARGE_TRANSFER_BYTES or any(task.always_confirm and task.transfer_bytes for task in tasks):
         confirm(f"Download {size_text(transfer)}?")
+
+
+def _command(source: Source, request: Request) -> str:
+    words = ["gputrace", "build", source.name, *(["--from", request.origin] if request.origin else [])]
+    for name, value in request.options.items():
+        words += [f"--{name.replace('_', '-')}", *([] if value is True else [value])]
+    return shlex.join(words)

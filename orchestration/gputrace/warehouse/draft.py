@@ -16,7 +16,7 @@ from gputrace.home.layout import Home
 from gputrace.progress import count_text, say
 from gputrace.sql import literal
 from gputrace.warehouse import dbt, planner, records
-from gputrace.warehouse.connection import build_settings, open_draft, open_published, use_slice
+from gputrace.warehouse.connection import build_settings, open_draft, use_slice
 from gputrace.warehouse.graph import Node, load_graph, parse_folder
 from gputrace.warehouse.lake_views import create_raw_views
 
@@ -27,18 +27,23 @@ class Draft:
         self.graph = load_graph()
         self.wanted = planner.wanted_fingerprints(self.graph, catalog)
         self.built: planner.Fingerprints = {}
+        home.scratch.mkdir(exist_ok=True)
+        home.draft.unlink(missing_ok=True)
         if home.warehouse.exists() and not from_scratch:
-            with open_published(home) as connection:
-                self.built = records.read_fingerprints(connection)
+            # Only the copy is opened, since a notebook may have locked the original.
+            shutil.copyfile(home.warehouse, home.draft)
+            try:
+                with open_draft(home, budget) as connection:
+                    self.built = records.read_fingerprints(connection)
+            except duckdb.Error as error:
+                raise GputraceError(
+                    f"{home.warehouse} cannot be read ({error}). `gputrace build --full-refresh` makes it anew."
+                ) from error
         self.changes = planner.changes(self.built, self.wanted)
         self.results: dict[str, list[CheckResult]] = {}  # by step
 
     def write(self) -> None:
         """Leave a checked warehouse at `home.draft`, or raise."""
-        self.home.scratch.mkdir(exist_ok=True)
-        self.home.draft.unlink(missing_ok=True)
-        if self.built:
-            shutil.copyfile(self.home.warehouse, self.home.draft)
         loads = self.changes.get(planner.RAW_CHECKS, planner.Change())
         with open_draft(self.home, self.budget) as connection:
             records.create_tables(connection, self.graph)

@@ -177,7 +177,6 @@ def test_hashing_stays_on_and_needs_its_salt(lake, export):
     [
         ("other-2026-01.txt", "fox", "fox", "UTC"),
         ("other-2026-01.txt", "linux", "Our Lab", "Europe/Oslo"),
-        ("sacct_fox_2026-01.txt", None, "fox", "UTC"),
         ("our-lab-final.txt", None, "Our Lab", "Europe/Oslo"),
         ("sacct-january-2026.txt", None, "Our Lab", "Europe/Oslo"),
     ],
@@ -190,6 +189,15 @@ def test_an_export_in_the_inbox_finds_its_cluster(lake, tmp_path, name, stated, 
     columns = f"Cluster|{COLUMNS}" if stated else COLUMNS
     path = write_export(home.inbox / name, record(2, Cluster=stated), columns=columns)
     assert inbox.identify(path) == ("slurm", Request(str(path), {"cluster": cluster, "timezone": zone}))
+    with pytest.raises(GputraceError, match="none of the home's clusters"):
+        inbox.identify(write_export(home.inbox / "accounting-2026-02.txt", record(3)))
+
+
+def test_an_export_keeps_its_zone_and_cluster_when_loaded_again(lake, tmp_path):
+    export = write_export(tmp_path / "january.txt", record(1))
+    lake.load(export, timezone="Europe/Oslo")
+    assert lake.load(export, "OURS") == 0
+    assert lake.held() == [("ours", "Europe/Oslo", 1)]
 
 
 def test_an_export_in_the_inbox_with_no_clue_asks_for_a_name(tmp_path):

@@ -177,14 +177,15 @@ def test_gpu_logs_with_units_gaps_repeated_headers_and_a_cut_last_line(tmp_path)
     used = ["56 %", "7", "[N/A]", "[Not Supported]", "0 %"]
     log = write_log(tmp_path / "logs/12_3-gpu-a-1.csv", *(("10:00:00", 0, value) for value in used))
     log.write_text(f"{log.read_text()}{LOG_HEADER}\n2026/01/05 10:00:10.123, 0, 5")
-    (tmp_path / "logs/13-gpu01.csv").touch()
+    for job, text in ((13, ""), (14, "No devices were found\n"), (15, LOG_HEADER[:14])):
+        (tmp_path / f"logs/{job}-gpu01.csv").write_text(text)
     result = read_logs(tmp_path)
     assert values(result, "utilization_gpu", table="nvidia_smi") == [(56,), (7,), (None,), (None,), (0,)]
     assert values(result, "job_id", "node", "timestamp_utc", "power_draw", table="nvidia_smi")[0] == (
         ("12_3", "gpu-a-1", datetime(2026, 1, 5, 10, 0, 0, 123000), 70.1)
     )
     assert [(reject["line"], reject["is_known_defect"]) for reject in result.rejects] == [(8, True)]
-    assert result.warnings == ["No readings in 1 GPU log, such as 13-gpu01.csv."]
+    assert result.warnings == ["No readings in 3 GPU logs, such as 13-gpu01.csv."]
 
 
 @pytest.mark.parametrize(

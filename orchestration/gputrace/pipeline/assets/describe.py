@@ -79,7 +79,9 @@ def stored_checks(connection: duckdb.DuckDBPyConnection) -> list[CheckResult]:
 def contents(connection: duckdb.DuckDBPyConnection, relation: str) -> dict[str, Any]:
     """Row count and preview of a table or a Parquet scan."""
     (count,) = connection.execute(f"select count(*) from {relation}").fetchall()[0]
-    rows = connection.execute(f"select left(columns(*)::varchar, 80) from {relation} limit {PREVIEW_ROWS}").fetchall()
+    # The run history outlives a removed source, so people's names stay out of it.
+    shown = "columns(lambda name: name not in ('user', 'user_id', 'account'))"
+    rows = connection.execute(f"select left({shown}::varchar, 80) from {relation} limit {PREVIEW_ROWS}").fetchall()
     names = [column[0] for column in connection.description]
     preview = [dg.TableRecord(dict(zip(names, row, strict=True))) for row in rows]
     return {"dagster/row_count": count} | ({"preview": dg.MetadataValue.table(preview)} if preview else {})

@@ -29,10 +29,18 @@ def request_for(path: Path) -> Request | None:
         cluster = earlier.options["cluster"] if earlier else stated
     else:
         cluster = _cluster_in_name(path, clusters) or (clusters[0] if len(clusters) == 1 else "")
+    # A word of a file's name is too little to start a second cluster on: its jobs could count twice.
+    if clusters and not stated and cluster not in clusters:
+        raise GputraceError(
+            f"{path.name} names none of the home's clusters ({', '.join(clusters)}). Name it like "
+            "CLUSTER-2026-01.txt, or load a new cluster's first export with `gputrace build slurm --cluster`."
+        )
     if not cluster:
         raise GputraceError(f"{path.name} does not say which cluster it is from. Name it like CLUSTER-2026-01.txt.")
     latest = newest(of_cluster(held, cluster, SACCT))
-    return Request(str(path), {"cluster": cluster, "timezone": zone_of(latest) if latest else "UTC"})
+    # Nobody is there to ask, so a home that hashes any names gets no clear ones for a new cluster.
+    hashing = {"hash_users": True} if not latest and any(p.options.get("hash_users") for p in held) else {}
+    return Request(str(path), {"cluster": cluster, "timezone": zone_of(latest) if latest else "UTC", **hashing})
 
 
 def _stated_cluster(path: Path) -> str | None:

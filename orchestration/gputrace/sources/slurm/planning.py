@@ -49,6 +49,8 @@ class Planner:
     def __init__(self, request: Request, home: Home, held: list[Partition]) -> None:
         self.request, self.home, self.held = request, home, held
         self.cluster = _cluster_name(request.options.get("cluster"))
+        spellings = {p.options["cluster"].casefold(): p.options["cluster"] for p in held}
+        self.cluster = spellings.get(self.cluster.casefold(), self.cluster)
         self.zone = _zone_name(request.options.get("timezone", "UTC"))
         self.revision = max((partition.facts["revision"] for partition in held), default=0)
         self.refreshed = [partition for partition in held if partition.name in (request.only or ())]
@@ -104,6 +106,10 @@ class Planner:
             found = dict(zip(content_hashes(paths, self.home), paths, strict=True))
         used = {partition.facts["salt"] for partition in self.held if partition.facts.get("salt")}
         facts = {"salt": ensure_salt(self.home, used)} if self.is_hashed else {}
+        # Leaving out the flag must not move an export that is already loaded to UTC.
+        names = {self._name(SACCT, digest) for digest in found}
+        if "timezone" not in self.request.options and (same := newest([p for p in self.held if p.name in names])):
+            self.zone = zone_of(same)
         tasks = []
         for digest, file in found.items():
             name = self._name(SACCT, digest)

@@ -30,7 +30,7 @@ def read_partition(task: Task, home: Home, writer: PartitionWriter) -> None:
     batches: Iterator[Rows]
     if table == SACCT:
         reader = ExportReader(writer, clock, load_salt(home) if options.get("hash_users") else None)
-        batches = (rows for member in _exports(task.payload.inputs[0], home) for rows in reader.rows(member))
+        batches = _export_rows(reader, _exports(task.payload.inputs[0], home))
     elif table == CAPACITY:
         batches = _capacity(task.payload.inputs[0], writer)
     else:
@@ -45,6 +45,13 @@ def read_partition(task: Task, home: Home, writer: PartitionWriter) -> None:
             f"{min(clock.skipped):%Y-%m-%d %H:%M} never happened in {clock.zone.key}, where the clocks went forward. "
             "Check --timezone."
         )
+
+
+def _export_rows(reader: ExportReader, exports: Iterator[origin.Member]) -> Iterator[Rows]:
+    for number, export in enumerate(exports, 1):
+        for rows in reader.rows(export):
+            rows.set("file_number", number)
+            yield rows
 
 
 def _exports(given: Any, home: Home) -> Iterator[origin.Member]:
@@ -89,8 +96,7 @@ def _gpu_logs(paths: list[Path], clock: Clock, writer: PartitionWriter) -> Itera
         writer.count_file(GPU_LOGS)
         before = writer.counts[GPU_LOGS].read
         job_id, node = job_and_node(path) or ("", "")
-        # A job that ends at once leaves a file of no bytes.
-        if path.stat().st_size:
+        if not _has_no_table(path):
             for rows in gpu_log_rows(origin.file_member(path), writer.tables[GPU_LOGS].file_columns, clock):
                 rows.set("job_id", job_id)
                 rows.set("node", node)
@@ -99,3 +105,13 @@ def _gpu_logs(paths: list[Path], clock: Clock, writer: PartitionWriter) -> Itera
             empty.append(path.name)
     if empty:
         writer.warnings.append(f"No readings in {count_text(len(empty), 'GPU log')}, such as {empty[0]}.")
+
+
+def _has_no_table(path: Path) -> bool:
+    """A job that ends at once leaves nothing or part of a header, and one without a GPU leaves an error message."""
+    if path.stat().st_size > 1000:
+        return False
+    with origin.file_member(path).open() as stream:
+        text = stream.read(1001).replace(b"\0", b"").strip().lower()
+    is_one_line = len(text.splitlines()) <= 1 and not text[:1].isdigit()
+    return is_one_line or text.startswith((b"no devices", b"nvidia-smi has failed", b"failed to initialize"))
