@@ -79,7 +79,7 @@ def alibaba(db: duckdb.DuckDBPyConnection, day_folder: Path, out: Path) -> None:
 
 def supercloud(db: duckdb.DuckDBPyConnection, folder: Path, out: Path) -> None:
     by_header: dict[str, list[str]] = {}
-    for path in folder.glob("gpu/*/*.csv"):
+    for path in folder.rglob("gpu/*/*.csv"):
         with path.open() as file:
             by_header.setdefault(file.readline().strip(), []).append(str(path))
     for number, (header, paths) in enumerate(by_header.items()):
@@ -98,3 +98,5 @@ if __name__ == "__main__":
     output.mkdir(parents=True)
     with duckdb.connect(output / "baseline.duckdb", config={"preserve_insertion_order": False}) as connection:
         {script.__name__: script for script in (philly, helios, alibaba, supercloud)}[name](connection, source, output)
+        if not connection.execute("select min(estimated_size) from duckdb_tables()").fetchall()[0][0]:
+            sys.exit(f"The {name} baseline found no rows in {source}, so its time would mean nothing.")

@@ -99,7 +99,9 @@ def supercloud(bench: Bench) -> Iterator[Result]:
     def generate(name: str, shards: int, files: int, size: float) -> Path:
         return bench.input(name, lambda path: supercloud_sample.write_full_rate(path, shards, files, int(size)))
 
-    start_up = bench.build("supercloud", generate("supercloud-tiny", 1, 4, 1e6))
+    tiny = generate("supercloud-tiny", 1, 4, 1e6)
+    # The quickest of three, since a slow start-up would flatter the times that it is taken from.
+    start_up = min((bench.build("supercloud", tiny) for _ in range(3)), key=lambda cost: cost.seconds)
     yield Result("Supercloud's start-up (1 MB)", start_up)
     for shape, files in (("4 files", 4), ("4,000 files", 4000)):
         folder = generate(f"supercloud-{files}", 1, files, 2.1e9 * bench.scale)
