@@ -123,7 +123,8 @@ def run_planned(build: Build) -> None:
             "select source, jobs, held_gpu_hours from audit.builds qualify build_number = max(build_number) over ()"
         )
         for source, jobs, gpu_hours in sorted(connection.execute(sources).fetchall()):
-            say(f"  {source}: {count_text(jobs, 'job')}" + (f", {gpu_hours:,.0f} GPU-hours" if gpu_hours else ""))
+            held = f", {gpu_hours:,.0f} GPU-hours" if gpu_hours else ""
+            say(f"  {source}: {count_text(jobs, 'job') if jobs else 'no job records'}{held}")
         checks = "select count(*) filter (status = 'pass'), count(*) filter (status = 'warn') from audit.check_results"
         passed, warned = connection.execute(checks).fetchall()[0]
     say(f"  checks: {passed:,} pass, {warned:,} warn")

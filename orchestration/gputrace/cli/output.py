@@ -44,17 +44,24 @@ def print_table(names: list[str], rows: Iterable[Row], title: str | None = None)
     for place, name in enumerate(names):
         is_number = any(isinstance(row[place], int | float | Decimal) for row in shown)
         table.add_column(Text(name), justify="right" if is_number else "left", overflow="fold")
+    grouped = [_has_large_counts(name, [row[place] for row in shown]) for place, name in enumerate(names)]
     for row in shown[:TABLE_ROWS]:
-        table.add_row(*(Text(_table_cell(name, value)) for name, value in zip(names, row, strict=True)))
+        table.add_row(*(Text(_table_cell(*cell)) for cell in zip(row, grouped, strict=True)))
     Console(width=None if sys.stdout.isatty() else 10_000).print(table)
     if len(shown) > TABLE_ROWS:
         say(f"Only the first {TABLE_ROWS} rows are shown. --format csv prints them all.")
 
 
-def _table_cell(name: str, value: Any) -> str:
+def _has_large_counts(name: str, values: list[Any]) -> bool:
+    """Such a column gets thousands separators throughout. Years and identifiers get none."""
+    is_identifier = name.endswith(("_key", "_id", "_hour", "line"))
+    return not is_identifier and any(type(value) is int and abs(value) >= 10_000 for value in values)
+
+
+def _table_cell(value: Any, grouped: bool) -> str:
     if isinstance(value, float):
         return f"{value:,.0f}" if abs(value) >= 10_000 else f"{value:,.5g}"
-    if type(value) is int and abs(value) >= 10_000 and not name.endswith(("_key", "_id", "_hour", "line")):
+    if grouped and type(value) is int:
         return f"{value:,}"
     return "NULL" if value is None else printable(str(value))
 

@@ -19,6 +19,7 @@ def run_build(build: Build) -> None:
 
     from gputrace.pipeline.assets.models import model_assets, model_nodes, warehouse_asset
     from gputrace.pipeline.assets.raw import raw_assets, register_partitions
+    from gputrace.pipeline.event_log import kept_open
     from gputrace.warehouse.graph import load_graph
 
     build.is_planned = True
@@ -37,7 +38,10 @@ def run_build(build: Build) -> None:
             resources={"build": dg.ResourceDefinition.hardcoded_resource(build), "io_manager": dg.mem_io_manager},
             loggers={"console": dg.LoggerDefinition(lambda _: logging.getLogger("gputrace.dagster"))},
         )
-        with dg.DagsterInstance.from_config(str(dagster_home(build.home))) as instance:
+        with (
+            dg.DagsterInstance.from_config(str(dagster_home(build.home))) as instance,
+            kept_open(instance.event_log_storage),
+        ):
             fail_dead_runs(instance)
             for source in map(get_source, build.removed):
                 register_partitions(instance, source, [])

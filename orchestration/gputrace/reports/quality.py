@@ -126,7 +126,8 @@ def _merge_partitions(results: list[Row]) -> list[Row]:
         check = merged.setdefault(tuple(map(result.get, key_columns)), first | {"results": Counter(), "seen": []})  # type: ignore[arg-type]
         check["results"][result["status"]] += 1
         if result["status"] == check["status"] and len(check["seen"]) < (1 if check["status"] == "pass" else EXAMPLES):
-            check["seen"].append({"partition": result["source_partition"], "observed": result["observed"]})
+            seen = {column: result[column] for column in ("expected", "observed")}
+            check["seen"].append({"partition": result["source_partition"], **seen})
     return sorted(merged.values(), key=lambda row: (row["source"], STAGES.index(row["stage"]), row["table_name"]))
 
 

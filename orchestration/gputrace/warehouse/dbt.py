@@ -1,12 +1,14 @@
 """dbt, run in this process. Its command line would go online to look for a newer version."""
 
 import gc
+import importlib
 import json
 import os
 import signal
 import tempfile
 import threading
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -16,6 +18,14 @@ from gputrace.progress import log
 from gputrace.project import project_root
 
 PARSED = "partial_parse.msgpack"
+
+
+@contextmanager
+def importing_meanwhile() -> Iterator[None]:
+    """Import dbt on another thread, around work that waits for the disk and imports nothing."""
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit(importlib.import_module, "dbt.cli.main")  # an error comes again when dbt is used
+        yield
 
 
 def parse_project(folder: Path) -> Any:

@@ -12,7 +12,7 @@ from gputrace.checks.suites import model_suites
 from gputrace.errors import GputraceError, explain
 from gputrace.home.budget import Budget
 from gputrace.home.catalog import Catalog
-from gputrace.home.layout import Home
+from gputrace.home.layout import Home, flush_to_disk
 from gputrace.progress import count_text, say
 from gputrace.sql import literal
 from gputrace.warehouse import dbt, planner, records
@@ -31,7 +31,9 @@ class Draft:
         home.draft.unlink(missing_ok=True)
         if home.warehouse.exists() and not from_scratch:
             # Only the copy is opened, since a notebook may have locked the original.
-            shutil.copyfile(home.warehouse, home.draft)
+            with dbt.importing_meanwhile():
+                shutil.copyfile(home.warehouse, home.draft)
+                flush_to_disk(home.draft)
             try:
                 with open_draft(home, budget) as connection:
                     self.built = records.read_fingerprints(connection)
