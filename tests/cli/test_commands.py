@@ -17,6 +17,12 @@ def test_query_formats(tiny_home):
     assert printed("table").splitlines()[2].split() == ["1.5", "NULL", "=1+1", "-3", "[red]x"]
 
 
+def test_a_column_of_counts_is_grouped_alike_and_years_and_ids_are_not(tiny_home):
+    sql = "from (values (2020, 2880, 123456), (2021, 138240, 7)) as t (year, jobs, job_id)"
+    lines = cli("query", sql, "--home", tiny_home).out.splitlines()[2:]
+    assert [line.split() for line in lines] == [["2020", "2,880", "123456"], ["2021", "138,240", "7"]]
+
+
 @pytest.mark.parametrize(
     "sql",
     [

@@ -10,7 +10,7 @@ from gputrace.checks.results import ChecksFailed
 from gputrace.home.layout import Home
 from gputrace.reports import drawing, pages
 from gputrace.reports.site import failure_page
-from support.homes import build, cli
+from support.homes import build, cli, rows
 
 DISK_FULL = OSError(errno.ENOSPC, "No space left on device")
 
@@ -103,3 +103,11 @@ def test_the_next_success_takes_the_failure_down(copied_home, bad_trace):
     index = (copied_home / "reports/index.html").read_text()
     assert "last build failed" not in index
     assert "from an earlier build" in index
+
+
+def test_each_day_of_a_check_is_shown_with_what_was_expected_of_it(demo_home):
+    sql = "select source_partition, expected from audit.check_results where check_name = 'pod_hours_are_not_repeated'"
+    days = rows(demo_home, f"{sql} and status = 'warn'")
+    page = (demo_home / "reports/quality.html").read_text()
+    assert len({expected for _, expected in days}) > 1
+    assert all(f"{day}:</span> {expected}<br>" in page for day, expected in days)
