@@ -87,6 +87,7 @@ def alibaba_scaling(bench: Bench) -> Iterator[Result]:
     folder = _alibaba_days(bench, 0.2)
     one = bench.build("alibaba", folder, "--days", "109")
     yield Result("Alibaba, ten 7 M row days against one", bench.build("alibaba", folder), one, 10)
+    yield Result("The same with `--memory 1500MB`", bench.build("alibaba", folder, "--memory", "1500MB"), one)
 
 
 def alibaba_summary(bench: Bench) -> Iterator[Result]:

@@ -7,14 +7,20 @@ from cases import CASES, Bench, Result
 from gputrace.warehouse.graph import load_graph
 
 
-def row(result: Result) -> str:
-    ours, baseline = result.ours, result.baseline
-    cells = [result.work, f"{ours.seconds:.3g} s", f"{ours.peak_bytes / 1e9:.2f} GB", "", "", ""]
-    if baseline:
-        ratio = ours.seconds / baseline.seconds
-        cells[3:5] = f"{baseline.seconds:.3g} s, {baseline.peak_bytes / 1e9:.2f} GB", f"{ratio:.2f}x"
+def ratio(result: Result) -> float:
+    return result.ours.seconds / (result.baseline.seconds if result.baseline else 1)
+
+
+def row(runs: tuple[Result, ...]) -> str:
+    """The run with the median ratio, the range of the ratios and the highest peak."""
+    ranked = sorted(runs, key=ratio)
+    result, peak = ranked[len(ranked) // 2], max(run.ours.peak_bytes for run in runs)
+    cells = [result.work, f"{result.ours.seconds:.3g} s", f"{peak / 1e9:.2f} GB", "", "", ""]
+    if baseline := result.baseline:
+        spread = f" ({ratio(ranked[0]):.2f}-{ratio(ranked[-1]):.2f})" if len(runs) > 1 else ""
+        cells[3:5] = f"{baseline.seconds:.3g} s, {baseline.peak_bytes / 1e9:.2f} GB", f"{ratio(result):.2f}x{spread}"
         if result.target:
-            cells[5] = f"{result.target:g}x, {'met' if ratio <= result.target else 'missed'}"
+            cells[5] = f"{result.target:g}x, {'met' if ratio(result) <= result.target else 'missed'}"
     return f"| {' | '.join(cells)} |"
 
 
@@ -22,6 +28,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cases", nargs="*", metavar="CASE", help=f"any of {', '.join(CASES)}; default: all")
     parser.add_argument("--scale", type=float, default=1, help="a share of the full size, for a quick look")
+    parser.add_argument("--runs", type=int, default=1, help="repeat each case, and show the median")
     parser.add_argument("--folder", type=Path, default=Path("data/benchmarks"), help="needs about 30 GB")
     arguments = parser.parse_args()
     if unknown := set(arguments.cases) - CASES.keys():
@@ -31,8 +38,8 @@ def main() -> None:
     print(f"Synthetic inputs at {arguments.scale:g} of full size.\n")
     print("| Work | gputrace | Peak memory | Baseline | Ratio | Target |\n|---|---|---|---|---|---|", flush=True)
     for name in arguments.cases or CASES:
-        for result in CASES[name](bench):
-            print(row(result), flush=True)
+        for runs in zip(*(list(CASES[name](bench)) for _ in range(arguments.runs)), strict=True):
+            print(row(runs), flush=True)
 
 
 if __name__ == "__main__":
