@@ -113,6 +113,15 @@ def supercloud(bench: Bench) -> Iterator[Result]:
     yield Result("Supercloud, ten 200 MB shards against one", bench.build("supercloud", folder), one, 10)
 
 
+def supercloud_minutes(bench: Bench) -> Iterator[Result]:
+    """With one sample a minute, 400 MB give the models the work of ten real shards."""
+    size = int(4e8 * bench.scale)
+    folder = bench.input(
+        "supercloud-minutes", lambda path: supercloud_sample.write_full_rate(path, 10, 1100, size, period_s=60)
+    )
+    yield Result("Supercloud, ten shards at one sample a minute", bench.build("supercloud", folder))
+
+
 def _alibaba_days(bench: Bench, share: float) -> Path:
     """Ten days that are hard links to one: each costs as much to load, and they take the disk of one."""
 
@@ -126,4 +135,7 @@ def _alibaba_days(bench: Bench, share: float) -> Path:
     return bench.input(f"alibaba-{share:g}", generate)
 
 
-CASES = {case.__name__: case for case in (small, helios, philly, alibaba, alibaba_scaling, alibaba_summary, supercloud)}
+CASES = {
+    case.__name__: case
+    for case in (small, helios, philly, alibaba, alibaba_scaling, alibaba_summary, supercloud, supercloud_minutes)
+}

@@ -78,15 +78,17 @@ def write_demo(folder: Path, scale: float, seed: int) -> Path:
     return folder
 
 
-def write_full_rate(folder: Path, shards: int, files_per_shard: int, gpu_bytes: int, seed: int = 0) -> Path:
-    """A log and about `gpu_bytes` of GPU files with a sample every 0.1 s, for benchmarks. It replaces `folder`."""
+def write_full_rate(
+    folder: Path, shards: int, files_per_shard: int, gpu_bytes: int, seed: int = 0, period_s: float = 0.1
+) -> Path:
+    """A log and about `gpu_bytes` of GPU files, for benchmarks. It replaces `folder`."""
     random, count = np.random.default_rng(seed), shards * files_per_shard
     jobs = []
     for number, submit in enumerate(FIRST_SECOND + sampling.working_hours(random, DAYS, count)):
         gpus = 1 + number % 2
-        run_s = max(1, round(gpu_bytes / count / (SAMPLE_BYTES * 10 * gpus)))
+        run_s = max(1, round(period_s * gpu_bytes / count / (SAMPLE_BYTES * gpus)))
         jobs.append(_draw_job(random, number, int(submit), run_s=run_s, nodes=1, gpus=gpus))
-    release, series = _start_release(folder, jobs, random), SeriesWriter(random, period_s=0.1)
+    release, series = _start_release(folder, jobs, random), SeriesWriter(random, period_s=period_s)
     for number, job in enumerate(jobs):
         series.write_gpu(release / "gpu" / f"{number % shards:04}", job.run, size=gpu_bytes // count)
     return folder
