@@ -33,7 +33,7 @@ class Draft:
             # Only the copy is opened, since a notebook may have locked the original.
             with dbt.importing_meanwhile():
                 shutil.copyfile(home.warehouse, home.draft)
-                flush_to_disk(home.draft)
+                flush_to_disk(home.draft)  # now, during the import, so that publishing has less to flush
             try:
                 with open_draft(home, budget) as connection:
                     self.built = records.read_fingerprints(connection)
