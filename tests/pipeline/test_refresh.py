@@ -60,7 +60,7 @@ def test_a_changed_reader_never_starts_a_download(home, monkeypatch):
     catalog.partitions["helios", "all"].origin = None
     catalog.save_origins(Home(home))
     monkeypatch.setattr(get_source("helios"), "pin", Pin("nowhere", 1, "0"))
-    monkeypatch.setitem(vars(get_source("helios")), "reader_fingerprint", "changed")
+    monkeypatch.setattr(get_source("helios"), "reader_version", 99)
     said = cli("build", "--home", home).err
     assert "the reader has changed" in said and "Nothing to do" in said
 
@@ -102,6 +102,24 @@ def test_a_changed_reader_accepts_the_rejects_that_the_first_load_did(tmp_path, 
         opened.add("helios", Request(str(origin)), print)
         opened.ingest("helios")
         opened.settings = Settings()
-        monkeypatch.setitem(vars(get_source("helios")), "reader_fingerprint", "changed")
+        monkeypatch.setattr(get_source("helios"), "reader_version", 99)
         opened.add_refresh("helios")
         assert [partition.rejected_pct for partition in opened.ingest("helios")] == [25]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "is_read_again"),
+    [("description: ", "description: Reworded. ", False), ("data_type: bigint", "data_type: double", True)],
+)
+def test_only_a_change_to_the_parsed_columns_changes_the_reader(own_project, monkeypatch, old, new, is_read_again):
+    declared = own_project / "models" / "staging" / "helios" / "_helios__sources.yml"
+    declared.write_text(declared.read_text().replace(old, new))
+    edited = get_source("helios").reader
+    monkeypatch.delenv("GPUTRACE_PROJECT")
+    assert (edited != get_source("helios").reader) == is_read_again
+
+
+def test_a_partition_that_format_1_read_is_not_read_again(demo_home):
+    for partition in Catalog.load(Home(demo_home)).partitions.values():
+        partition.reader = "3af380489a309d977414"
+        assert get_source(partition.source).has_current_reader(partition)

@@ -34,7 +34,7 @@ class Partition:
     source: str
     name: str
     content: str  # fingerprint of the input and the options that shape it
-    reader: str  # fingerprint of the code and schema that read it
+    reader: str  # the version of the reader, and a fingerprint of the columns that it filled
     origin: str | None  # None is the publisher; a path inside the home is relative to it
     options: dict[str, Any]
     inputs: int

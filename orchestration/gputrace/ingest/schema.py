@@ -1,24 +1,28 @@
 """Raw tables as `_<source>__sources.yml` declares them: the one copy of their schema."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import pyarrow as pa
 import yaml
 
-from gputrace.ingest.source import schema_file
+from gputrace.project import project_root
+
+if TYPE_CHECKING:
+    import pyarrow as pa
 
 ARROW_TYPES = {
-    "varchar": pa.string(),
-    "boolean": pa.bool_(),
-    "integer": pa.int32(),
-    "bigint": pa.int64(),
-    "ubigint": pa.uint64(),
-    "double": pa.float64(),
-    "timestamp": pa.timestamp("us"),
-    "date": pa.date32(),
+    "varchar": "string",
+    "boolean": "bool",
+    "integer": "int32",
+    "bigint": "int64",
+    "ubigint": "uint64",
+    "double": "float64",
+    "timestamp": "timestamp[us]",
+    "date": "date32",
 }
 
 
@@ -35,7 +39,9 @@ class Column:
 
     @property
     def arrow_type(self) -> pa.DataType:
-        element = ARROW_TYPES[self.data_type.removesuffix("[]")]
+        import pyarrow as pa
+
+        element = pa.type_for_alias(ARROW_TYPES[self.data_type.removesuffix("[]")])
         return pa.list_(element) if self.data_type.endswith("[]") else element
 
 
@@ -49,6 +55,8 @@ class RawTable:
 
     @property
     def arrow_schema(self) -> pa.Schema:
+        import pyarrow as pa
+
         return pa.schema([(column.name, column.arrow_type) for column in self.columns])
 
     @property
@@ -63,6 +71,10 @@ class RawTable:
     @property
     def relation(self) -> str:
         return f"raw.{self.source}__{self.name}"
+
+
+def schema_file(source: str) -> Path:
+    return project_root() / "models" / "staging" / source / f"_{source}__sources.yml"
 
 
 def raw_tables(source: str) -> dict[str, RawTable]:

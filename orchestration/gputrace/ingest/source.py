@@ -4,17 +4,16 @@ from __future__ import annotations
 
 import os
 import re
-import sys
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
-from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from gputrace.errors import UsageError
 from gputrace.home.catalog import Partition
 from gputrace.home.layout import Home
-from gputrace.project import PACKAGE, fingerprint, fingerprint_files, project_root
+from gputrace.ingest.schema import raw_tables
+from gputrace.project import fingerprint
 
 if TYPE_CHECKING:
     from gputrace.checks.recount import Counts, SpanRef
@@ -34,6 +33,14 @@ OPTIONS: dict[str, tuple[type, str]] = {
     "hash_users": (bool, "Slurm: store user names only as salted hashes."),
 }
 PATH_OPTIONS = ("capacity", "gpu_logs")
+# Format version 1 recorded a hash of a reader's code. These are the same readers, as they are recorded now.
+FORMAT_1_READERS = {
+    "alibaba": "v1-fa760fec0db8937228f7",
+    "helios": "v1-363f938a1511be64d063",
+    "philly": "v1-7156dd9c324747011ac8",
+    "slurm": "v1-c06f0fb4fd9b15e7a5cb",
+    "supercloud": "v1-3ffbaf21d7226857875f",
+}
 
 
 @dataclass(frozen=True)
@@ -84,6 +91,7 @@ class Source(ABC):
     citation: str
     options: frozenset[str] = frozenset()  # the `build` flags that it takes, beyond --from
     has_publisher = True
+    reader_version = 1  # raise it when the same input would give other rows; the lake is then read again
     # Set by a source whose partitions are numbered, such as days: what they are, and which models
     # (by their `slice_by`) are built one such partition at a time.
     partition_kind: str | None = None
@@ -124,14 +132,18 @@ class Source(ABC):
         is_numbered = self.partition_kind is not None and partition_name.startswith(f"{self.partition_kind}-")
         return partition_name.partition(".")[0] if is_numbered else None
 
-    @cached_property
-    def reader_fingerprint(self) -> str:
-        """Changes with the code and the declared schema that shape this source's lake files."""
-        package = Path(sys.modules[type(self).__module__].__file__ or "").parent
-        code = [*package.glob("read*.py"), *(PACKAGE / "ingest" / "text").glob("*.py"), PACKAGE / "ingest" / "rows.py"]
-        # Rewording a description is no reason to read terabytes again.
-        declared = re.findall(r"(?m)^ *(?:- name|data_type|config):.*", schema_file(self.name).read_text("utf-8"))
-        return fingerprint(fingerprint_files(code), declared)
+    @property
+    def reader(self) -> str:
+        """What shapes this source's lake files: the reader's version and the declared columns."""
+        # Settings that keep their default are left out, so that a new kind of setting changes nothing.
+        columns = {
+            table.name: [{k: v for k, v in vars(c).items() if v and k != "description"} for c in table.columns]
+            for table in raw_tables(self.name).values()
+        }
+        return f"v{self.reader_version}-{fingerprint(columns)}"
+
+    def has_current_reader(self, partition: Partition) -> bool:
+        return self.reader == (partition.reader if "-" in partition.reader else FORMAT_1_READERS.get(self.name))
 
 
 def parse_numbers(text: str, flag: str, valid: range) -> list[int]:
@@ -151,7 +163,3 @@ def _absolute(path: str) -> str:
     # The last part stays as typed: a link's own name may be what says which table it is.
     typed = Path(os.path.abspath(Path(path).expanduser()))
     return str(typed.parent.resolve() / typed.name)
-
-
-def schema_file(source: str) -> Path:
-    return project_root() / "models" / "staging" / source / f"_{source}__sources.yml"

@@ -32,7 +32,7 @@ def load_on_cluster(home: Home, source: str, tasks: list[Task], settings: Settin
     proof.touch()
     # A worker runs one task on each of its threads.
     settings = replace(settings, budget=replace(settings.budget, max_threads=1))
-    reader = get_source(source).reader_fingerprint
+    reader = get_source(source).reader
     with _connect(distributed, str(settings.dask)) as client:
         workers = len(client.nthreads())
         say(f"  on {count_text(workers, 'Dask worker')}" if workers else "  waiting for Dask workers to join")
@@ -67,6 +67,6 @@ def _work(home: Home, source: str, task: Task, settings: Settings, proof: Path, 
         raise GputraceError(f"{worker} cannot see the home {home.root}. Mount it on every worker, at the same path.")
     if not task.request.is_remote and not Path(str(task.request.origin)).exists():
         raise GputraceError(f"{worker} cannot see {task.request.origin}. Put it where every worker can read it.")
-    if get_source(source).reader_fingerprint != reader:
+    if get_source(source).reader != reader:
         raise GputraceError(f"{worker} has another version of gputrace. Install the same one everywhere.")
     return load_partition(home, source, task, settings)

@@ -26,9 +26,7 @@ class Settings:
 
 
 def folder_of(home: Home, source: str, task: Task) -> Path:
-    return home.root / partition_folder(
-        source, task.name, fingerprint(task.content, get_source(source).reader_fingerprint)
-    )
+    return home.root / partition_folder(source, task.name, fingerprint(task.content, get_source(source).reader))
 
 
 def load_partition(home: Home, source_name: str, task: Task, settings: Settings) -> Partition:
@@ -89,7 +87,7 @@ def _read(home: Home, source_name: str, task: Task, settings: Settings, pending:
         source=source_name,
         name=task.name,
         content=task.content,
-        reader=source.reader_fingerprint,
+        reader=source.reader,
         origin=stored_origin(home, task.request.origin),
         options=task.request.options,
         inputs=task.inputs,

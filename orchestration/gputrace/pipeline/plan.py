@@ -25,7 +25,7 @@ def plan_request(home: Home, catalog: Catalog, source: Source, request: Request)
     tasks = []
     for task in source.plan(request, home, catalog.of(source.name)):
         held = catalog.partitions.get((source.name, task.name))
-        if held and home.root / held.folder == folder_of(home, source.name, task) and is_whole(home, held):
+        if held and held.content == task.content and source.has_current_reader(held) and is_whole(home, held):
             # The same data from a new place: refreshes look there from now on.
             held.origin = stored_origin(home, task.request.origin)
         else:
@@ -42,7 +42,7 @@ def plan_refresh(home: Home, catalog: Catalog, source: Source) -> list[Task]:
     for partitions in groups.values():
         request = replace(remembered_request(home, partitions[0]), only=frozenset(p.name for p in partitions))
         if request.is_remote:
-            if any(partition.reader != source.reader_fingerprint for partition in partitions):
+            if not all(map(source.has_current_reader, partitions)):
                 warn(f"{source.name}: the reader has changed. To read it again: {_command(source, request)}")
             continue
         try:

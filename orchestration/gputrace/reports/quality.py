@@ -9,8 +9,7 @@ import duckdb
 
 from gputrace.errors import GputraceError, explain
 from gputrace.home.layout import Home
-from gputrace.ingest.schema import load_yaml
-from gputrace.ingest.source import schema_file
+from gputrace.ingest.schema import load_yaml, schema_file
 from gputrace.pipeline.build import last_build
 from gputrace.progress import count_text
 from gputrace.reports.charts import Row
