@@ -4,7 +4,9 @@ import argparse
 from pathlib import Path
 
 from cases import CASES, Bench, Result
+from gputrace.home.layout import Home
 from gputrace.warehouse.graph import load_graph
+from gputrace.warehouse.project import Project
 
 
 def ratio(result: Result) -> float:
@@ -33,7 +35,7 @@ def main() -> None:
     arguments = parser.parse_args()
     if unknown := set(arguments.cases) - CASES.keys():
         parser.error(f"there is no case called {unknown.pop()}")
-    load_graph()  # dbt parses the project once for each installation, not for each build
+    load_graph(Project(Home(Path())))  # dbt parses the project once for each installation, not for each build
     bench = Bench(arguments.folder.resolve(), arguments.scale)
     print(f"Synthetic inputs at {arguments.scale:g} of full size.\n")
     print("| Work | gputrace | Peak memory | Baseline | Ratio | Target |\n|---|---|---|---|---|---|", flush=True)

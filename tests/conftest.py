@@ -6,7 +6,7 @@ import filelock
 import pytest
 from hypothesis import settings
 
-from gputrace.ingest import download
+from gputrace.files import remote
 from gputrace.project import project_root
 from support import traces
 from support.homes import build, cli
@@ -20,7 +20,7 @@ gc.set_threshold(200_000, 50, 100)
 def isolated(monkeypatch, tmp_path):
     monkeypatch.setenv("GPUTRACE_HOME", str(tmp_path / "default-home"))
     monkeypatch.delenv("GPUTRACE_DEBUG", raising=False)
-    monkeypatch.setattr(download, "FIRST_PAUSE_S", 0.001)
+    monkeypatch.setattr(remote, "FIRST_PAUSE_S", 0.001)
 
 
 @pytest.fixture(scope="session")

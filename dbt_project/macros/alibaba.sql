@@ -1,3 +1,12 @@
+{% macro alibaba__entities() -%}
+    {{ return(['jobs', 'spans', 'pod_hours', 'pod_totals', 'capacity', 'figures', 'coverage']) }}
+{%- endmacro %}
+
+{#- The `source_partition` of a day's rows. -#}
+{% macro alibaba_partition(day='day') -%}
+    'day-' || ({{ day }})
+{%- endmacro %}
+
 {#- Sums of the GPU time and utilisation of pod rows. -#}
 {% macro alibaba_usage_sums() -%}
     sum(gpu_hours) as gpu_hours,

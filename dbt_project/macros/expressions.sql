@@ -19,6 +19,16 @@
     ((epoch_us({{ end }}) - epoch_us({{ start }})) / 1e6)
 {%- endmacro %}
 
+{#- Seconds since the trace's zero, which is 1970 for a trace with dates. -#}
+{% macro offset_s(timestamp, stated_offset_s) -%}
+    coalesce(epoch_us({{ timestamp }}) / 1e6, {{ stated_offset_s }})
+{%- endmacro %}
+
+{#- A time to calculate with. A relative clock is counted as if it began in 1970, and no mart shows such a date. -#}
+{% macro clock_time(timestamp, offset_s) -%}
+    coalesce({{ timestamp }}, make_timestamp(({{ offset_s }} * 1e6)::bigint))
+{%- endmacro %}
+
 {#- One row for each hour that [start, end) touches. -#}
 {% macro each_hour(start, end) -%}
     unnest(range({{ trace_hour(start) }}, (epoch_us({{ end }}) - 1) // 3600000000 + 1))

@@ -1,3 +1,7 @@
+{% macro philly__entities() -%}
+    {{ return(['jobs', 'spans', 'placements', 'capacity', 'machine_readings', 'other_clocks', 'figures']) }}
+{%- endmacro %}
+
 {#- Philly's telemetry is Pacific time with a label; its job log is UTC. -#}
 {% macro philly_utc_minute() -%}
     {{ trace_minute('time') }} + if(is_pst, 480, 420)

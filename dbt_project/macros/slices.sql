@@ -1,50 +1,55 @@
-{#- A model is compiled once and run for each out-of-date slice: one source, or one of its days or shards.
-    DuckDB variables say which. They fold to constants, so other slices' rows are never read. -#}
+{#- A slice is one source's rows in a table, or one day's or shard's. gputrace tells dbt which slices of each model
+    and test are out of date, in the var `changes`, and two DuckDB variables then narrow what the query reads.
+    Plain dbt sets neither, so there every model reads everything and replaces all its rows. -#}
 
-{% macro use_slice(source=none, partition='all') -%}
-    set variable gputrace_source = {{ "'" ~ source ~ "'" if source else 'null::varchar' }};
-    set variable gputrace_partition = {{ "'" ~ partition ~ "'" if partition != 'all' else 'null::varchar' }};
+{#- The pre-hook of every shipped model. It deletes the rows that an incremental model is about to append again. -#}
+{% macro start_slices() -%}
+    {{ set_slice_variables() }}
+    {%- set slice_by = config.get('meta', {}).get('slice_by') if execute else none -%}
+    {%- if slice_by and is_incremental() %}
+        delete from {{ this }} where {{ is_in_slices(slice_by) }}
+    {%- endif -%}
 {%- endmacro %}
 
-{% macro use_home() -%}
-    set enable_progress_bar = false;
-    set variable gputrace_home = decode(unhex('{{ var("home", "2e") }}'));
+{#- Tests have no hooks, so their variables are set in front of dbt's own query. -#}
+{% macro duckdb__get_test_sql(main_sql, fail_calc, warn_if, error_if, limit) -%}
+    {{ set_slice_variables() }}
+    {{ dbt.default__get_test_sql(main_sql, fail_calc, warn_if, error_if, limit) }}
 {%- endmacro %}
 
-{#- The value of the `source_partition` column, which every table with a `slice_by` has. -#}
-{% macro current_partition() -%}
-    coalesce(getvariable('gputrace_partition')::varchar, 'all')
+{% macro set_slice_variables() -%}
+    {%- set change = var('changes', {}).get(model.name) -%}
+    {%- if change -%}
+        {#- With no slice at all the table is only created, so it must read no day or shard. -#}
+        {%- set parts = change.stale | map('last') | reject('eq', 'all') | join(',') if change.stale else 'none' -%}
+        set variable gputrace_source = '{{ change.stale | map('first') | unique | join(',') }}';
+        {% if parts %}set variable gputrace_partition = '{{ parts }}';{% endif %}
+    {%- endif -%}
 {%- endmacro %}
 
+{#- The variables fold to constants, so the rows of other slices are never read. -#}
 {% macro is_current_source(source='source') -%}
-    (getvariable('gputrace_source') is null or {{ source }} = getvariable('gputrace_source'))
+    (getvariable('gputrace_source') is null
+    or list_contains(string_split(getvariable('gputrace_source'), ','), {{ source }}))
 {%- endmacro %}
 
-{#- A table's rows for the slice being built. Use it in place of ref() for every table. -#}
+{% macro is_in_slices(slice_by) -%}
+    {{ is_current_source() }}
+    {%- if slice_by != 'source' %} and (getvariable('gputrace_partition') is null
+        or list_contains(string_split('all,' || getvariable('gputrace_partition'), ','), source_partition))
+    {%- endif -%}
+{%- endmacro %}
+
+{#- ref(), narrowed to the slices that are being built. A model with a `slice_by` reads other such models with it. -#}
 {% macro this_slice(name) -%}
     {{ slice_of(ref(name), name) }}
 {%- endmacro %}
 
 {% macro slice_of(relation, name) -%}
     {%- set node = graph.nodes.get('model.gputrace.' ~ name) if execute and graph.nodes else none -%}
-    {%- if node and node.config.materialized != 'sliced_table' -%}
-        {{ relation }}
+    {%- if node and node.config.meta.get('slice_by') and node.schema != 'staging' -%}
+        (select * from {{ relation }} where {{ is_in_slices(node.config.meta.slice_by) }})
     {%- else -%}
-        (select * from {{ relation }} where {{ is_current_source() }}
-        {%- if node and node.config.meta.get('slice_by') %} and (getvariable('gputrace_partition') is null
-            or source_partition in ('all', getvariable('gputrace_partition')))
-        {%- endif %})
+        {{ relation }}
     {%- endif -%}
-{%- endmacro %}
-
-{#- Appends each source's model of an entity to the typed empty row above it. An omitted column becomes NULL. -#}
-{% macro union_sources(entity) -%}
-    {%- for source, entities in var('entities').items() if entity in entities -%}
-        {%- set name = 'int_' ~ source ~ '__' ~ entity -%}
-        {%- set relation = this_slice(name) -%}
-        {%- if source in var('sources', [source]) %}
-            union all by name
-            select * from {{ relation }} where {{ is_current_source("'" ~ source ~ "'") }}
-        {%- endif -%}
-    {%- endfor -%}
 {%- endmacro %}

@@ -1,3 +1,7 @@
+{% macro slurm__entities() -%}
+    {{ return(['jobs', 'spans', 'placements', 'capacity', 'gpu_minutes']) }}
+{%- endmacro %}
+
 {#- An amount in a list of trackable resources, such as 8 or 1.5k. Slurm's prefixes are powers of 1024. -#}
 {% macro tres_amount(text, bare_power=0) -%}
     (try_cast(rtrim({{ text }}, 'kmgtp') as double)

@@ -1,3 +1,7 @@
+{% macro supercloud__entities() -%}
+    {{ return(['jobs', 'spans', 'placements', 'gpu_minutes', 'figures', 'coverage']) }}
+{%- endmacro %}
+
 {#- Epoch seconds as a time. Slurm writes 0 or 2^32 - 1 for one that it does not have. -#}
 {% macro supercloud_time(seconds) -%}
     make_timestamp((if({{ seconds }} >= 631152000 and {{ seconds }} < 4102444800, {{ seconds }}, null) * 1000000)::bigint)

@@ -1,16 +1,25 @@
 {{ config(meta={
-    'tests': 'idle_runs', 'slice_by': none, 'expects': 'the idle minutes of idle_fractions, no more and no fewer'
+    'dagster': {'ref': {'name': 'idle_runs'}},
+    'expects': 'the idle minutes of idle_fractions, no more and no fewer'
 }) }}
 
 with runs as (
-    select sum(idle_minutes) as in_runs from {{ this_slice('idle_runs') }}
+    select
+        source,
+        sum(idle_minutes) as in_runs
+    from {{ this_slice('idle_runs') }}
+    group by source
 ),
 
 spans as (
-    select sum(idle_machine_minutes) as in_spans from {{ this_slice('idle_fractions') }}
+    select
+        source,
+        sum(idle_machine_minutes) as in_spans
+    from {{ this_slice('idle_fractions') }}
+    group by source
 )
 
 select *
 from runs
-cross join spans
+full join spans using (source)
 where {{ totals_differ('in_runs', 'in_spans') }}

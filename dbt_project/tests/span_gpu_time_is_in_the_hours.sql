@@ -1,26 +1,32 @@
 {{ config(meta={
-    'tests': 'hourly_pod_usage', 'slice_by': none, 'only_with': ['placements'],
+    'dagster': {'ref': {'name': 'hourly_pod_usage'}}, 'slice_by': 'source', 'only_with': ['placements'],
     'expects': 'the GPU-hours of the spans, no more and no fewer'
 }) }}
 
+-- A trace that publishes its own hours has spans with no times, which the hours do not come from.
 with totals as (
     select
+        source,
         cluster,
         gpu_seconds / 3600 as in_spans,
         0 as in_hours
     from {{ this_slice('job_spans') }}
+    where start_offset_s is not null
     union all
     select
+        source,
         cluster,
         0 as in_spans,
         gpu_hours as in_hours
     from {{ this_slice('hourly_pod_usage') }}
+    anti join (select distinct source from {{ ref('int_pod_totals') }}) using (source)
 )
 
 select
+    source,
     cluster,
     fsum(in_spans) as span_gpu_hours,
     fsum(in_hours) as hourly_gpu_hours
 from totals
-group by cluster
+group by source, cluster
 having {{ totals_differ('span_gpu_hours', 'hourly_gpu_hours') }}

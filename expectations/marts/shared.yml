@@ -10,21 +10,28 @@ jobs:
 job_spans:
   - {expect: table_row_count_to_equal, value: {sql: "select count(*) from intermediate.int_{source}__spans"}}
   - {expect: column_values_to_be_between, column: gpus, min_value: 0}
-  - {name: no_span_runs_for_a_year, expect: column_values_to_be_between, column: run_s, max_value: 31536000}
+  - name: no_span_runs_for_a_year
+    problem: run for more than a year
+    expect: column_values_to_be_between
+    column: run_s
+    max_value: 31536000
 
 hourly_pod_usage:
   - {expect: column_values_to_be_between, column: gpu_util_pct, min_value: 0, max_value: 100.000001}
   - name: idle_is_within_observed
+    problem: have more idle than observed GPU time
     expect: column_values_to_be_between
     expression: idle_gpu_hours - observed_gpu_hours
     max_value: 0.000001
   - name: observed_is_within_held
+    problem: have more observed than held GPU time
     expect: column_values_to_be_between
     expression: observed_gpu_hours - gpu_hours
     max_value: 0.000001
 
 hourly_cluster_usage:
   - name: held_is_within_capacity
+    problem: hold more GPUs than the cluster has
     expect: column_values_to_be_between
     expression: held_gpu_hours - capacity_gpu_hours
     max_value: 0.000001
@@ -41,12 +48,17 @@ idle_by_duration:
 
 idle_limits:
   - name: reclaimed_is_within_observed
+    problem: reclaim more GPU time than was observed
     expect: column_values_to_be_between
     expression: reclaimed_gpu_hours - observed_gpu_hours
     max_value: 0.000001
 
 multi_gpu_spans:
-  - {name: active_is_within_held, expect: column_values_to_be_between, expression: active_gpus - gpus, max_value: 0}
+  - name: active_is_within_held
+    problem: use more GPUs than they hold
+    expect: column_values_to_be_between
+    expression: active_gpus - gpus
+    max_value: 0
 
 idle_by_workload:
   - {expect: column_values_to_be_between, column: idle_gpu_hours, min_value: 0}
@@ -56,6 +68,7 @@ idle_by_user:
 
 published_figures:
   - name: published_figures_match
+    problem: differ from the published figure
     expect: column_values_to_be_in_set
     column: status
     value_set: [match, not_checked]

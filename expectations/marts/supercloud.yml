@@ -1,6 +1,10 @@
 supercloud_jobs:
   - {expect: table_row_count_to_equal, value: {sql: select count(*) from staging.stg_supercloud__slurm_log}}
-  - {name: no_job_and_node_has_two_files, expect: column_values_to_be_between, column: repeated_files, max_value: 0}
+  - name: no_job_and_node_has_two_files
+    problem: have two files for one node
+    expect: column_values_to_be_between
+    column: repeated_files
+    max_value: 0
   - {expect: column_values_to_be_between, column: peak_gpu_memory_gib, min_value: 0, max_value: 32}
 
 supercloud_model_families:

@@ -23,6 +23,7 @@ server_hourly:
 
 network_hourly:
   - name: traffic_is_not_negative
+    problem: have negative traffic
     expect: column_values_to_be_between
     expression: least(rx_gibps_avg, tx_gibps_avg)
     min_value: 0
@@ -30,4 +31,9 @@ network_hourly:
 job_execution_summary:
   - {expect: column_values_to_be_in_set, column: priority_class, value_set: *priorities}
   - {expect: column_values_to_be_in_set, column: job_type_public, value_set: *job_types}
-  - {name: no_span_outlasts_the_trace, expect: column_values_to_be_between, column: duration_hours, min_value: 0, max_value: 4440}
+  - name: no_span_outlasts_the_trace
+    problem: have a duration below 0 or longer than the trace
+    expect: column_values_to_be_between
+    column: duration_hours
+    min_value: 0
+    max_value: 4440

@@ -5,6 +5,7 @@ cluster_job_log:
 cluster_gpu_util:
   - {expect: column_values_to_be_in_set, column: width, value_set: [2, 4, 8]}
   - name: utilisation_is_a_percentage
+    problem: have a utilisation outside 0 to 100
     expect: column_values_to_be_between
     expression: if(list_min(gpu_util) < 0, -1, list_max(gpu_util))
     min_value: 0
@@ -15,6 +16,7 @@ cluster_cpu_util:
 
 cluster_mem_util:
   - name: free_memory_is_within_the_total
+    problem: have less than no free memory, or more than the total
     expect: column_values_to_be_between
     expression: mem_free / nullif(mem_total, 0)
     min_value: 0

@@ -1,12 +1,14 @@
 sacct:
   # A spreadsheet that dropped the seconds shows here, and so do a wrong zone at a clock change and suspended jobs.
   - name: elapsed_is_end_less_start
+    problem: have an Elapsed that is not End less Start
     expect: column_values_to_be_between
     expression: elapsed_raw - date_diff('second', start_utc, end_utc)
     min_value: 0
     max_value: 0
     mostly: 0.99
   - name: node_list_has_the_nodes
+    problem: list another number of nodes than NNodes says
     expect: column_values_to_be_between
     expression: nnodes - nullif(len(nodes), 0)
     min_value: 0
@@ -14,6 +16,7 @@ sacct:
 
 capacity:
   - name: dates_are_not_repeated
+    problem: share their date with another row
     expect: column_values_to_be_between
     expression: count(*) over (partition by date)
     max_value: 1

@@ -1,10 +1,15 @@
 slurm_log:
-  - {name: state_is_known, expect: column_values_to_be_between, expression: state & 255, max_value: 11}
+  - name: state_is_known
+    problem: have a state that Slurm does not define
+    expect: column_values_to_be_between
+    expression: state & 255
+    max_value: 11
   - {expect: column_values_to_be_between, column: time_submit, min_value: 631152000, max_value: 4102444800}
   - expect: column_values_to_be_in_set
     column: job_type
     value_set: [OTHER, "LLSUB:BATCH", "LLSUB:INTERACTIVE", "LLMAPREDUCE:MAP"]
   - name: resources_are_pairs_of_id_and_amount
+    problem: have a tres_alloc that is not a list of ids and amounts
     expect: column_values_to_be_in_set
     expression: regexp_full_match(tres_alloc, '\d+=\d+(,\s*\d+=\d+)*')
     value_set: [true]

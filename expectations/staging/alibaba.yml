@@ -11,8 +11,10 @@ stg_alibaba__pod_hourly:
   - {expect: table_row_count_to_equal, value: {sql: select count(*) from raw.alibaba__pod_hourly}}
   - {expect: column_values_to_be_between, column: memory_util_fraction, min_value: 0, max_value: 1}
   - name: pod_hours_are_not_repeated
+    problem: share their pod and hour with another row
     expect: table_row_count_to_equal
     value: {sql: "select count(distinct hash(pod_id, hour)) from raw.alibaba__pod_hourly"}
+    rows: select pod_id, day, hour, line from raw.alibaba__pod_hourly qualify count(*) over (partition by pod_id, day, hour) > 1
     severity: warn
 
 stg_alibaba__server_hourly:
@@ -21,8 +23,10 @@ stg_alibaba__server_hourly:
               gpu_model: varchar, gpus: double, cpu_cores: double}
   - {expect: table_row_count_to_equal, value: {sql: select count(*) from raw.alibaba__server_hourly}}
   - name: server_hours_are_not_repeated
+    problem: share their server and hour with another row
     expect: table_row_count_to_equal
     value: {sql: "select count(distinct hash(server_id, hour)) from raw.alibaba__server_hourly"}
+    rows: select server_id, day, hour, line from raw.alibaba__server_hourly qualify count(*) over (partition by server_id, day, hour) > 1
     severity: warn
 
 stg_alibaba__network_hourly:
@@ -30,8 +34,10 @@ stg_alibaba__network_hourly:
     columns: {trace_hour: bigint, machine_id: varchar, received_gibps: double, sent_gibps: double}
   - {expect: table_row_count_to_equal, value: {sql: select count(*) from raw.alibaba__network_hourly}}
   - name: readings_are_not_repeated
+    problem: have more than one reading for the same machine and time
     expect: table_row_count_to_equal
     value: {sql: "select count(distinct hash(server_id, hour)) from raw.alibaba__network_hourly"}
+    rows: select server_id, day, hour, line from raw.alibaba__network_hourly qualify count(*) over (partition by server_id, day, hour) > 1
     severity: warn
 
 stg_alibaba__job_execution_summary:

@@ -12,12 +12,20 @@ stg_helios__cluster_gpu_number:
               virtual_clusters: "varchar[]", virtual_cluster_gpus: "integer[]"}
   - {expect: table_row_count_to_equal, value: {sql: select count(*) from raw.helios__cluster_gpu_number}}
   - name: days_are_not_repeated
+    problem: share their cluster and day with another row
     expect: column_values_to_be_between
     expression: count(*) over (partition by cluster, day)
     max_value: 1
 
 int_helios__repeated_ids:
-  - {name: job_ids_are_not_repeated, expect: table_row_count_to_equal, value: 0, severity: warn}
+  - name: job_ids_are_not_repeated
+    problem: share their job id with another job
+    expect: table_row_count_to_equal
+    value: 0
+    rows: >-
+      select job_id, cluster, line from staging.stg_helios__cluster_log
+      qualify count(*) over (partition by cluster, job_id) > 1
+    severity: warn
 
 int_helios__jobs:
   - {expect: table_row_count_to_equal, value: {sql: select count(*) from staging.stg_helios__cluster_log}}

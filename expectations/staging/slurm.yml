@@ -26,12 +26,14 @@ int_slurm__records:
                 PENDING, RUNNING, SUSPENDED, REQUEUED]
 
 int_slurm__gpu_logs:
-  # Such a log stays out of the marts. The examples are the files' names.
+  # Such a log stays out of the marts.
   - name: logs_name_a_job_and_one_of_its_nodes
+    problem: are GPU logs whose name is no job and node of the exports
     expect: column_values_to_be_null
     expression: if(job_key is null, log_job_id || '-' || machine_id, null)
   # A wrong --timezone shows here.
   - name: logs_were_written_while_their_jobs_ran
+    problem: are GPU logs with no reading from the time that their job ran (check --timezone)
     expect: column_values_to_be_null
     expression: >-
       if(not bool_or(meets_the_job) over (partition by cluster, log_job_id, machine_id),

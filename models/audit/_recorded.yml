@@ -119,6 +119,9 @@ sources:
           - name: details
             data_type: varchar
             description: GX's own configuration and result, as JSON.
+          - name: query
+            data_type: varchar
+            description: For a check that did not pass, SQL that lists the rows at fault. Give it to `gputrace query`.
 
       - name: builds
         description: One row for each source in each published build since the warehouse was last made from scratch.
@@ -195,22 +198,3 @@ sources:
           - name: published_files
             data_type: bigint
             description: Files in the complete trace, where known.
-
-      - name: test_runs
-        description: Where dbt tests leave their counts during a build. Empty afterwards.
-        columns:
-          - name: test_id
-            data_type: varchar
-            description: The test.
-          - name: source
-            data_type: varchar
-            description: '{{ doc("source") }}'
-          - name: source_partition
-            data_type: varchar
-            description: '{{ doc("source_partition") }}'
-          - name: offenders
-            data_type: bigint
-            description: Rows that the test found.
-          - name: example
-            data_type: varchar
-            description: One of them.

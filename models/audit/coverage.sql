@@ -1,3 +1,5 @@
+{{ config(materialized='incremental', meta={'slice_by': 'source'}) }}
+
 with loads as (
     select
         source,
@@ -23,6 +25,7 @@ measured as (
     from {{ source('meta', 'declared_tables') }} as declared
     left join loads using (source, table_name)
     left join {{ ref('int_coverage') }} as notes using (source, table_name)
+    where {{ is_current_source('declared.source') }}
 )
 
 select

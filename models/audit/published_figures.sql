@@ -1,3 +1,5 @@
+{{ config(materialized='incremental', meta={'slice_by': 'source'}) }}
+
 -- A source is complete when each table with a published row count lacks no part and is within 1% of it. The
 -- margin lets a miscount show as `differs` where an exact test would hide it as `not_checked`.
 with complete_sources as (
@@ -16,6 +18,7 @@ figures as (
         *,
         source in (select complete_sources.source from complete_sources) as is_compared
     from {{ ref('int_figures') }}
+    where source in (select loads.source from {{ source('audit', 'loads') }} as loads)
 )
 
 select

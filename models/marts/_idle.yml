@@ -57,7 +57,7 @@ models:
     data_tests:
       - unique_key:
           name: idle_runs_has_its_grain
-          arguments: {columns: [job_key, span_number, machine_id, started_at]}
+          arguments: {columns: [job_key, span_number, machine_id, start_offset_s]}
     columns:
       - name: source
         data_type: varchar
@@ -92,6 +92,9 @@ models:
       - name: source_partition
         data_type: varchar
         description: '{{ doc("source_partition") }}'
+      - name: start_offset_s
+        data_type: double
+        description: The run's first idle minute, in seconds since the trace's zero, which is 1970 for a trace with dates.
 
   - name: idle_by_duration
     description: One row for each source, clock and duration bucket. Each job counts once, by its last span, if that has an observed minute.

@@ -66,6 +66,15 @@ models:
       - name: gpu_model
         data_type: varchar
         description: The kind of GPU, where the trace says.
+      - name: submit_offset_s
+        data_type: double
+        description: The submission, in seconds since the trace's zero, which is 1970 for a trace with dates.
+      - name: start_offset_s
+        data_type: double
+        description: The earliest recorded start, on the same clock.
+      - name: end_offset_s
+        data_type: double
+        description: The end of the last span, on the same clock.
 
   - name: job_spans
     description: One row for each attempt of a job.
@@ -116,3 +125,9 @@ models:
       - name: cpu_cores
         data_type: integer
         description: CPU cores allocated, where the log says.
+      - name: start_offset_s
+        data_type: double
+        description: The start, in seconds since the trace's zero, which is 1970 for a trace with dates.
+      - name: end_offset_s
+        data_type: double
+        description: The end, on the same clock.

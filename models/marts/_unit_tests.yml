@@ -7,6 +7,7 @@ unit_tests:
         rows: |
           select 's' as source, 'c' as cluster, 'j' as job_id, 1::ubigint as job_key, span_number,
               started_at::timestamp as started_at, ended_at::timestamp as ended_at, null::double as stated_run_s,
+              null::double as start_offset_s, null::double as end_offset_s,
               2::double as gpus, 1 as nodes, 1 as cpu_cores
           from (values
               (1, '2020-01-01 05:00', '2020-01-01 06:00'),
@@ -30,7 +31,7 @@ unit_tests:
         format: sql
         rows: |
           select 's' as source, 'c' as cluster, 'j' as job_id, job_key::ubigint as job_key, 1 as span_number,
-              'm' as machine_id, started_at::timestamp as started_at, ended_at::timestamp as ended_at,
+              'm' as machine_id, true as has_dates, started_at::timestamp as started_at, ended_at::timestamp as ended_at,
               2::double as gpus, [1] as gpu_slots, '' as gpu_model, '' as priority, '' as job_type,
               1 as cpu_cores, 1 as memory_gib
           from (values
@@ -40,7 +41,7 @@ unit_tests:
       - input: ref('int_observed_hours')
         format: sql
         rows: |
-          select 'as_printed' as clock, 1::ubigint as job_key, 1 as span_number, 'm' as machine_id, 0 as trace_hour,
+          select 1::ubigint as job_key, 2 as span_number, 'm' as machine_id, 0 as trace_hour,
               1 as observed_gpu_hours, 1 as idle_gpu_hours, 0 as util_gpu_hours
     expect:
       rows:
@@ -56,14 +57,14 @@ unit_tests:
         format: sql
         # Hour 0: minute 0 idle, 1 active, 59 idle. Hour 1: minute 2 idle, 3 active, 4 idle.
         rows: |
-          select 'utc' as clock, 1::ubigint as job_key, 1 as span_number, 'm' as machine_id, 1 as gpus, hours.*
+          select 1::ubigint as job_key, 1 as span_number, 'm' as machine_id, 1 as gpus, hours.*
           from (values
               (0::bigint, (1::bigint << 59) + 3, (1::bigint << 59) + 1),
               (1, 4 + 8 + 16, 4 + 16)
           ) as hours (trace_hour, observed_minute_bits, idle_minute_bits)
       - input: ref('job_spans')
         rows:
-          - {job_key: 1, span_number: 1}
+          - {job_key: 1, span_number: 1, started_at: "1970-01-01 00:00:00"}
     expect:
       rows:
         - {started_at: "1970-01-01 00:00:00", idle_minutes: 1, position: start}

@@ -1,4 +1,4 @@
-{{ config(meta={'slice_by': 'hours'}) }}
+{{ config(materialized='incremental', meta={'slice_by': 'hours'}) }}
 
 with parts as (
     select * from {{ ref('int_capacity') }}
@@ -8,6 +8,7 @@ with parts as (
         cluster,
         trace_hour,
         hour_start,
+        source_partition,
         sum(gpu_hours) as held_gpu_hours,
         sum(observed_gpu_hours) as observed_gpu_hours,
         sum(idle_gpu_hours) as idle_gpu_hours
@@ -15,8 +16,8 @@ with parts as (
     group by all
     union all by name
     select
-        *,
-        {{ hour_start('trace_hour') }} as hour_start
+        * exclude (has_dates),
+        if(has_dates, {{ hour_start('trace_hour') }}, null) as hour_start
     from {{ ref('int_queue_hours') }}
 ),
 
@@ -33,6 +34,7 @@ hours as (
         sum(queued_gpu_hours) as queued_gpu_hours,
         sum(jobs_submitted) as jobs_submitted,
         bool_or(is_logged) as is_logged,
+        coalesce(max(source_partition), 'all') as source_partition,
         count(sum(jobs_submitted)) over (partition by source, cluster) > 0 as has_arrivals
     from parts
     group by source, cluster, trace_hour
@@ -50,5 +52,5 @@ select
     idle_gpu_hours,
     coalesce(queued_gpu_hours, if(has_arrivals and is_logged is not false, 0, null)) as queued_gpu_hours,
     coalesce(jobs_submitted, if(has_arrivals and is_logged is not false, 0, null))::bigint as jobs_submitted,
-    {{ current_partition() }} as source_partition
+    source_partition
 from hours

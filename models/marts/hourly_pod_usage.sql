@@ -1,4 +1,4 @@
-{{ config(meta={'slice_by': 'hours'}) }}
+{{ config(materialized='incremental', meta={'slice_by': 'hours'}) }}
 
 with hours as (
     select * from {{ ref('int_pod_hours') }}
@@ -6,7 +6,4 @@ with hours as (
     select * from {{ ref('int_span_pod_hours') }}
 )
 
-select
-    *,
-    {{ current_partition() }} as source_partition
-from hours
+select * replace (coalesce(source_partition, 'all') as source_partition) from hours

@@ -1,4 +1,22 @@
-{{ config(meta={'only_with': ['machine_readings', 'gpu_minutes']}) }}
+{{ config(
+    materialized='incremental', meta={'slice_by': 'source', 'only_with': ['machine_readings', 'gpu_minutes']}
+) }}
+
+with spans as (
+    select
+        *,
+        'utc' as clock
+    from {{ ref('int_span_telemetry') }}
+    union all by name
+    select
+        others.*,
+        spans.is_last_span,
+        spans.run_s,
+        spans.gpu_seconds / 3600 as gpu_hours,
+        others.idle_machine_minutes / others.observed_machine_minutes as idle_fraction
+    from {{ ref('int_other_clocks') }} as others
+    inner join {{ this_slice('job_spans') }} as spans using (job_key, span_number)
+)
 
 select
     source,
@@ -13,6 +31,6 @@ select
     sum(observed_gpu_hours) as observed_gpu_hours,
     sum(idle_gpu_hours) as idle_gpu_hours,
     min(run_s) as shortest_run_s
-from {{ ref('int_span_telemetry') }}
+from spans
 where is_last_span
 group by all

@@ -1,3 +1,5 @@
+{{ config(materialized='incremental', meta={'slice_by': 'source'}) }}
+
 select
     source,
     user_id,

@@ -1,4 +1,6 @@
-{{ config(meta={'only_with': ['machine_readings', 'gpu_minutes', 'pod_totals']}) }}
+{{ config(
+    materialized='incremental', meta={'slice_by': 'source', 'only_with': ['machine_readings', 'gpu_minutes', 'pod_totals']}
+) }}
 
 -- Pods carry their own type and model, since they need not be in `jobs`.
 with observed as (

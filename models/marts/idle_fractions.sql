@@ -1,4 +1,6 @@
-{{ config(meta={'only_with': ['machine_readings', 'gpu_minutes', 'pod_totals']}) }}
+{{ config(
+    materialized='incremental', meta={'slice_by': 'source', 'only_with': ['machine_readings', 'gpu_minutes', 'pod_totals']}
+) }}
 
 select
     source,
@@ -17,7 +19,6 @@ select
     idle_gpu_hours,
     60 as sample_period_s
 from {{ ref('int_span_telemetry') }}
-where clock = 'utc'
 
 union all by name
 

@@ -1,4 +1,6 @@
-{{ config(meta={'only_with': ['machine_readings', 'gpu_minutes']}) }}
+{{ config(
+    materialized='incremental', meta={'slice_by': 'source', 'only_with': ['machine_readings', 'gpu_minutes']}
+) }}
 
 -- A limit takes back a span's GPUs on one machine for the part of an idle run that is longer than the limit.
 with limits as (

@@ -1,4 +1,6 @@
-{{ config(meta={'only_with': ['machine_readings', 'gpu_minutes']}) }}
+{{ config(
+    materialized='incremental', meta={'slice_by': 'source', 'only_with': ['machine_readings', 'gpu_minutes']}
+) }}
 
 -- Idle minutes belong to the same run when the same number of active minutes comes before them.
 with hours as (
@@ -13,7 +15,6 @@ with hours as (
         (sum(bit_count(active_bits)) over (machine order by trace_hour) - bit_count(active_bits))::bigint as earlier,
         (sum(bit_count(active_bits)) over machine)::bigint as active_minutes
     from {{ ref('int_observed_hours') }}
-    where clock = 'utc'
     window machine as (partition by job_key, span_number, machine_id)
 ),
 
@@ -40,7 +41,7 @@ select
     runs.job_key,
     runs.span_number,
     runs.machine_id,
-    make_timestamp(runs.first_minute * 60000000) as started_at,
+    if(spans.started_at is null, null, make_timestamp(runs.first_minute * 60000000)) as started_at,
     runs.idle_minutes,
     case
         when runs.active_minutes = 0 then 'whole'
@@ -49,6 +50,7 @@ select
         else 'middle'
     end as position,
     runs.gpus::integer as gpus,
-    {{ current_partition() }} as source_partition
+    'all' as source_partition,
+    (runs.first_minute * 60)::double as start_offset_s
 from runs
 inner join {{ this_slice('job_spans') }} as spans using (job_key, span_number)

@@ -1,14 +1,30 @@
-with judged as (
+{{ config(materialized='incremental', meta={'slice_by': 'source'}) }}
+
+with spans as (
+    select
+        * replace (
+            {{ offset_s('started_at', 'start_offset_s') }} as start_offset_s,
+            {{ offset_s('ended_at', 'end_offset_s') }} as end_offset_s
+        )
+    from {{ ref('int_spans') }}
+),
+
+judged as (
     select
         *,
         case
             when stated_run_s >= 0 then null
-            when stated_run_s < 0 or ended_at < started_at then 'ends_before_start'
-            when started_at is null then 'no_start'
-            when ended_at is null then 'no_end'
+            when stated_run_s < 0 or end_offset_s < start_offset_s then 'ends_before_start'
+            when start_offset_s is null then 'no_start'
+            when end_offset_s is null then 'no_end'
         end as defect,
-        if(defect is null, coalesce(stated_run_s, {{ seconds_between('started_at', 'ended_at') }}), null) as run_s
-    from {{ ref('int_spans') }}
+        case
+            when defect is null
+                then coalesce(
+                    stated_run_s, {{ seconds_between('started_at', 'ended_at') }}, end_offset_s - start_offset_s
+                )
+        end as run_s
+    from spans
 ),
 
 -- Most jobs have one span, and need no sorting to find their last.
@@ -24,7 +40,7 @@ last_retries as (
     from judged
     semi join retried using (job_key)
     where defect is null
-    qualify row_number() over (partition by job_key order by ended_at desc, span_number desc) = 1
+    qualify row_number() over (partition by job_key order by end_offset_s desc, span_number desc) = 1
 )
 
 select
@@ -41,6 +57,8 @@ select
     gpus * run_s as gpu_seconds,
     defect,
     nodes,
-    cpu_cores
+    cpu_cores,
+    start_offset_s,
+    end_offset_s
 from judged
 left join last_retries using (job_key)

@@ -1,8 +1,12 @@
+{{ config(materialized='incremental', meta={'slice_by': 'source'}) }}
+
 with spans as (
     select
         job_key,
         min(started_at) as started_at,
         max(if(is_last_span, ended_at, null)) as ended_at,
+        min(start_offset_s) as start_offset_s,
+        max(if(is_last_span, end_offset_s, null)) as end_offset_s,
         sum(run_s) as run_s,
         sum(gpu_seconds) as gpu_seconds,
         count(*) as span_count,
@@ -23,7 +27,11 @@ select
     jobs.submitted_at,
     spans.started_at,
     spans.ended_at,
-    coalesce(jobs.stated_wait_s, {{ seconds_between('jobs.submitted_at', 'spans.started_at') }}) as wait_s,
+    coalesce(
+        jobs.stated_wait_s,
+        {{ seconds_between('jobs.submitted_at', 'spans.started_at') }},
+        spans.start_offset_s - jobs.submit_offset_s
+    ) as wait_s,
     spans.run_s,
     spans.gpu_seconds,
     coalesce(spans.span_count, 0)::integer as span_count,
@@ -31,6 +39,9 @@ select
     jobs.job_type,
     jobs.model,
     jobs.priority,
-    jobs.gpu_model
+    jobs.gpu_model,
+    {{ offset_s('jobs.submitted_at', 'jobs.submit_offset_s') }} as submit_offset_s,
+    spans.start_offset_s,
+    spans.end_offset_s
 from {{ ref('int_jobs') }} as jobs
 left join spans using (job_key)

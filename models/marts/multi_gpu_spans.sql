@@ -1,4 +1,6 @@
-{{ config(meta={'only_with': ['machine_readings', 'gpu_minutes']}) }}
+{{ config(
+    materialized='incremental', meta={'slice_by': 'source', 'only_with': ['machine_readings', 'gpu_minutes']}
+) }}
 
 with machines as (
     select
@@ -10,7 +12,6 @@ with machines as (
         bit_count(bit_or(active_gpu_bits)) as active_gpus,
         sum(observed_gpu_hours) as observed_gpu_hours
     from {{ ref('int_observed_hours') }}
-    where clock = 'utc'
     group by job_key, span_number, machine_id
 )
 

@@ -1,4 +1,4 @@
-"""Where the dbt project, models and suites are, and fingerprints of them."""
+"""Where the shipped dbt project, models and suites are, and how fingerprints are made."""
 
 import hashlib
 import json
@@ -26,20 +26,3 @@ def fingerprint(*parts: object) -> str:
 def fingerprint_files(paths: Iterable[Path]) -> str:
     """A hash of the files' names and contents, the same wherever they are installed."""
     return fingerprint(sorted((path.name, hashlib.sha256(path.read_bytes()).hexdigest()) for path in paths))
-
-
-def files_under(*folders: str) -> list[Path]:
-    """The SQL, YAML and Markdown files in folders of the project."""
-    found = (path for folder in folders for path in (project_root() / folder).rglob("*"))
-    return [path for path in found if path.suffix in (".sql", ".yml", ".md")]
-
-
-def dbt_fingerprint() -> str:
-    """Changes when anything that dbt reads does."""
-    config = project_root() / "dbt_project" / "dbt_project.yml"
-    return fingerprint_files([config, *files_under("models", "dbt_project/macros", "dbt_project/tests")])
-
-
-def project_fingerprint() -> str:
-    """Changes when a model, test or suite does."""
-    return fingerprint(dbt_fingerprint(), fingerprint_files(files_under("expectations")))

@@ -8,10 +8,10 @@ from gputrace.sql import literal
 _FORMULA = r"^([=@\t\r]|[-+][0-9.]*[^0-9.])"
 
 
-def inert_text(text: str) -> str:
+def escape_formula(text: str) -> str:
     return f"'{text}" if re.match(_FORMULA, text) else text
 
 
-def inert_sql(expression: str) -> str:
-    """`inert_text` as SQL."""
+def escape_formula_sql(expression: str) -> str:
+    """`escape_formula` as SQL."""
     return f"if(regexp_matches({expression}, {literal(_FORMULA)}), '''' || {expression}, {expression})"

@@ -67,7 +67,7 @@ def test_synthetic_and_real_data_never_mix(demo_home, tiny_home):
 
 
 def test_a_newer_home_is_refused(home):
-    (home / "home.json").write_text('{"format_version": 2}')
+    (home / "home.json").write_text('{"format_version": 3}')
     for args in (["status"], ["build"], ["query", "select 1"]):
         assert "newer gputrace" in cli(*args, "--home", home, expect=1).err
 

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, strategies
 
 from gputrace.exports import marts
-from gputrace.spreadsheet import inert_sql, inert_text
+from gputrace.spreadsheet import escape_formula, escape_formula_sql
 from support.homes import build, cli, rows
 
 
@@ -129,4 +129,4 @@ def test_refusals_give_the_cause_and_write_nothing(small_home, tmp_path, name, f
 
 @given(strategies.text("=@+-.1a\t\r\n ", max_size=5))
 def test_sql_and_python_defuse_the_same_text(text):
-    assert duckdb.execute(f"select {inert_sql('$1')}", [text]).fetchall() == [(inert_text(text),)]
+    assert duckdb.execute(f"select {escape_formula_sql('$1')}", [text]).fetchall() == [(escape_formula(text),)]

@@ -1,12 +1,14 @@
 import hashlib
 import random
+import time
 
 import pytest
 
 from gputrace.errors import GputraceError
+from gputrace.files.download import download
+from gputrace.files.remote import probe
 from gputrace.home.layout import Home
 from gputrace.ingest.archive_source import Pin
-from gputrace.ingest.download import download, probe
 from gputrace.sources import get_source
 from support.homes import cli, read
 from support.server import serving
@@ -24,7 +26,7 @@ def server():
 def pin_philly(monkeypatch, server, size=None, sha256=None):
     data = server.files["trace.tar.gz"]
     pin = Pin(server.url("trace.tar.gz"), size or len(data), sha256 or hashlib.sha256(data).hexdigest())
-    monkeypatch.setattr(get_source("philly"), "pin", pin)
+    monkeypatch.setattr(get_source("philly"), "pins", (pin,))
 
 
 def test_dropped_connections_resume_where_they_stopped(server, tmp_path):
@@ -45,7 +47,7 @@ def test_a_transfer_that_keeps_failing_is_resumed_by_the_next_run(server, tmp_pa
     with pytest.raises(GputraceError, match="cut short"):
         download(remote, Home(tmp_path))
     assert download(remote, Home(tmp_path)).read_bytes() == DATA
-    assert server.requests[-1] == ("file", "bytes=200000-")
+    assert server.requests[-1] == ("file", "bytes=200000-299999")
 
 
 def test_a_file_that_changes_midway_is_not_spliced(server, tmp_path):
@@ -76,3 +78,20 @@ def test_a_large_download_shows_size_and_licence_and_needs_yes(server, tmp_path,
     said = cli("build", "philly", "--home", tmp_path, expect=2).err
     assert "600 MB" in said and "CC BY 4.0" in said and "--yes" in said
     assert server.requests == []
+
+
+def test_a_busy_server_is_asked_again_when_it_says(server, tmp_path, monkeypatch):
+    pauses = []
+    monkeypatch.setattr(time, "sleep", pauses.append)
+    remote = probe(server.url("file"))
+    server.statuses, server.retry_after = [429], "7"
+    assert download(remote, Home(tmp_path)).read_bytes() == DATA
+    assert pauses == [7]
+
+
+def test_a_range_that_the_server_refuses_is_asked_for_once(server, tmp_path):
+    remote = probe(server.url("file"))
+    server.statuses = [416] * 50
+    with pytest.raises(GputraceError, match="changed while it was being read"):
+        download(remote, Home(tmp_path))
+    assert len(server.statuses) == 49

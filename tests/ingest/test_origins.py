@@ -3,7 +3,7 @@ import gzip
 import pytest
 
 from gputrace.errors import GputraceError
-from gputrace.ingest import origin
+from gputrace.files import origin
 from support.homes import read
 from support.traces import PHILLY_FILES, tar_bytes, write_files, zip_bytes
 

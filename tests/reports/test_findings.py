@@ -5,8 +5,8 @@ from xml.etree import ElementTree
 
 import pytest
 
-from gputrace.reports.findings.answers import PAGES
-from gputrace.reports.wording import percent
+from gputrace.findings.wording import percent
+from gputrace.reports.findings.answers import all_pages
 from support.homes import rows
 
 QUERIES = re.findall(r"```sql\n(.*?)```", (Path(__file__).parents[2] / "docs/queries.md").read_text(), re.DOTALL)
@@ -78,7 +78,7 @@ def test_what_is_absent_says_why(small_home):
     assert "SYNTHETIC" not in (small_home / "reports/figures/cost-1.svg").read_text()
 
 
-@pytest.mark.parametrize("name", [finding.name for page in PAGES for finding in page.findings])
+@pytest.mark.parametrize("name", [finding.name for page in all_pages() for finding in page.findings])
 def test_the_demo_shows_each_finding_marked_as_synthetic(demo_home, name):
     figures = demo_home / "reports/figures"
     assert "SYNTHETIC DATA" in (figures / f"{name}-1.svg").read_text(encoding="utf-8")

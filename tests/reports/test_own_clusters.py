@@ -7,9 +7,10 @@ from xml.etree import ElementTree
 import duckdb
 import pytest
 
-from gputrace.reports.colours import source_style
+from gputrace.findings.colours import cluster_style
 from gputrace.reports.findings import answers, idle, reclaim, workloads
 from gputrace.reports.pages import render
+from gputrace.sources import get_source
 
 ODD = "<b>'`$series`"
 HEAD = "source, cluster, user_id, virtual_cluster, status, wait_s, run_s, gpus"
@@ -43,7 +44,7 @@ def warehouse(jobs):
 
 def answer(connection, figures, pages):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(answers, "PAGES", pages)
+        patch.setattr(answers, "all_pages", lambda: pages)
         return answers.answer_pages(connection, figures, ["philly", "slurm"], 2, synthetic=False)
 
 
@@ -80,7 +81,7 @@ def test_a_cluster_keeps_its_shade_where_another_is_absent(found, figures):
 
     assert colours("run-time-1") - colours("wait-1") == {"#cc79a7"}
     assert "#7e4b68" in colours("wait-1")
-    assert len({source_style("slurm", place) for place in range(20)}) == 20
+    assert len({cluster_style(get_source("slurm").style, place) for place in range(20)}) == 20
 
 
 def test_an_absent_cluster_is_named_as_text(found):

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gputrace.ingest.schema import raw_tables
+from gputrace.sources.philly import SOURCE
 from gputrace.sources.philly.read_telemetry import GpuTable
 from support.homes import read, rows
 from support.traces import PHILLY_FILES, job, write_files
@@ -79,7 +79,7 @@ def test_ragged_rows_keep_their_values_and_widths(machines, force_slow_path):
         for n, values in enumerate(machines)
     ]
     text = "\n".join(["time,machineId,gpu0_util", *lines, *[""] * force_slow_path]) + "\n"
-    table = GpuTable(io.BytesIO(text.encode()), "gpu", raw_tables("philly")["cluster_gpu_util"].file_columns)
+    table = GpuTable(io.BytesIO(text.encode()), "gpu", SOURCE.schema.tables["cluster_gpu_util"].file_columns)
     (found,) = table.read(lambda found: found.table)
     assert found["gpu_util"].to_pylist() == machines
     assert found["width"].to_pylist() == [len(values) for values in machines]

@@ -10,15 +10,15 @@ from unittest import mock
 import pyarrow.parquet as pq
 
 import gputrace
+from gputrace.build.load import Settings
+from gputrace.build.steps import Build
 from gputrace.cli.main import main
 from gputrace.home.catalog import REJECTS
 from gputrace.home.layout import Home
-from gputrace.ingest.schema import raw_tables
-from gputrace.ingest.source import Request
 from gputrace.ingest.writer import PartitionWriter
-from gputrace.pipeline.build import Build
-from gputrace.pipeline.load import Settings
+from gputrace.reports.site import keeping_status_pages_true
 from gputrace.sources import get_source
+from gputrace.warehouse.events import Built
 
 COMMAND = [sys.executable, "-m", "gputrace"]
 
@@ -46,18 +46,26 @@ def cli(*args, expect=0):
     return outcome
 
 
+def ingest(opened, source, origin=None, **options):
+    request = get_source(source).request(origin and str(origin), options)
+    return opened.ingest(source, opened.plan(source, request, lambda question: None))
+
+
+def finish(opened):
+    """Transform and publish. Returns the slices that were rebuilt, by model."""
+    events = list(opened.transform()) if opened.needs_draft() else []
+    opened.publish()
+    return {e.node.name: list(e.slices) for e in events if isinstance(e, Built) and e.seconds is not None}
+
+
 def build(home, source=None, origin=None, settings=None, **options):
     """The steps of `gputrace build` without the Dagster run around them, which is quicker. Errors are raised."""
-    with Build.open(Home.locate(home), settings or Settings()) as opened:
+    with Build.open(Home.locate(home), settings or Settings()) as opened, keeping_status_pages_true(opened.home):
         if source:
-            opened.add(source, Request.typed(origin and str(origin), options), lambda question: None)
-        else:
-            for held in opened.catalog.sources:
-                opened.add_refresh(held)
-        for planned in list(opened.tasks):
-            opened.ingest(planned)
-        opened.publish()
-    return opened
+            ingest(opened, source, origin, **options)
+        for held in [] if source else opened.catalog().sources:
+            opened.ingest(held, opened.plan_refresh(held))
+        return finish(opened)
 
 
 def rows(home, sql, *parameters):
@@ -65,13 +73,13 @@ def rows(home, sql, *parameters):
         return connection.execute(sql, parameters).fetchall()
 
 
-def marts(home):
+def marts(home, schemas=("marts",)):
     """Every mart's rows, to compare two warehouses. Sums may differ in their last bits."""
     tables = {}
     with gputrace.connect(home) as connection:
-        names = connection.execute("select table_name from duckdb_tables() where schema_name = 'marts'").fetchall()
-        for (name,) in names:
-            found = connection.execute(f"select * from marts.{name}").fetchall()
+        names = connection.execute("select schema_name, table_name from duckdb_tables()").fetchall()
+        for schema, name in (pair for pair in names if pair[0] in schemas):
+            found = connection.execute(f"select * from {schema}.{name}").fetchall()
             rounded = [tuple(round(v + 1.37e-9, 5) if isinstance(v, float) else v for v in row) for row in found]
             tables[name] = sorted(rounded, key=repr)
     return tables
@@ -89,10 +97,10 @@ def read(folder, source_name, origin, max_rejects=1, **options):
     """Only plan and read, with no checks and no warehouse: milliseconds. Partitions are joined together."""
     source, home, result = get_source(source_name), Home(Path(folder) / "read-home"), Read({}, [], {}, [])
     home.root.mkdir(parents=True, exist_ok=True)
-    for task in source.plan(Request.typed(origin and str(origin), options), home, []):
+    for task in source.plan(source.request(origin and str(origin), options), home, []):
         out = home.scratch / f"{task.name}-{len(list(home.scratch.glob('*')))}"
         out.mkdir(parents=True)
-        writer = PartitionWriter(out, raw_tables(source_name), 2, max_rejects)
+        writer = PartitionWriter(out, source.schema.tables, 2, max_rejects)
         source.read(task, home, writer)
         writer.finish()
         for file in out.glob("*.parquet"):

@@ -13,6 +13,7 @@ class FileServer(ThreadingHTTPServer):
         self.files = files  # path to bytes
         self.honours_range = True
         self.statuses = []  # answered first, one for each request
+        self.retry_after = None  # sent with those
         self.drops = []  # each cuts one longer response off after that many bytes
         self.before_body = lambda path, start, end: None
         self.requests = []  # (path, Range header)
@@ -29,7 +30,11 @@ class _Handler(BaseHTTPRequestHandler):
         server, path = self.server, self.path.lstrip("/")
         server.requests.append((path, self.headers.get("Range")))
         if server.statuses or path not in server.files:
-            self.send_error(server.statuses.pop(0) if server.statuses else 404)
+            self.send_response(server.statuses.pop(0) if server.statuses else 404)
+            self.send_header("Content-Length", "0")
+            if server.retry_after:
+                self.send_header("Retry-After", server.retry_after)
+            self.end_headers()
             return
         data = server.files[path]
         start, end = 0, len(data)

@@ -28,14 +28,18 @@ ROWS = "select * from (values (1, 'a'), (50, null)) as planted (n, label)"
         (
             {"expect": "column_values_to_be_between", "column": "n", "max_value": 10},
             "warn",
-            "1 of 2 rows differ, such as 50",
+            "1 of 2 rows break the rule `n <= 10`, such as n 50.",
         ),
         (
             {"expect": "column_values_to_be_between", "expression": "-n", "min_value": -1, "severity": "fail"},
             "fail",
-            "-50",
+            "such as n 50",
         ),
-        ({"expect": "column_values_to_be_in_set", "column": "label", "value_set": ["b"]}, "warn", "such as a"),
+        (
+            {"expect": "column_values_to_be_in_set", "column": "label", "value_set": ["b"]},
+            "warn",
+            "such as n 1, label a",
+        ),
         ({"expect": "column_values_to_not_be_null", "column": "label"}, "warn", "1 of 2"),
         ({"expect": "column_values_to_not_be_null", "column": "absent"}, "error", "absent"),
         ({"expect": "the_impossible"}, "error", "the_impossible"),
@@ -83,7 +87,7 @@ def test_planted_mistakes_in_the_models_fail_the_build_and_change_nothing(home, 
     checks = json.loads((home / "last_build.json").read_text())["checks"]
     failed = {check["check_name"]: check for check in checks if check["status"] in ("fail", "error")}
     assert failed.keys() == {"span_gpu_time_is_in_the_hours", "idle_by_duration_runs", "philly_machines_has_its_grain"}
-    assert "jobs is varchar, not bigint" in failed["idle_by_duration_runs"]["observed"]
+    assert "jobs | VARCHAR | BIGINT" in failed["idle_by_duration_runs"]["observed"]
     assert (home / "warehouse.duckdb").read_bytes() == before
     assert "FAILED" in cli("status", "--home", home).out
 

@@ -1,4 +1,5 @@
 import json
+import shutil
 from collections import Counter
 from datetime import datetime, timedelta
 
@@ -8,22 +9,32 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from gputrace.home.layout import Home
 from gputrace.project import project_root
 from gputrace.sources import source_names
-from gputrace.warehouse import dbt
-from gputrace.warehouse.graph import load_graph, parse_folder
-from support.homes import cli, rows
+from gputrace.warehouse.graph import load_graph
+from gputrace.warehouse.project import Project
+from support.homes import cli, marts, rows
 
 MACROS = jinja2.Template((project_root() / "dbt_project" / "macros" / "expressions.sql").read_text()).module
 
 
-def test_dbt_unit_tests_pass(home, tmp_path, monkeypatch):
-    monkeypatch.chdir(home)
-    manifest = dbt.load_manifest(parse_folder())
-    command = ["test", "--select", "test_type:unit", "--vars", json.dumps({"sources": ["helios", "philly"]})]
-    outcome = dbt.invoke(command, tmp_path, home / "warehouse.duckdb", {}, manifest)
-    assert [(r.node.name, r.message) for r in outcome.result if r.status != "pass"] == []
-    assert len(outcome.result) == len(manifest.unit_tests) > 0
+def test_plain_dbt_passes_every_test_and_builds_the_same_rows(demo_home, tmp_path):
+    home = shutil.copytree(demo_home, tmp_path / "home")
+    published = (home / "warehouse.duckdb").read_bytes()
+    cli("dbt", "build", "--home", home)
+    results = json.loads((home / ".dbt" / "target" / "run_results.json").read_text())["results"]
+    assert {result["status"] for result in results} == {"success", "pass"}
+    assert sum(result["unique_id"].startswith("unit_test") for result in results) == 8
+    assert marts(home / ".dbt", ("marts", "audit")) == marts(demo_home, ("marts", "audit"))
+    assert (home / "warehouse.duckdb").read_bytes() == published
+
+
+def test_only_stock_materializations_are_used(tmp_path):
+    graph = load_graph(Project(Home(tmp_path)))
+    used = {node.config["materialized"] for node in graph.values() if node.sql}
+    assert used == {"view", "table", "incremental", "ephemeral", "test"}
+    assert not [path for path in project_root().glob("dbt_project/macros/*") if "materialization " in path.read_text()]
 
 
 @given(st.datetimes(datetime(1990, 1, 1), datetime(2099, 1, 1)), st.integers(1, 400), st.booleans())
@@ -61,7 +72,7 @@ def test_the_recount_agrees_on_generated_data(demo_home):
     assert "120 of 120" in cli("verify", "--jobs", 120, "--home", demo_home).out
 
 
-def test_shared_models_name_no_source():
-    shared = [node for node in load_graph().values() if node.owner is None and node.sql]
+def test_shared_models_name_no_source(tmp_path):
+    shared = [node for node in load_graph(Project(Home(tmp_path))).values() if node.owner is None and node.sql]
     assert shared
-    assert [(node.name, source) for node in shared for source in source_names() if f"'{source}'" in node.sql] == []
+    assert [(node.name, source) for node in shared for source in source_names() if source in node.sql.lower()] == []

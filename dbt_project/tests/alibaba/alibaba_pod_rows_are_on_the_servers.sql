@@ -1,4 +1,7 @@
-{{ config(meta={'tests': 'alibaba_server_hours', 'expects': 'every loaded or summarised pod row, once'}) }}
+{{ config(meta={
+    'dagster': {'ref': {'name': 'alibaba_server_hours'}},
+    'expects': 'every loaded or summarised pod row, once'
+}) }}
 
 with totals as (
     select

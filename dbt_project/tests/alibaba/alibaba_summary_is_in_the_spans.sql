@@ -1,10 +1,13 @@
-{{ config(meta={'tests': 'job_spans', 'expects': 'the rows and GPU time of the execution summary'}) }}
+{{ config(meta={
+    'dagster': {'ref': {'name': 'job_spans'}},
+    'expects': 'the rows and GPU time of the execution summary'
+}) }}
 
 with summary as (
     select
         sum(spans) as summary_rows,
         fsum(gpu_hours) as summary_gpu_hours
-    from {{ this_slice('int_alibaba__summary_totals') }}
+    from {{ ref('int_alibaba__summary_totals') }}
 ),
 
 spans as (
@@ -12,6 +15,7 @@ spans as (
         count(*) as span_rows,
         fsum(gpu_seconds) / 3600 as span_gpu_hours
     from {{ this_slice('job_spans') }}
+    where source = 'alibaba'
 )
 
 select *

@@ -1,4 +1,7 @@
-{{ config(meta={'tests': 'helios_vc_daily', 'expects': 'the GPU-hours of the raw log, no more and no fewer'}) }}
+{{ config(meta={
+    'dagster': {'ref': {'name': 'helios_vc_daily'}},
+    'expects': 'the GPU-hours of the raw log, no more and no fewer'
+}) }}
 
 with logged as (
     select fsum(gpu_num * {{ seconds_between('start_time', 'end_time') }}) / 3600 as in_log

@@ -1,4 +1,7 @@
-{{ config(meta={'tests': 'jobs', 'expects': 'every job id of the exports, and the GPU-seconds of their records'}) }}
+{{ config(meta={
+    'dagster': {'ref': {'name': 'jobs'}},
+    'expects': 'every job id of the exports, and the GPU-seconds of their records'
+}) }}
 
 with exported as (
     select count(distinct row(cluster, job_id_raw)) as ids_exported
@@ -8,7 +11,7 @@ with exported as (
 
 recorded as (
     select fsum(gpus * {{ seconds_between('started_at', 'ended_at') }}) as in_records
-    from {{ this_slice('int_slurm__records') }}
+    from {{ ref('int_slurm__records') }}
     where ended_at > started_at
 ),
 
@@ -17,6 +20,7 @@ built as (
         count(distinct row(cluster, job_id)) as ids_built,
         fsum(gpu_seconds) as in_jobs
     from {{ this_slice('jobs') }}
+    where source = 'slurm'
 )
 
 select *

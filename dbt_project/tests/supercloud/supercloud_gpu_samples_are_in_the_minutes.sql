@@ -1,7 +1,10 @@
-{{ config(meta={'tests': 'supercloud_jobs', 'expects': 'every summarised GPU sample in the minutes of a file'}) }}
+{{ config(meta={
+    'dagster': {'ref': {'name': 'int_supercloud__gpu_files'}}, 'slice_by': 'source',
+    'expects': 'every summarised GPU sample in the minutes of a file'
+}) }}
 
 with files as (
-    select sum(samples) as in_minutes from {{ this_slice('int_supercloud__gpu_files') }}
+    select sum(samples) as in_minutes from {{ ref('int_supercloud__gpu_files') }}
 ),
 
 loads as (

@@ -12,7 +12,7 @@ held as (
     select
         job_type,
         fsum(gpu_hours) as gpu_hours
-    from {{ this_slice('alibaba_fleet_hours') }}
+    from {{ ref('alibaba_fleet_hours') }}
     group by job_type
 ),
 
@@ -26,14 +26,14 @@ by_job_type as (
         unnest([1, 0, 0.00051]::double[]) as tolerance
     from published
     left join held using (job_type)
-    left join {{ this_slice('int_alibaba__summary_totals') }} as summary using (job_type)
+    left join {{ ref('int_alibaba__summary_totals') }} as summary using (job_type)
 ),
 
 fleet as (
     select
         sum(capacity_gpu_hours) as gpus,
         sum(listed_servers) as servers
-    from {{ this_slice('alibaba_standby_hours') }}
+    from {{ ref('alibaba_standby_hours') }}
     group by trace_hour
 )
 

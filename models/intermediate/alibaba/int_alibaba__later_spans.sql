@@ -1,4 +1,4 @@
-{{ config(materialized='sliced_table') }}
+{{ config(materialized='table') }}
 
 -- Nine pods in ten have one row. Finding the others by a hash first keeps 40 million ids from being sorted.
 with repeated as (

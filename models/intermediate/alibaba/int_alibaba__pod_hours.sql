@@ -55,5 +55,6 @@ select
     requested_cpu_cores as cpu_cores,
     100 * cpu_util_fraction as cpu_util_pct,
     100 * memory_util_fraction as memory_util_pct,
-    gpu_memory_gib
+    gpu_memory_gib,
+    {{ alibaba_partition('trace_hour // 24') }} as source_partition
 from hours

@@ -1,7 +1,8 @@
-{{ config(materialized='sliced_table', meta={'slice_by': 'hours'}) }}
+{{ config(materialized='incremental', meta={'slice_by': 'hours'}) }}
 
 with pods as (
     select
+        day,
         cluster,
         pod_id,
         job_type,
@@ -9,13 +10,13 @@ with pods as (
         {{ alibaba_usage_sums() }}
     from {{ ref('stg_alibaba__pod_hourly') }}
     where gpu_hours > 0
-    group by cluster, pod_id, job_type, model_type
+    group by day, cluster, pod_id, job_type, model_type
 )
 
 select
     'alibaba' as source,
     pod_id as job_id,
     {{ job_key("'alibaba'", 'pod_id') }} as job_key,
-    * exclude (pod_id),
-    {{ current_partition() }} as source_partition
+    * exclude (day, pod_id),
+    {{ alibaba_partition() }} as source_partition
 from pods

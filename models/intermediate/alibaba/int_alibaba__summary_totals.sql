@@ -1,4 +1,4 @@
-{{ config(materialized='sliced_table') }}
+{{ config(materialized='table') }}
 
 select
     'alibaba' as source,

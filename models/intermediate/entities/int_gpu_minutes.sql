@@ -4,7 +4,8 @@ select
     null::ubigint as job_key,
     null::varchar as machine_id,
     null::integer as gpu_index,
-    null::bigint as trace_minute,  -- minutes since 1970
-    null::double as gpu_util_pct
+    null::bigint as trace_minute,  -- minutes since the trace's zero
+    null::double as gpu_util_pct,
+    null::varchar as source_partition  -- the day or shard, for a source that is loaded in such parts
 where false
 {{ union_sources('gpu_minutes') }}

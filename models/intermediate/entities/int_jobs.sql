@@ -9,6 +9,7 @@ select
     null::varchar as status,
     null::varchar as source_status,
     null::timestamp as submitted_at,
+    null::double as submit_offset_s,  -- in place of submitted_at, for a trace with a relative clock
     null::double as stated_wait_s,  -- for a trace with no times
     null::varchar as job_type,
     null::varchar as model,

@@ -18,6 +18,7 @@ select
     null::double as memory_gib,
     null::double as cpu_util_pct,
     null::double as memory_util_pct,
-    null::double as gpu_memory_gib
+    null::double as gpu_memory_gib,
+    null::varchar as source_partition  -- the day or shard, for a source that is loaded in such parts
 where false
 {{ union_sources('pod_hours') }}

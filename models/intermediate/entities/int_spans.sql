@@ -7,6 +7,8 @@ select
     null::integer as span_number,
     null::timestamp as started_at,
     null::timestamp as ended_at,
+    null::double as start_offset_s,  -- these two stand in for the times, for a trace with a relative clock
+    null::double as end_offset_s,
     null::double as stated_run_s,  -- for a trace with no times
     null::double as gpus,
     null::integer as nodes,

@@ -1,4 +1,4 @@
-{{ config(materialized='sliced_table') }}
+{{ config(materialized='table') }}
 
 -- Numbering only the few repeats spares every reader of the log a sort of all its rows.
 with repeated as (

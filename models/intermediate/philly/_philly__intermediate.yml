@@ -20,6 +20,9 @@ models:
   - name: int_philly__machine_readings
     description: One row for each machine and minute. Repeated readings are averaged.
 
+  - name: int_philly__other_clocks
+    description: One row for each attempt that is observed when the readings' zone label is ignored.
+
   - name: int_philly__capacity
     description: One row for each hour of the GPU file.
 

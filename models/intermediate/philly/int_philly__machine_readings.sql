@@ -12,7 +12,6 @@ regrouped as (
     select
         readings.machine_id,
         readings.trace_minute,
-        min(readings.printed_hours_ahead) as printed_hours_ahead,
         list(readings.gpu_util_pct) as copies,
         max(readings.width) as width
     from {{ ref('stg_philly__cluster_gpu_util') }} as readings
@@ -22,12 +21,14 @@ regrouped as (
 
 select
     'philly' as source,
-    readings.* exclude (width)
+    'philly' as cluster,
+    readings.* exclude (width, is_pst)
 from {{ ref('stg_philly__cluster_gpu_util') }} as readings
 anti join repeats on readings.machine_id = repeats.machine_id and readings.trace_minute // 60 = repeats.trace_hour
 union all by name
 select
     'philly' as source,
+    'philly' as cluster,
     * exclude (copies, width),
     list_transform(range(1, width + 1), lambda slot: list_avg(list_transform(copies, lambda one: one[slot])))
         as gpu_util_pct

@@ -1,4 +1,4 @@
-{{ config(materialized='sliced_table') }}
+{{ config(materialized='table') }}
 
 with gpus as (
     select

@@ -1,7 +1,10 @@
 models:
+  - name: int_machine_gpu_hours
+    description: One row for each GPU of a machine and each stretch of an hour with a reading, with its observed and active minutes as bits.
+
   - name: int_telemetry_hours
-    description: One row for each clock, span, machine and hour with a reading, with its observed and idle minutes as bits.
+    description: One row for each span, machine and hour with a reading, with its observed and idle minutes as bits.
     data_tests:
       - unique_key:
           name: int_telemetry_hours_has_its_grain
-          arguments: {columns: [clock, job_key, span_number, machine_id, trace_hour]}
+          arguments: {columns: [job_key, span_number, machine_id, trace_hour, source_partition]}

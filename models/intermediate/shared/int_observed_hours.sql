@@ -7,6 +7,6 @@ union all
 select * from {{ this_slice('int_telemetry_hours') }}
 where source_partition != 'all'
 qualify row_number() over (
-    partition by clock, job_key, span_number, machine_id, trace_hour
+    partition by job_key, span_number, machine_id, trace_hour
     order by observed_gpu_minutes desc, source_partition asc
 ) = 1

@@ -2,34 +2,39 @@
 
 -- Arrivals and waiting GPUs, for each cluster and hour that has either.
 with jobs as not materialized (
-    select * from {{ this_slice('jobs') }}
-    where submitted_at is not null
-),
-
-waits as (
     select
         source,
         cluster,
         gpus,
-        submitted_at,
-        started_at,
-        {{ each_hour('submitted_at', 'started_at') }} as trace_hour
+        {{ clock_time('submitted_at', 'submit_offset_s') }} as queued_from,
+        {{ clock_time('started_at', 'start_offset_s') }} as queued_until,
+        submitted_at is not null as has_dates
+    from {{ this_slice('jobs') }}
+    where submit_offset_s is not null
+),
+
+waits as (
+    select
+        *,
+        {{ each_hour('queued_from', 'queued_until') }} as trace_hour
     from jobs
-    where gpus > 0 and started_at > submitted_at
+    where gpus > 0 and queued_until > queued_from
 )
 
 select
     source,
     cluster,
+    has_dates,
     trace_hour,
-    sum(gpus * {{ hours_within('submitted_at', 'started_at') }}) as queued_gpu_hours
+    sum(gpus * {{ hours_within('queued_from', 'queued_until') }}) as queued_gpu_hours
 from waits
 group by all
 union all by name
 select
     source,
     cluster,
-    {{ trace_hour('submitted_at') }} as trace_hour,
+    has_dates,
+    {{ trace_hour('queued_from') }} as trace_hour,
     count(*) as jobs_submitted
 from jobs
 group by all

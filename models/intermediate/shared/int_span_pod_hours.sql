@@ -6,11 +6,6 @@ with pieces as (
         * exclude (gpu_slots),
         {{ each_hour('started_at', 'ended_at') }} as trace_hour
     from {{ ref('int_placed_spans') }}
-),
-
-telemetry as (
-    select * from {{ ref('int_observed_hours') }}
-    where clock = 'utc'
 )
 
 select
@@ -20,7 +15,7 @@ select
     pieces.job_key,
     pieces.machine_id,
     pieces.trace_hour,
-    {{ hour_start('pieces.trace_hour') }} as hour_start,
+    if(bool_or(pieces.has_dates), {{ hour_start('pieces.trace_hour') }}, null) as hour_start,
     sum(pieces.gpus * {{ hours_within('pieces.started_at', 'pieces.ended_at', 'pieces.trace_hour') }}) as gpu_hours,
     sum(telemetry.observed_gpu_hours) as observed_gpu_hours,
     sum(telemetry.idle_gpu_hours) as idle_gpu_hours,
@@ -31,6 +26,6 @@ select
     max(pieces.cpu_cores) as cpu_cores,
     max(pieces.memory_gib) as memory_gib
 from pieces
-left join telemetry using (job_key, span_number, machine_id, trace_hour)
+left join {{ ref('int_observed_hours') }} as telemetry using (job_key, span_number, machine_id, trace_hour)
 where pieces.gpus > 0 or telemetry.job_key is not null
 group by pieces.source, pieces.cluster, pieces.job_id, pieces.job_key, pieces.machine_id, pieces.trace_hour

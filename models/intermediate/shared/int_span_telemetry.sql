@@ -1,9 +1,8 @@
 {{ config(materialized='ephemeral', meta={'only_with': ['machine_readings', 'gpu_minutes']}) }}
 
--- Each observed span's totals, on each clock.
+-- Each observed span's totals.
 with totals as (
     select
-        clock,
         job_key,
         span_number,
         sum(bit_count(observed_minute_bits))::bigint as observed_machine_minutes,

@@ -1,4 +1,4 @@
-{{ config(materialized='sliced_table') }}
+{{ config(materialized='table') }}
 
 with versions as (
     select
@@ -28,7 +28,7 @@ names as (
         started_at,
         ended_at,
         unnest(list_distinct([job_id, shown_job_id])) as log_job_id
-    from {{ this_slice('int_slurm__records') }}
+    from {{ ref('int_slurm__records') }}
     where span_number is not null
 ),
 

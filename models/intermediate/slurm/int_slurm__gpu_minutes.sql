@@ -9,7 +9,7 @@ with copies as (
         count(*) as sample_count,
         avg(samples.gpu_util_pct) as gpu_util_pct
     from {{ ref('stg_slurm__nvidia_smi') }} as samples
-    inner join {{ this_slice('int_slurm__gpu_logs') }} as logs using (cluster, log_job_id, machine_id, time_zone)
+    inner join {{ ref('int_slurm__gpu_logs') }} as logs using (cluster, log_job_id, machine_id, time_zone)
     where logs.job_key is not null
     group by all
 )

@@ -9,5 +9,5 @@ select
     source_status,
     first_submitted_at as submitted_at,
     gpu_model
-from {{ this_slice('int_slurm__records') }}
+from {{ ref('int_slurm__records') }}
 where is_last_record

@@ -8,7 +8,7 @@ select
     gpus / coalesce(len(machines), 1) as gpus,
     cpu_cores / coalesce(len(machines), 1) as cpu_cores,
     memory_gib / coalesce(len(machines), 1) as memory_gib
-from {{ this_slice('int_slurm__records') }}
+from {{ ref('int_slurm__records') }}
 where
     span_number is not null
-    and (gpus > 0 or job_key in (select logs.job_key from {{ this_slice('int_slurm__gpu_logs') }} as logs))
+    and (gpus > 0 or job_key in (select logs.job_key from {{ ref('int_slurm__gpu_logs') }} as logs))

@@ -9,5 +9,5 @@ select
     gpus,
     node_count as nodes,
     cpu_cores
-from {{ this_slice('int_slurm__records') }}
+from {{ ref('int_slurm__records') }}
 where span_number is not null

@@ -5,7 +5,7 @@ with jobs as (
         count(*) filter (gpu_telemetry = 'unobserved') as unobserved,
         count(*) filter (gpu_telemetry = 'not_loaded') as not_loaded,
         count(*) filter (gpu_telemetry = 'not_published') as not_published
-    from {{ this_slice('supercloud_jobs') }}
+    from {{ ref('supercloud_jobs') }}
     where gpus > 0
 ),
 

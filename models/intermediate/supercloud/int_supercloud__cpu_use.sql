@@ -1,18 +1,20 @@
-{{ config(materialized='sliced_table', meta={'slice_by': 'telemetry'}) }}
+{{ config(materialized='incremental', meta={'slice_by': 'telemetry'}) }}
 
 -- Step -1 only wraps the job. The other steps and tasks are separate processes, so their use adds up.
 with fullest_files as (
     select
+        source_partition,
         job_id,
         file_number,
-        count(*) over (partition by job_id) as files
+        count(*) over (partition by source_partition, job_id) as files
     from {{ ref('stg_supercloud__cpu_minutes') }}
-    group by job_id, file_number
-    qualify row_number() over (partition by job_id order by sum(samples) desc, file_number asc) = 1
+    group by source_partition, job_id, file_number
+    qualify row_number() over (partition by source_partition, job_id order by sum(samples) desc, file_number asc) = 1
 ),
 
 minutes as (
     select
+        source_partition,
         job_id,
         series.utc_minute,
         fullest_files.files,
@@ -21,7 +23,7 @@ minutes as (
         sum(series.read_mb) as read_mb,
         sum(series.written_mb) as written_mb
     from {{ ref('stg_supercloud__cpu_minutes') }} as series
-    inner join fullest_files using (job_id, file_number)
+    inner join fullest_files using (source_partition, job_id, file_number)
     where series.step is distinct from '-1'
     group by all
 ),
@@ -33,9 +35,9 @@ job_minutes as (
         log.job_key,
         minutes.utc_minute - {{ trace_minute('log.started_at') }} as job_minute
     from minutes
-    inner join {{ this_slice('int_supercloud__log') }} as log using (job_id)
+    inner join {{ ref('int_supercloud__log') }} as log using (job_id)
     qualify row_number() over (
-        partition by minutes.job_id, minutes.utc_minute
+        partition by minutes.source_partition, minutes.job_id, minutes.utc_minute
         order by greatest(-job_minute, minutes.utc_minute - {{ trace_minute('log.ended_at') }}), log.job_key
     ) = 1
 )
@@ -50,6 +52,6 @@ select
     max(peak_rss_gib) as peak_rss_gib,
     sum(read_mb) as read_mb,
     sum(written_mb) as written_mb,
-    {{ current_partition() }} as source_partition
+    source_partition
 from job_minutes
-group by job_key
+group by job_key, source_partition

@@ -30,7 +30,7 @@ counted as (
         unnest([
             'jobs', status, if(requested_gpus > 0, 'requesting', null), if(gpus > 0, 'allocated', null)
         ]) as measure
-    from {{ this_slice('int_supercloud__log') }}
+    from {{ ref('int_supercloud__log') }}
     union all
     select unnest(['labelled', model_family]) as measure
     from {{ ref('int_supercloud__labels') }}

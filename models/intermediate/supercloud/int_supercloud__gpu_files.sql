@@ -1,18 +1,21 @@
-{{ config(materialized='sliced_table', meta={'slice_by': 'telemetry'}) }}
+{{ config(materialized='incremental', meta={'slice_by': 'telemetry'}) }}
 
+-- File numbers start again in each shard.
 with contents as (
     select
+        source_partition,
         file_number,
         min(utc_minute) as first_minute,
         sum(samples)::bigint as samples,
         -- With no step back of its clock, a file that starts in the repeated hour could be from either pass.
         arg_min_null(clock_pass, utc_minute) = 1 and max(clock_pass) = 1 as could_be_an_hour_later
     from {{ ref('stg_supercloud__gpu_minutes') }}
-    group by file_number
+    group by source_partition, file_number
 ),
 
 files as (
     select
+        listed.source_partition,
         listed.file_number,
         listed.file,
         listed.id_job as job_id,
@@ -23,8 +26,8 @@ files as (
         log.job_key is not null as is_job_in_log,
         list_contains(log.machine_ids, listed.node) as is_node_in_log
     from {{ source('supercloud', 'gpu_files') }} as listed
-    left join contents using (file_number)
-    left join {{ this_slice('int_supercloud__log') }} as log on listed.id_job = log.job_id
+    left join contents using (source_partition, file_number)
+    left join {{ ref('int_supercloud__log') }} as log on listed.id_job = log.job_id
 )
 
 -- An id can name several jobs. The file is judged by the one on its node that starts nearest to it.
@@ -39,6 +42,8 @@ select
     is_node_in_log,
     if(could_be_an_hour_later and late_minutes < -30, 60, 0) as first_pass_shift_minutes,
     late_minutes + first_pass_shift_minutes as start_gap_minutes,
-    {{ current_partition() }} as source_partition
+    source_partition
 from files
-qualify row_number() over (partition by file_number order by is_node_in_log desc, abs(start_gap_minutes) asc) = 1
+qualify row_number() over (
+    partition by source_partition, file_number order by is_node_in_log desc, abs(start_gap_minutes) asc
+) = 1

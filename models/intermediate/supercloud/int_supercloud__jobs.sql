@@ -10,5 +10,5 @@ select
     log.submitted_at,
     log.job_type,
     labels.model
-from {{ this_slice('int_supercloud__log') }} as log
+from {{ ref('int_supercloud__log') }} as log
 left join {{ ref('int_supercloud__labels') }} as labels using (job_id)

@@ -1,4 +1,4 @@
-{{ config(materialized='sliced_table') }}
+{{ config(materialized='table') }}
 
 -- An untyped `gpu` resource would repeat the typed ones. Without the mapping, the release's own ids apply.
 with gpu_ids as (

@@ -7,4 +7,4 @@ select
     cpu_cores / greatest(len(machine_ids), 1) as cpu_cores,
     memory_gib / greatest(len(machine_ids), 1) as memory_gib,
     job_type
-from {{ this_slice('int_supercloud__log') }}
+from {{ ref('int_supercloud__log') }}

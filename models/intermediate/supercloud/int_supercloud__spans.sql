@@ -9,4 +9,4 @@ select
     gpus,
     nullif(len(machine_ids), 0)::integer as nodes,
     try_cast(cpu_cores as integer) as cpu_cores
-from {{ this_slice('int_supercloud__log') }}
+from {{ ref('int_supercloud__log') }}

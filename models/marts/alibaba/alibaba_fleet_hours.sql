@@ -1,4 +1,4 @@
-{{ config(meta={'slice_by': 'hours'}) }}
+{{ config(materialized='incremental', meta={'slice_by': 'hours'}) }}
 
 with sums as (
     select
@@ -20,5 +20,5 @@ select
     'alibaba' as source,
     * exclude (util_gpu_hours, util_weight_gpu_hours),
     util_gpu_hours / util_weight_gpu_hours as gpu_util_pct,
-    {{ current_partition() }} as source_partition
+    {{ alibaba_partition() }} as source_partition
 from sums

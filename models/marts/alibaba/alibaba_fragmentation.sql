@@ -1,4 +1,4 @@
-{{ config(meta={'slice_by': 'hours'}) }}
+{{ config(materialized='incremental', meta={'slice_by': 'hours'}) }}
 
 with alike_servers as (
     select
@@ -39,6 +39,6 @@ select
     sum(free_gpu_sum - servers * whole_gpus) as fractional_gpus,
     sum(servers * (whole_gpus % request_gpus))::double as stranded_gpus,
     sum(servers * (fit_by_gpus - fit) * request_gpus)::double as short_of_cpu_gpus,
-    {{ current_partition() }} as source_partition
+    {{ alibaba_partition() }} as source_partition
 from fitted
 group by source, day, trace_hour, cluster, gpu_model, request_gpus, request_cpu_cores

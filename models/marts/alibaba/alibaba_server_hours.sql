@@ -1,4 +1,4 @@
-{{ config(meta={'slice_by': 'hours'}) }}
+{{ config(materialized='incremental', meta={'slice_by': 'hours'}) }}
 
 with pod_rows as (
     select
@@ -95,5 +95,5 @@ select
     readings is not null as has_network_row,
     received_gibps,
     sent_gibps,
-    {{ current_partition() }} as source_partition
+    {{ alibaba_partition('trace_hour // 24') }} as source_partition
 from joined

@@ -1,4 +1,4 @@
-{{ config(meta={'slice_by': 'hours'}) }}
+{{ config(materialized='incremental', meta={'slice_by': 'hours'}) }}
 
 select
     source,
@@ -13,6 +13,6 @@ select
     sum(standby_gpu_hours) as standby_gpu_hours,
     sum(least(standby_gpu_hours, lp_gpu_hours)) as harvested_gpu_hours,
     harvested_gpu_hours / nullif(sum(standby_gpu_hours), 0) as harvested_fraction,
-    {{ current_partition() }} as source_partition
+    {{ alibaba_partition() }} as source_partition
 from {{ this_slice('alibaba_server_hours') }}
 group by source, day, trace_hour, cluster, gpu_model

@@ -1,6 +1,6 @@
 with jobs as not materialized (
     select * from {{ this_slice('jobs') }}
-    where gpus > 0
+    where source = 'helios' and gpus > 0
 ),
 
 job_days as (
@@ -32,6 +32,7 @@ spellings as (
         lower(virtual_cluster) as folded,
         min(virtual_cluster) as spelling
     from {{ this_slice('jobs') }}
+    where source = 'helios'
     group by all
     having count(distinct virtual_cluster) = 1
 ),

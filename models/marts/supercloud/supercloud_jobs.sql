@@ -3,7 +3,7 @@ with files as (
         job_id,
         count(*) as gpu_files,
         count(*) - count(distinct machine_id) as repeats
-    from {{ this_slice('int_supercloud__gpu_files') }}
+    from {{ ref('int_supercloud__gpu_files') }}
     group by job_id
 ),
 
@@ -13,7 +13,7 @@ listed as (
 
 -- Where two shards hold the same job, the fuller one counts.
 nodes as (
-    select * from {{ this_slice('int_supercloud__gpu_use') }}
+    select * from {{ ref('int_supercloud__gpu_use') }}
     qualify row_number() over (partition by job_key, machine_id order by gpu_minutes desc, source_partition asc) = 1
 ),
 
@@ -32,7 +32,7 @@ cpu as (
     select
         *,
         sum(files) over (partition by job_key) - 1 as repeats
-    from {{ this_slice('int_supercloud__cpu_use') }}
+    from {{ ref('int_supercloud__cpu_use') }}
     qualify row_number() over (partition by job_key order by cpu_minutes desc, source_partition asc) = 1
 )
 
@@ -78,7 +78,7 @@ select
     cpu.peak_rss_gib,
     cpu.read_mb,
     cpu.written_mb
-from {{ this_slice('int_supercloud__log') }} as log
+from {{ ref('int_supercloud__log') }} as log
 inner join {{ this_slice('job_spans') }} as spans on log.job_key = spans.job_key
 left join {{ ref('int_supercloud__labels') }} as labels on log.job_id = labels.job_id
 left join files on log.job_id = files.job_id

@@ -16,6 +16,6 @@ select
     sum(gpu_energy_kwh) as gpu_energy_kwh,
     weighted_avg(cpu_util_pct, nullif(cpu_cores * run_s, 0)) as cpu_util_pct,
     max(peak_rss_gib) as peak_rss_gib
-from {{ this_slice('supercloud_jobs') }}
+from {{ ref('supercloud_jobs') }}
 where model_family is not null
 group by source, model_family

@@ -17,7 +17,7 @@ sources:
       - name: pod_hourly
         identifier: alibaba__pod_hourly
         description: One row for each pod and hour with a GPU request, a GPU memory request or GPU time. The other rows are in pod_hourly_cpu_sums.
-        config: {meta: {numbered: true, published_rows: 6570124684, published_files: 4440}}
+        config: {meta: {in_parts: true, published_rows: 6570124684, published_files: 4440}}
         columns:
           - name: day
             data_type: integer
@@ -118,7 +118,7 @@ sources:
       - name: pod_hourly_cpu_sums
         identifier: alibaba__pod_hourly_cpu_sums
         description: One row for each server, hour and priority of the pod rows that have nothing to do with GPUs.
-        config: {meta: {numbered: true, sums_of: pod_hourly}}
+        config: {meta: {in_parts: true, sums_of: pod_hourly}}
         columns:
           - name: day
             data_type: integer
@@ -144,7 +144,7 @@ sources:
       - name: pod_hourly_files
         identifier: alibaba__pod_hourly_files
         description: One row for each loaded file of pod_hourly.
-        config: {meta: {numbered: true, sums_of: pod_hourly}}
+        config: {meta: {in_parts: true, sums_of: pod_hourly}}
         columns:
           - name: day
             data_type: integer
@@ -164,7 +164,7 @@ sources:
       - name: server_hourly
         identifier: alibaba__server_hourly
         description: One row for each server and hour.
-        config: {meta: {numbered: true, published_rows: 143442792, published_files: 4440}}
+        config: {meta: {in_parts: true, published_rows: 143442792, published_files: 4440}}
         columns:
           - name: day
             data_type: integer
@@ -202,7 +202,7 @@ sources:
       - name: network_hourly
         identifier: alibaba__network_hourly
         description: One row for each server and hour of days 109 to 115.
-        config: {meta: {numbered: true, published_rows: 5390218, published_files: 168}}
+        config: {meta: {in_parts: true, published_rows: 5390218, published_files: 168}}
         columns:
           - name: day
             data_type: integer

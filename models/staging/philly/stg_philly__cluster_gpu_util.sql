@@ -1,7 +1,7 @@
 select
     machine_id,
     {{ philly_utc_minute() }} as trace_minute,
-    if(is_pst, -8, -7) as printed_hours_ahead,
+    is_pst,
     width,
     gpu_util as gpu_util_pct
 from {{ source('philly', 'cluster_gpu_util') }}

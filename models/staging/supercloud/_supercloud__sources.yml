@@ -204,7 +204,7 @@ sources:
       - name: gpu
         identifier: supercloud__gpu
         description: The columns read from GPU files. It holds no rows, because every sample is summed into `gpu_minutes`.
-        config: {meta: {numbered: true, published_files: 109946, defect_ceiling: 2000}}
+        config: {meta: {in_parts: true, published_files: 109946, defect_ceiling: 2000}}
         columns:
           - name: timestamp
             data_type: double
@@ -233,7 +233,7 @@ sources:
       - name: gpu_minutes
         identifier: supercloud__gpu_minutes
         description: One row for each GPU file, GPU and minute.
-        config: {meta: {numbered: true, sums_of: gpu}}
+        config: {meta: {in_parts: true, sums_of: gpu}}
         columns:
           - name: file_number
             data_type: integer
@@ -287,7 +287,7 @@ sources:
       - name: gpu_files
         identifier: supercloud__gpu_files
         description: One row for each GPU file that was read, empty ones too.
-        config: {meta: {numbered: true, sums_of: gpu}}
+        config: {meta: {in_parts: true, sums_of: gpu}}
         columns:
           - name: file_number
             data_type: integer
@@ -332,7 +332,7 @@ sources:
       - name: cpu
         identifier: supercloud__cpu
         description: The columns read from CPU time series. It holds no rows, because every sample is summed into `cpu_minutes`.
-        config: {meta: {numbered: true, defect_ceiling: 8000}}
+        config: {meta: {in_parts: true, defect_ceiling: 8000}}
         columns:
           - name: step
             data_type: varchar
@@ -375,7 +375,7 @@ sources:
       - name: cpu_minutes
         identifier: supercloud__cpu_minutes
         description: One row for each CPU file, step, node, task and minute.
-        config: {meta: {numbered: true, sums_of: cpu}}
+        config: {meta: {in_parts: true, sums_of: cpu}}
         columns:
           - name: file_number
             data_type: integer
@@ -423,7 +423,7 @@ sources:
       - name: cpu_files
         identifier: supercloud__cpu_files
         description: One row for each CPU series or summary file that was read, empty ones too.
-        config: {meta: {numbered: true, sums_of: cpu}}
+        config: {meta: {in_parts: true, sums_of: cpu}}
         columns:
           - name: file_number
             data_type: integer
@@ -450,7 +450,7 @@ sources:
       - name: cpu_summary
         identifier: supercloud__cpu_summary
         description: One row for each job, step, node and task, as the publisher summed its series.
-        config: {meta: {numbered: true, on_request: true, defect_ceiling: 8000}}
+        config: {meta: {in_parts: true, on_request: true, defect_ceiling: 8000}}
         columns:
           - name: file_number
             data_type: integer

@@ -1,6 +1,7 @@
 {{ config(meta={'slice_by': 'telemetry'}) }}
 
 select
+    source_partition,
     file_number,
     id_job as job_id,
     node as machine_id,

@@ -1,21 +1,27 @@
 """Runs a suite on one table with Great Expectations."""
 
 import json
+import os
 import threading
 import warnings
 from functools import cache
 from typing import Any
 
 import duckdb
+import great_expectations as gx
+from great_expectations.expectations.expectation import BatchExpectation
+from great_expectations.expectations.registry import get_expectation_impl
 
+from gputrace.checks import wording
 from gputrace.checks.dialect import URL, BorrowedConnection
-from gputrace.checks.library import BatchExpectation, get_expectation_impl, gx
 from gputrace.checks.results import CheckResult
-from gputrace.checks.suites import Suite
+from gputrace.checks.suites import Suite, status_if_broken
+
+os.environ["GX_ANALYTICS_ENABLED"] = "false"  # GX reads it whenever it makes a context
 
 VIEW = "checked"
 EXPRESSION = "expression_"
-_OWN_KEYS = ("expect", "name", "severity", "expression")
+_OWN_KEYS = ("expect", "name", "severity", "expression", "problem", "rows")
 _one_at_a_time = threading.Lock()  # GX keeps global state, and a Dask worker may run several tasks at once
 
 
@@ -38,21 +44,23 @@ class ExpectTableSchemaToMatch(BatchExpectation):
         return {"success": not differences, "result": {"observed_value": "; ".join(differences) or "as declared"}}
 
 
-def run_suite(connection: duckdb.DuckDBPyConnection, query: str, suite: Suite, **place: str) -> list[CheckResult]:
-    """Check the rows of `query`. `place` is the results' stage, source, table_name and source_partition."""
-    results: dict[int, CheckResult] = {}
+def run_suite(
+    connection: duckdb.DuckDBPyConnection,
+    query: str,
+    suite: Suite,
+    shown_as: tuple[str, str] | None = None,
+    **place: str,
+) -> list[CheckResult]:
+    """Check the rows of `query`. `place` is the results' stage, source, table_name and source_partition.
 
-    def record(number: int, status: str, expected: str, observed: str, details: str | None = None) -> None:
-        name = _check_name(suite[number])
-        results[number] = CheckResult(
-            check_name=name,
-            status=status,
-            expected=expected,
-            observed=observed,
-            engine="great_expectations",
-            details=details,
-            **place,
-        )
+    `shown_as` is how a user finds the same rows in the published warehouse: any statements to run first, and a query.
+    """
+    results: dict[int, CheckResult] = {}
+    setup, shown_query = shown_as or ("", query)
+
+    def record(number: int, status: str, expected: str, observed: str, **more: str | None) -> None:
+        outcome = {"status": status, "expected": expected, "observed": observed, "engine": "great_expectations"}
+        results[number] = CheckResult(check_name=_check_name(suite[number]), **outcome, **place, **more)  # type: ignore[arg-type]
 
     with _one_at_a_time, warnings.catch_warnings(action="ignore"):
         BorrowedConnection.lent = connection
@@ -67,17 +75,27 @@ def run_suite(connection: duckdb.DuckDBPyConnection, query: str, suite: Suite, *
                 expectations.pop(number, None)
                 record(number, "error", "a valid expectation", " ".join(str(error).split())[:300])
         connection.execute(f"create or replace temp view {VIEW} as select *{extra_columns} from ({query})")
-        for number, outcome in _validate(expectations).items():
+        keys = wording.key_columns(row[0] for row in connection.execute(f"describe {VIEW}").fetchall())
+        for number, outcome in _validate(expectations, keys).items():
+            entry, seen = suite[number], outcome.to_json_dict()["result"]
             kwargs = {k: v for k, v in expectations[number].configuration.kwargs.items() if k != "batch_id"}
-            seen = outcome.to_json_dict()["result"]
-            details = json.dumps(
-                {"type": outcome.expectation_config.type, "kwargs": kwargs, "result": seen}, default=str
-            )
+            expected = wording.expected(entry, kwargs)
             if crash := _crash(outcome.exception_info):
-                record(number, "error", _expected(suite[number], kwargs), crash)
-            else:
-                status = "pass" if outcome.success else _severity(suite[number])
-                record(number, status, _expected(suite[number], kwargs), _observed(outcome.success, seen), details)
+                record(number, "error", expected, crash)
+                continue
+            if listing := seen.pop("unexpected_index_query", None):
+                column = f", ({entry['expression']}) as {EXPRESSION}{number}" if "expression" in entry else ""
+                listing = f"{setup}with {VIEW} as (select *{column} from ({shown_query}))\n{listing}"
+            details = {"type": outcome.expectation_config.type, "kwargs": kwargs, "result": seen}
+            status = "pass" if outcome.success else status_if_broken(entry)
+            observed = "as expected" if outcome.success else wording.observed(entry, expected, seen)
+            if "rows" in entry and not outcome.success:
+                rows = entry["rows"].replace("{source}", place["source"])
+                observed, listing = (
+                    wording.rows_at_fault(connection, rows, entry.get("problem")) or observed,
+                    setup + rows,
+                )
+            record(number, status, expected, observed, details=json.dumps(details, default=str), query=listing)
         connection.execute(f"drop view {VIEW}")
     return [results[number] for number in sorted(results)]
 
@@ -90,8 +108,8 @@ def _batch_definition() -> Any:
     return asset.add_batch_definition_whole_table(VIEW)
 
 
-def _validate(expectations: dict[int, Any]) -> dict[int, Any]:
-    def run(chosen: list[Any], result_format: str) -> dict[int, Any]:
+def _validate(expectations: dict[int, Any], keys: list[str]) -> dict[int, Any]:
+    def run(chosen: list[Any], result_format: str | dict[str, Any]) -> dict[int, Any]:
         if not chosen:
             return {}
         definition = _batch_definition()
@@ -102,7 +120,12 @@ def _validate(expectations: dict[int, Any]) -> dict[int, Any]:
 
     # Fetching examples costs a scan for each expectation, so only those that did not pass are asked for them.
     outcomes = run(list(expectations.values()), "BOOLEAN_ONLY")
-    return outcomes | run([expectations[n].copy() for n, outcome in outcomes.items() if not outcome.success], "BASIC")
+    examples = {
+        "result_format": "SUMMARY",
+        "unexpected_index_column_names": keys,
+        "return_unexpected_index_query": True,
+    }
+    return outcomes | run([expectations[n].copy() for n, outcome in outcomes.items() if not outcome.success], examples)
 
 
 def _expectation(connection: duckdb.DuckDBPyConnection, entry: dict[str, Any], number: int, source: str) -> Any:
@@ -117,38 +140,6 @@ def _expectation(connection: duckdb.DuckDBPyConnection, entry: dict[str, Any], n
 
 def _check_name(entry: dict[str, Any]) -> str:
     return entry.get("name") or f"expect_{entry['expect']}" + (f"({entry['column']})" if "column" in entry else "")
-
-
-def _severity(entry: dict[str, Any]) -> str:
-    """A broken schema or row count fails the build; a surprising value is a warning."""
-    return entry.get("severity", "fail" if entry["expect"].startswith("table_") else "warn")
-
-
-def _expected(entry: dict[str, Any], kwargs: dict[str, Any]) -> str:
-    if "columns" in kwargs:
-        return f"the {len(kwargs['columns'])} declared columns and types"
-    subject = entry.get("expression") or entry.get("column") or "row count"
-    low, high = kwargs.get("min_value"), kwargs.get("max_value")
-    if "value" in kwargs:
-        rule = f"= {kwargs['value']}"
-    elif "value_set" in kwargs:
-        rule = f"in ({', '.join(map(str, kwargs['value_set']))})"
-    elif low is not None and high is not None:
-        rule = f"= {low}" if low == high else f"from {low} to {high}"
-    elif low is not None or high is not None:
-        rule = f">= {low}" if high is None else f"<= {high}"
-    else:
-        rule = entry["expect"].rpartition("_to_")[2].replace("_", " ")
-    return f"{subject} {rule}" + (f" in {kwargs['mostly']:.0%} of rows" if kwargs.get("mostly", 1) < 1 else "")
-
-
-def _observed(success: bool, seen: dict[str, Any]) -> str:
-    if success:
-        return "as expected"
-    if "unexpected_count" not in seen:
-        return str(seen.get("observed_value"))
-    examples = ", ".join(list(dict.fromkeys(str(value)[:40] for value in seen.get("partial_unexpected_list", [])))[:5])
-    return f"{seen['unexpected_count']:,} of {seen['element_count']:,} rows differ, such as {examples}"
 
 
 def _crash(info: dict[str, Any] | None) -> str | None:

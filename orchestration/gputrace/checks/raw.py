@@ -6,51 +6,64 @@ from pathlib import Path
 import duckdb
 
 from gputrace.checks.results import CheckResult
-from gputrace.checks.suites import raw_suites, schema_entry
+from gputrace.checks.suites import Suite, schema_entry
 from gputrace.home.catalog import Partition, TableCounts
-from gputrace.home.layout import read_json, write_json
-from gputrace.ingest.schema import RawTable, raw_tables
+from gputrace.home.layout import FORMAT_VERSION, read_json, write_json
+from gputrace.ingest.schema import RawTable
 from gputrace.project import fingerprint
-from gputrace.sql import literal
+from gputrace.sql import HOME_FOLDER, literal
+
+INPUT_CHECK = "input_is_whole"
 
 
-def suite_fingerprint(source: str) -> str:
-    return fingerprint(raw_suites(source))
+def suite_fingerprint(suites: dict[str, Suite]) -> str:
+    return fingerprint(suites, FORMAT_VERSION)
 
 
-def check_partition(connection: duckdb.DuckDBPyConnection, partition: Partition, folder: Path) -> list[CheckResult]:
+def check_partition(
+    connection: duckdb.DuckDBPyConnection,
+    partition: Partition,
+    folder: Path,
+    tables: dict[str, RawTable],
+    suites: dict[str, Suite],
+) -> list[CheckResult]:
     """The results are kept beside the files, so they are worked out once for each version of the suite."""
-    saved = read_json(folder / "checks.json")
-    if saved and saved["suite"] == suite_fingerprint(partition.source):
-        return [CheckResult(**result) for result in saved["results"]]
+    saved = read_json(folder / "checks.json") or {"suite": None, "results": []}
+    earlier = [CheckResult(**result) for result in saved["results"]]
+    if saved["suite"] == suite_fingerprint(suites):
+        return earlier
     from gputrace.checks.gx import run_suite
 
-    results, suites = [], raw_suites(partition.source)
+    # Files from an earlier reader keep the schema check that they passed when they were written.
+    results = [result for result in earlier if result.check_name == "expect_table_schema_to_match"]
     for name, counts in partition.tables.items():
-        table = raw_tables(partition.source)[name]
+        table = tables[name]
         place = {"stage": "raw", "source": partition.source, "table_name": name, "source_partition": partition.name}
         # A table of sums has no rows of its own to read.
         rows = counts.stored if "sums_of" in table.meta else counts.read - counts.summarised - counts.rejected
         suite = [{"expect": "table_row_count_to_equal", "value": rows, "name": "every_row_is_accounted_for"}]
-        # Files from an earlier reader keep the schema that they were checked against.
-        if not saved:
+        if not earlier:
             suite.insert(0, schema_entry({column.name: column.data_type for column in table.columns}))
-        query = f"select * from read_parquet({literal(folder / f'{name}.parquet')}, hive_partitioning = false)"
-        results += run_suite(connection, query, suite + suites.get(name, []), **place)
+        query = _scan(literal(folder / f"{name}.parquet"))
+        published = _scan(f"{HOME_FOLDER} || {literal(f'/{partition.file(name).as_posix()}')}")
+        results += run_suite(connection, query, suite + suites.get(name, []), shown_as=("", published), **place)
         results += _reject_results(table, counts, place)
-    results += [
-        CheckResult(
-            "raw", partition.source, "input", "input_is_whole", "warn", "no surprise", text, "reader", partition.name
-        )
-        for text in partition.warnings
-    ]
-    write_json(
-        folder / "checks.json", {"suite": suite_fingerprint(partition.source), "results": [*map(asdict, results)]}
-    )
+    place = {"stage": "raw", "source": partition.source, "table_name": "input", "source_partition": partition.name}
+    outcome = {"check_name": INPUT_CHECK, "status": "warn", "expected": "a whole, ordinary input", "engine": "reader"}
+    results += [CheckResult(observed=text, **place, **outcome) for text in partition.warnings]
+    write_json(folder / "checks.json", {"suite": suite_fingerprint(suites), "results": [*map(asdict, results)]})
     return results
 
 
+def _scan(path: str) -> str:
+    return f"select * from read_parquet({path}, hive_partitioning = false)"
+
+
 def _reject_results(table: RawTable, counts: TableCounts, place: dict[str, str]) -> list[CheckResult]:
+    rejects = "select * from audit.rejects where " + " and ".join(
+        f"{column} = {literal(place[column])}" for column in ("source", "table_name", "source_partition")
+    )
+
     def result(name: str, found: int, ceiling: int) -> CheckResult:
         return CheckResult(
             check_name=name,
@@ -58,6 +71,7 @@ def _reject_results(table: RawTable, counts: TableCounts, place: dict[str, str])
             expected=f"at most {ceiling:,} rejected rows" if ceiling else "no rejected rows",
             observed=f"{found:,} of {counts.read:,}" + (" (see audit.rejects)" if found else ""),
             engine="reader",
+            query=rejects if found else None,
             **place,
         )
 

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 from gputrace.errors import GputraceError
 
+ALL = "all"  # stands for every source, or for every partition of one
+
 
 @dataclass(frozen=True)
 class CheckResult:
@@ -17,18 +19,24 @@ class CheckResult:
     expected: str
     observed: str
     engine: str  # great_expectations, dbt or reader
-    source_partition: str = "all"
+    source_partition: str = ALL
     details: str | None = None  # GX's own result as JSON, for Data Docs
+    query: str | None = None  # SQL that lists the rows at fault
 
     @property
     def stops_build(self) -> bool:
         return self.status in ("fail", "error")
 
+    @property
+    def finding(self) -> str:
+        """What was seen is a whole sentence where it ends in a full stop, and else a value."""
+        return self.observed if self.observed.endswith(".") else f"expected {self.expected}; saw {self.observed}"
+
     def __str__(self) -> str:
         place = f"{self.stage} {self.source}.{self.table_name}"
-        if self.source_partition != "all":
+        if self.source_partition != ALL:
             place += f" ({self.source_partition})"
-        return f"{place}: {self.check_name}: expected {self.expected}; saw {self.observed}"
+        return f"{place}: {self.check_name}: {self.finding}"
 
 
 class ChecksFailed(GputraceError):

@@ -1,27 +1,29 @@
 """The commands that load data."""
 
+import atexit
+import gc
+import inspect
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
+from gputrace.build.load import Settings
+from gputrace.build.steps import Build
 from gputrace.cli.options import HomeOption, YesOption, confirmer, home_flag
 from gputrace.errors import GputraceError, UsageError, explain
 from gputrace.home.budget import DEFAULT_MEMORY, Budget
+from gputrace.home.catalog import Catalog
 from gputrace.home.layout import Home
-from gputrace.ingest.source import OPTIONS, Request
-from gputrace.pipeline.build import Build
-from gputrace.pipeline.load import Settings
-from gputrace.progress import count_text, say, size_text
-from gputrace.reports.site import failure_page, write_site
+from gputrace.ingest.source import Option, Task
+from gputrace.progress import count_text, say, size_text, warn
+from gputrace.reports.site import failure_page, keeping_status_pages_true, write_site
 from gputrace.sources import all_sources, get_source, source_names
 
 FIRST_QUERY = "select source, status, count(*) as jobs from marts.jobs group by all order by all"
-
-
-def _source_option(name: str) -> Any:
-    return typer.Option(f"--{name.replace('_', '-')}", help=OPTIONS[name][1], rich_help_panel="For one source")
 
 
 def build(
@@ -34,16 +36,6 @@ def build(
             "--from", metavar="PATH_OR_URL", help="An archive, folder, file or URL.", show_default="the publisher"
         ),
     ] = None,
-    cluster: Annotated[str | None, _source_option("cluster")] = None,
-    days: Annotated[str | None, _source_option("days")] = None,
-    no_summary: Annotated[bool, _source_option("no_summary")] = False,
-    shards: Annotated[str | None, _source_option("shards")] = None,
-    labelled: Annotated[bool, _source_option("labelled")] = False,
-    node_data: Annotated[bool, _source_option("node_data")] = False,
-    timezone: Annotated[str | None, _source_option("timezone")] = None,
-    capacity: Annotated[str | None, _source_option("capacity")] = None,
-    gpu_logs: Annotated[str | None, _source_option("gpu_logs")] = None,
-    hash_users: Annotated[bool, _source_option("hash_users")] = False,
     max_rejects: Annotated[
         float, typer.Option(min=0, max=100, help="Percent of a table's rows that may be rejected.")
     ] = 1,
@@ -57,33 +49,55 @@ def build(
     ] = None,
     yes: YesOption = False,
     home: HomeOption = None,
+    **options: Any,
 ) -> None:
     """Ingest a source, check it, transform it, check again and publish the warehouse."""
-    given = locals()
-    request = Request.typed(origin, {name: given[name] for name in OPTIONS})
-    if source is None and (request.origin or request.options):
+    if source is None and (origin is not None or any(value not in (None, False) for value in options.values())):
         raise UsageError(f"Name the source to load: gputrace build {'|'.join(source_names())} ...")
     if source and lake_only:
         raise UsageError("--lake-only is for a refresh. Leave out the source.")
-    name = source and get_source(source.lower()).name
-    with Build.open(Home.locate(home), Settings(Budget.parse(memory), max_rejects, full_refresh, dask)) as opened:
-        if not name and not opened.catalog.partitions:
-            raise UsageError(
-                f"{opened.home.root} holds nothing to refresh. Try `gputrace build helios` or `gputrace demo`."
-            )
-        try:
-            if name:
-                opened.add(name, request, confirmer(yes))
-            elif not lake_only:
-                for held in opened.catalog.sources:
-                    opened.add_refresh(held)
-            run_planned(opened)
-        except UsageError:
-            raise
-        except Exception as error:
-            cure = "" if name or lake_only else "\n`gputrace build --lake-only` refreshes without reading the origins."
-            raise GputraceError(explain(error) + cure + failure_note(opened.home)) from error
-        _suggest(opened)
+    chosen = get_source(source.lower()) if source else None
+    request = chosen and chosen.request(origin, options)
+    located, settings = Home.locate(home), Settings(Budget.parse(memory), max_rejects, full_refresh, dask)
+    if not chosen and not Catalog.load(located).partitions:
+        raise UsageError(f"{located.root} holds nothing to refresh. Try `gputrace build helios` or `gputrace demo`.")
+    tasks: dict[str, list[Task]] = {}
+    try:
+        with opened_build(located, settings) as opened:
+            if chosen and request:
+                tasks = {chosen.name: opened.plan(chosen.name, request, confirmer(yes))}
+            else:
+                tasks = {held: opened.plan_refresh(held) for held in opened.catalog().sources if not lake_only}
+            run_planned(opened, tasks)
+    except (UsageError, typer.Abort):
+        raise
+    except Exception as error:
+        is_of_input = not chosen and any(tasks.values())
+        cure = "\n`gputrace build --lake-only` refreshes without reading the origins." * is_of_input
+        raise GputraceError(explain(error) + cure + failure_note(located)) from error
+    _suggest(opened)
+
+
+def add_source_options() -> None:
+    """Give `build` a flag for each option of each source. Sources that use one name share its flag."""
+    signature = inspect.signature(build)
+    fixed = [parameter for parameter in signature.parameters.values() if parameter.name != "options"]
+    by_name: dict[str, dict[str, Option]] = {}
+    for source in all_sources():
+        for option in source.options:
+            if option.name in ("from", *signature.parameters):
+                warn(f"{source.name}: its option {option.flag} is left out, because `build` has one of that name.")
+            else:
+                by_name.setdefault(option.name, {})[source.name] = option
+    for name, uses in by_name.items():
+        first = next(iter(uses.values()))
+        text = " ".join(f"{source}: {option.help}" for source, option in uses.items())
+        flag = typer.Option(first.flag, help=text, rich_help_panel="For one source")
+        kind, default = (bool, False) if first.type is bool else (first.type | None, None)
+        fixed.append(
+            inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=Annotated[kind, flag])
+        )
+    build.__signature__ = signature.replace(parameters=fixed)  # type: ignore[attr-defined]
 
 
 def demo(
@@ -92,32 +106,39 @@ def demo(
     seed: Annotated[int, typer.Option(min=0, help="The same seed gives the same data.")] = 0,
 ) -> None:
     """Generate small synthetic traces in the publishers' formats and build them, offline."""
-    with Build.open(Home.locate(home), Settings()) as opened:
-        opened.refuse_mixing(synthetic=True)
+    with opened_build(Home.locate(home), Settings()) as opened:
+        opened.check_not_mixed(synthetic=True)
         say("Generating synthetic traces. They have the real formats and traps, and none of the real rows.")
-        for source in all_sources():
-            opened.add_sample(source.name, source.write_sample(opened.home.root / "samples", scale, seed))
-        run_planned(opened)
+        samples = {s.name: s.write_sample(opened.home.root / "samples", scale, seed) for s in all_sources()}
+        run_planned(opened, {name: opened.plan_sample(name, requests) for name, requests in samples.items()})
         index = write_site(opened.home)
         _suggest(opened)
     say("Open the report in a browser:")
     print(index)
 
 
-def run_planned(build: Build) -> None:
-    if not build.has_work():
-        build.note_nothing_to_do()
+@contextmanager
+def opened_build(home: Home, settings: Settings) -> Iterator[Build]:
+    with Build.open(home, settings) as opened, keeping_status_pages_true(home):
+        yield opened
+
+
+def run_planned(build: Build, tasks: dict[str, list[Task]]) -> None:
+    if not any(tasks.values()) and not build.has_work():
+        build.publish()
         say("Nothing to do: the warehouse is up to date.")
         return
-    from gputrace.pipeline.run import run_build
+    # Importing the libraries makes millions of objects that never die; collecting among them costs seconds.
+    gc.set_threshold(200_000, 50, 100)
+    atexit.register(gc.freeze)
+    from gputrace.defs.run import run_build
     from gputrace.warehouse.connection import open_published
 
-    run_build(build)
-    label = "SYNTHETIC warehouse" if build.catalog.is_synthetic(build.home) else "warehouse"
+    run_build(build, tasks)
+    catalog = build.catalog()
+    label = "SYNTHETIC warehouse" if catalog.is_synthetic(build.home) else "warehouse"
     seconds = time.monotonic() - build.started
-    say(
-        f"Published the {label} in {seconds:.0f} s: {build.home.warehouse} ({size_text(build.catalog.warehouse_bytes)})"
-    )
+    say(f"Published the {label} in {seconds:.0f} s: {build.home.warehouse} ({size_text(catalog.warehouse_bytes)})")
     with open_published(build.home) as connection:
         sources = (
             "select source, jobs, held_gpu_hours from audit.builds qualify build_number = max(build_number) over ()"
@@ -137,6 +158,6 @@ def failure_note(home: Home) -> str:
 
 
 def _suggest(build: Build) -> None:
-    if build.is_published or build.home.is_synthetic:
+    if build.has_published() or build.home.is_synthetic:
         flag = home_flag(build.home)
         say(f'Next:\n  gputrace query{flag} "{FIRST_QUERY}"\n  gputrace status{flag}\n  gputrace report{flag}')

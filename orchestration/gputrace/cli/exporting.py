@@ -7,12 +7,12 @@ from typing import Annotated, Any
 import typer
 
 from gputrace.cli.options import HomeOption
-from gputrace.cli.output import printable
 from gputrace.errors import UsageError
-from gputrace.exports import FORMATS, TRACE_FORMATS, writer_of
+from gputrace.exports import TRACE_FORMATS, format_names, writer_of
 from gputrace.home.budget import DEFAULT_MEMORY, Budget
 from gputrace.home.layout import Home
 from gputrace.progress import count_text, say
+from gputrace.safe_text import printable
 
 
 def _trace_option(*names: str, text: str) -> Any:
@@ -20,7 +20,7 @@ def _trace_option(*names: str, text: str) -> Any:
 
 
 def export(
-    name: Annotated[str, typer.Argument(metavar="FORMAT", help=f"One of {', '.join(FORMATS)}.")],
+    name: Annotated[str, typer.Argument(metavar="FORMAT", help=f"One of {', '.join(format_names())}.")],
     out: Annotated[Path, typer.Option(help="A file for a simulator's trace, else a folder.")],
     source: Annotated[str | None, _trace_option(text="The source to replay, where the home holds several.")] = None,
     cluster: Annotated[str | None, _trace_option(text="Only this cluster.")] = None,
@@ -37,8 +37,8 @@ def export(
     from gputrace.warehouse.connection import open_published
 
     name, located, budget = name.lower(), Home.locate(home), Budget.parse(memory)
-    if name not in FORMATS:
-        raise UsageError(f"There is no format called {name!r}. Choose from: {', '.join(FORMATS)}.")
+    if name not in format_names():
+        raise UsageError(f"There is no format called {name!r}. Choose from: {', '.join(format_names())}.")
     selection = Selection(source, cluster, _time(since, "--since"), _time(until, "--until"), gpu_only)
     is_trace = name in TRACE_FORMATS
     if not is_trace and selection != Selection():

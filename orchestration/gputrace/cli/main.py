@@ -16,6 +16,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
+building.add_source_options()
 for command in (
     building.demo,
     building.build,
@@ -29,6 +30,7 @@ for command in (
     operating.clean,
 ):
     app.command()(command)
+app.command(context_settings={"ignore_unknown_options": True})(operating.dbt)
 
 
 def main() -> None:

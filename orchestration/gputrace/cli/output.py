@@ -10,7 +10,7 @@ from typing import Any
 
 from gputrace.progress import say
 from gputrace.safe_text import printable
-from gputrace.spreadsheet import inert_text
+from gputrace.spreadsheet import escape_formula
 
 TABLE_ROWS = 200
 Row = Sequence[Any]
@@ -69,7 +69,7 @@ def _table_cell(value: Any, grouped: bool) -> str:
 def _csv_cell(value: Any) -> Any:
     if isinstance(value, bool):
         return str(value).lower()
-    return inert_text(value) if isinstance(value, str) else value
+    return escape_formula(value) if isinstance(value, str) else value
 
 
 def _json_value(value: Any) -> Any:

@@ -6,15 +6,16 @@ from typing import Annotated
 
 import typer
 
+from gputrace.build import inbox
 from gputrace.checks.results import CheckResult
 from gputrace.cli import output
 from gputrace.cli.options import HomeOption, home_flag
 from gputrace.errors import GputraceError, UsageError
 from gputrace.home.catalog import Catalog
+from gputrace.home.last_build import last_build
 from gputrace.home.layout import Home, disk_use
-from gputrace.pipeline.build import last_build
 from gputrace.progress import count_text, say, size_text
-from gputrace.project import project_fingerprint
+from gputrace.warehouse.project import Project
 
 SHOWN_WARNINGS = 15
 
@@ -67,9 +68,11 @@ def status(home: HomeOption = None) -> None:
         print(output.printable(f"The last build FAILED at {last['finished_at']} UTC: {last['error']}"))
     elif last:
         print(f"Last built {last['finished_at']} UTC.")
+    for name, problem in inbox.problems(located).items():
+        print(output.printable(f"warning: inbox/{name} is not loaded. {problem}"))
     if located.warehouse.exists():
         _print_warehouse(located)
-        if catalog.partitions and catalog.project != project_fingerprint():
+        if catalog.partitions and catalog.project != Project(located).fingerprint:
             print(f"\nModels or suites have changed since. `gputrace build{home_flag(located)}` applies them.")
     else:
         print("There is no warehouse yet. Try `gputrace demo` or `gputrace build helios`.")
@@ -79,6 +82,7 @@ def status(home: HomeOption = None) -> None:
         "lake": disk_use(located.lake) - unpublished,
         "unpublished loads": unpublished,
         "downloads": sum(map(disk_use, located.downloaded_files())),
+        "dbt's copy": disk_use(located.dbt),
         "run history and logs": disk_use(located.root / "dagster") + disk_use(located.logs),
     }
     if any(sizes.values()):
@@ -91,7 +95,7 @@ def verify(
     home: HomeOption = None,
 ) -> None:
     """Recount sampled spans' idle minutes in plain Python from the lake, and compare with the warehouse."""
-    from gputrace.warehouse.verify import verify as compare
+    from gputrace.studies.verify import verify as compare
 
     located = Home.locate(home)
     comparisons = compare(located, jobs, seed)
@@ -128,7 +132,8 @@ def _print_warehouse(home: Home) -> None:
         ).fetchall()
         warnings = connection.execute(
             "select stage, source, table_name, check_name, status, expected, observed, engine, source_partition"
-            " from audit.check_results where status != 'pass' order by source, table_name, check_name"
+            " from audit.check_results where status != 'pass'"
+            " order by table_name != 'input', source, table_name, check_name"
         ).fetchall()
     print()
     rows = (["" if value is None else value for value in row] for row in tables)

@@ -4,21 +4,24 @@ from collections.abc import Callable
 from importlib import import_module
 from typing import Any
 
+from gputrace.sources import all_sources
+
 # One file of one source's spans, written by `function(replay, path)`.
 TRACE_FORMATS = {
     "swf": "simulators.write_swf",
     "tiresias": "simulators.write_tiresias",
     "helios": "simulators.write_helios",
 }
-# A folder of files, written by `function(connection, folder) -> list[Path]`.
-FOLDER_FORMATS = {
-    "parquet": "marts.write_parquet",
-    "csv": "marts.write_csv",
-    "alibaba-figures": "alibaba_figures.export",
-}
-FORMATS = TRACE_FORMATS | FOLDER_FORMATS
+# A folder of files, written by `function(connection, folder) -> list[Path]`. Sources add their own.
+FOLDER_FORMATS = {"parquet": "marts.write_parquet", "csv": "marts.write_csv"}
+
+
+def format_names() -> list[str]:
+    return [*TRACE_FORMATS, *FOLDER_FORMATS, *(name for source in all_sources() for name in source.exports)]
 
 
 def writer_of(name: str) -> Callable[..., Any]:
-    module, _, function = FORMATS[name].partition(".")
-    return getattr(import_module(f"{__name__}.{module}"), function)
+    if place := (TRACE_FORMATS | FOLDER_FORMATS).get(name):
+        module, _, function = place.partition(".")
+        return getattr(import_module(f"{__name__}.{module}"), function)
+    return next(source.exports[name] for source in all_sources() if name in source.exports)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from duckdb import DuckDBPyConnection
 
-from gputrace.spreadsheet import inert_sql
+from gputrace.spreadsheet import escape_formula_sql
 from gputrace.sql import identifier, literal
 
 
@@ -23,7 +23,9 @@ def write_csv(connection: DuckDBPyConnection, folder: Path) -> list[Path]:
     for table, _, columns in _marts(connection):
         files.append(folder / f"{table}.csv")
         cells = ", ".join(
-            f"{inert_sql(identifier(name))} as {identifier(name)}" if data_type == "VARCHAR" else identifier(name)
+            f"{escape_formula_sql(identifier(name))} as {identifier(name)}"
+            if data_type == "VARCHAR"
+            else identifier(name)
             for name, data_type in columns
         )
         connection.execute(f"copy (select {cells} from marts.{identifier(table)}) to {literal(files[-1])} (format csv)")

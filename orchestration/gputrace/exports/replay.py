@@ -8,8 +8,6 @@ from duckdb import DuckDBPyConnection
 from gputrace.errors import GputraceError, UsageError
 from gputrace.progress import count_text
 
-UNREPLAYABLE = {"alibaba": "it has no arrival times: the trace gives durations and hours, and no submissions"}
-
 _CHOSEN_JOBS = """
 create or replace temp view chosen_jobs as
 select
@@ -104,13 +102,15 @@ class Replay:
 def _source(connection: DuckDBPyConnection, asked: str | None) -> str:
     held = [name for (name,) in connection.execute("select distinct source from audit.loads order by all").fetchall()]
     source = asked.lower() if asked else held[0] if len(held) == 1 else None
-    if source in UNREPLAYABLE:
-        raise UsageError(
-            f"{source} cannot be replayed, because {UNREPLAYABLE[source]}. `gputrace export parquet` writes its tables."
-        )
     if source is None or source not in held:
         problem = f"The warehouse holds no {asked}." if asked else "A trace is one source's."
         raise UsageError(f"{problem} Give --source one of: {', '.join(held) or 'none yet'}.")
+    has_times = "select 1 from marts.jobs where source = ? and coalesce(submitted_at, started_at) is not null limit 1"
+    if not connection.execute(has_times, [source]).fetchall():
+        raise UsageError(
+            f"{source} cannot be replayed, because it has no arrival times with dates. `gputrace export parquet` "
+            "writes its tables."
+        )
     return source
 
 

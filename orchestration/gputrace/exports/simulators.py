@@ -6,7 +6,7 @@ from pathlib import Path
 from gputrace.exports.destination import SYNTHETIC_NOTE
 from gputrace.exports.replay import Replay
 from gputrace.sources import get_source
-from gputrace.spreadsheet import inert_sql
+from gputrace.spreadsheet import escape_formula_sql
 from gputrace.sql import literal
 
 _SWF = """
@@ -57,14 +57,14 @@ select max(held) from (
 _TIRESIAS = f"""
 select
     number - 1 as job_id, gpus as num_gpu, arrival_s as submit_time, null as iterations,
-    coalesce({inert_sql("model")}, 'unknown') as model_name, run_s as duration,
+    coalesce({escape_formula_sql("model")}, 'unknown') as model_name, run_s as duration,
     coalesce(lead(arrival_s) over (order by number) - arrival_s, 0) as "interval"
 from replay order by number
 """
 _HELIOS = f"""
 select
-    {inert_sql("job_id")} || if(span_number > 1, '-' || span_number, '') as job_id,
-    {inert_sql("user_id")} as "user", {inert_sql("virtual_cluster")} as vc,
+    {escape_formula_sql("job_id")} || if(span_number > 1, '-' || span_number, '') as job_id,
+    {escape_formula_sql("user_id")} as "user", {escape_formula_sql("virtual_cluster")} as vc,
     gpus as gpu_num, cpu_cores as cpu_num, nodes as node_num,
     case
         when not is_last_span then 'REQUEUED'

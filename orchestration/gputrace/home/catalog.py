@@ -126,14 +126,15 @@ class Catalog:
         return [folder for folder in home.lake.glob(f"*/*/{FINGERPRINT_GLOB}") if folder not in live]
 
 
-def recover(home: Home) -> None:
+def recover(home: Home, *, keep_ready: bool = False) -> None:
     """Finish or undo an interrupted publication and drop unfinished work. Call with the lock held."""
     if _next_file(home).exists():
         if home.draft.exists():
             _next_file(home).unlink()
         else:
             _promote_next(home)
-    shutil.rmtree(home.scratch, ignore_errors=True)
+    if not (keep_ready and home.draft_ready.exists() and home.draft.exists()):
+        shutil.rmtree(home.scratch, ignore_errors=True)
 
 
 def _promote_next(home: Home) -> None:

@@ -12,7 +12,7 @@ from gputrace.errors import GputraceError, UsageError
 from gputrace.progress import say
 from gputrace.project import FINGERPRINT_GLOB
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 @dataclass(frozen=True)
@@ -50,13 +50,18 @@ class Home:
 
     @property
     def scratch(self) -> Path:
-        """Unfinished work. Emptied when a build starts and ends."""
+        """Unfinished work. Emptied when a build starts and ends, unless it holds a draft that is ready."""
         return self.root / ".work"
 
     @property
     def draft(self) -> Path:
         # Named as the published file, because dbt takes the database's name from it.
         return self.scratch / self.warehouse.name
+
+    @property
+    def draft_ready(self) -> Path:
+        """Written once the draft has passed its checks. It says what the draft was built from."""
+        return self.scratch / "ready.json"
 
     @property
     def logs(self) -> Path:
@@ -73,6 +78,16 @@ class Home:
     @property
     def inbox(self) -> Path:
         return self.root / "inbox"
+
+    @property
+    def project(self) -> Path:
+        """The user's own models, seeds, tests, macros and suites."""
+        return self.root / "project"
+
+    @property
+    def dbt(self) -> Path:
+        """Where `gputrace dbt` keeps its copy of the warehouse and what dbt writes."""
+        return self.root / ".dbt"
 
     @property
     def is_synthetic(self) -> bool:

@@ -9,8 +9,6 @@ from typing import TYPE_CHECKING, Any
 
 import yaml
 
-from gputrace.project import project_root
-
 if TYPE_CHECKING:
     import pyarrow as pa
 
@@ -64,21 +62,23 @@ class RawTable:
         return tuple(column for column in self.columns if not column.derived)
 
     @property
-    def is_numbered(self) -> bool:
-        """Whether it lives in the source's numbered partitions (days, shards)."""
-        return bool(self.meta.get("numbered"))
+    def is_in_parts(self) -> bool:
+        """Whether it is loaded by the day or shard."""
+        return bool(self.meta.get("in_parts") or self.meta.get("numbered"))  # the second is the older name
 
     @property
     def relation(self) -> str:
         return f"raw.{self.source}__{self.name}"
 
 
-def schema_file(source: str) -> Path:
-    return project_root() / "models" / "staging" / source / f"_{source}__sources.yml"
+@dataclass(frozen=True)
+class RawSchema:
+    tables: dict[str, RawTable]
+    known_defects: list[str]
 
 
-def raw_tables(source: str) -> dict[str, RawTable]:
-    return _raw_tables(source, schema_file(source))
+def read_schema(path: Path) -> RawSchema:
+    return _read_schema(path, path.stat().st_mtime_ns)
 
 
 def declared_columns(table: dict[str, Any]) -> tuple[Column, ...]:
@@ -96,11 +96,14 @@ def load_yaml(path: Path) -> Any:
 
 
 @cache
-def _raw_tables(source: str, path: Path) -> dict[str, RawTable]:
-    return {
-        table["name"]: RawTable(source, table["name"], table["description"], declared_columns(table), _meta(table))
-        for table in load_yaml(path)["sources"][0]["tables"]
-    }
+def _read_schema(path: Path, modified: int) -> RawSchema:
+    """`modified` is only part of the cache's key, so that a long-running UI sees an edit."""
+    source = load_yaml(path)["sources"][0]
+    tables = [
+        RawTable(source["name"], table["name"], table.get("description", ""), declared_columns(table), _meta(table))
+        for table in source["tables"]
+    ]
+    return RawSchema({table.name: table for table in tables}, _meta(source).get("known_defects", []))
 
 
 def _meta(entry: dict[str, Any]) -> dict[str, Any]:

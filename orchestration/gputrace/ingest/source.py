@@ -5,34 +5,26 @@ from __future__ import annotations
 import os
 import re
 from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
 from gputrace.errors import UsageError
+from gputrace.findings.colours import Style
 from gputrace.home.catalog import Partition
 from gputrace.home.layout import Home
-from gputrace.ingest.schema import raw_tables
-from gputrace.project import fingerprint
+from gputrace.ingest.recount import Counts, SpanRef
+from gputrace.ingest.schema import RawSchema, read_schema
+from gputrace.project import fingerprint, project_root
 
 if TYPE_CHECKING:
-    from gputrace.checks.recount import Counts, SpanRef
+    from duckdb import DuckDBPyConnection
+
+    from gputrace.findings.finding import Page
     from gputrace.ingest.writer import PartitionWriter
 
-# Every option that a source may take: its type and its help, for the command line and the UI alike.
-OPTIONS: dict[str, tuple[type, str]] = {
-    "cluster": (str, "Slurm: the cluster's name. Helios: the cluster of a lone log file."),
-    "days": (str, "Alibaba: days to load, such as 109, 109-115 or 5,109-115."),
-    "no_summary": (bool, "Alibaba: leave out the 1.2 GB execution summary."),
-    "shards": (str, "Supercloud: telemetry folders to add, such as 0-9."),
-    "labelled": (bool, "Supercloud: add only the labelled jobs' telemetry."),
-    "node_data": (bool, "Supercloud: also download the 2.3 GB of node data."),
-    "timezone": (str, "Slurm: the zone that the files' times are in, such as Europe/Oslo. Default: UTC."),
-    "capacity": (str, "Slurm: a CSV file with the columns date and gpus."),
-    "gpu_logs": (str, "Slurm: a folder of nvidia-smi logs named <job id>-<node>.csv."),
-    "hash_users": (bool, "Slurm: store user names only as salted hashes."),
-}
-PATH_OPTIONS = ("capacity", "gpu_logs")
 # Format version 1 recorded a hash of a reader's code. These are the same readers, as they are recorded now.
 FORMAT_1_READERS = {
     "alibaba": "v1-fa760fec0db8937228f7",
@@ -44,23 +36,26 @@ FORMAT_1_READERS = {
 
 
 @dataclass(frozen=True)
+class Option:
+    """A flag of `gputrace build`, which is also a line of the run configuration in the UI."""
+
+    name: str
+    help: str
+    type: type = str  # str, bool, int or float
+    is_path: bool = False  # it names an input of its own, so it can be given without --from
+
+    @property
+    def flag(self) -> str:
+        return flag_of(self.name)
+
+
+@dataclass(frozen=True)
 class Request:
     """What the user asked to load."""
 
     origin: str | None = None  # an absolute path or a URL; None is the publisher
-    options: dict[str, Any] = field(default_factory=dict)  # only those that were given, by their names in OPTIONS
+    options: dict[str, Any] = field(default_factory=dict)  # only those that were given
     only: frozenset[str] | None = None  # a refresh plans just these partitions, by name
-
-    @classmethod
-    def typed(cls, origin: str | None, options: dict[str, Any]) -> Request:
-        """From a user's words: paths become absolute, and options that were not given are dropped."""
-        given = {name: value for name, value in options.items() if value is not None and value is not False}
-        given |= {name: _absolute(given[name]) for name in PATH_OPTIONS if name in given}
-        if origin is None or cls(origin).is_remote:
-            return cls(origin, given)
-        if not origin or "://" in origin:
-            raise UsageError(f"--from takes a path or an http(s) address, not {origin!r}.")
-        return cls(_absolute(origin), given)
 
     @property
     def is_remote(self) -> bool:
@@ -71,7 +66,7 @@ class Request:
 class Task:
     """One partition to load. It is pickled when it goes to a Dask worker."""
 
-    name: str  # a safe folder name; a numbered one is `<kind>-<number>` or `<kind>-<number>.<part>`
+    name: str  # a safe folder name; that of a day or shard is `<kind>-<key>` or `<kind>-<key>.<part>`
     content: str  # changes when the input, or an option that shapes the result, does
     request: Request
     inputs: int = 1  # files behind it; a refresh never swaps a partition for one with fewer
@@ -83,19 +78,22 @@ class Task:
 
 
 class Source(ABC):
-    """One trace. A package under `gputrace.sources` offers an instance as `SOURCE`."""
+    """One publisher's data. See docs/extending.md."""
 
     name: str
     title: str
     licence: str
     citation: str
-    options: frozenset[str] = frozenset()  # the `build` flags that it takes, beyond --from
+    options: tuple[Option, ...] = ()
+    style = Style()  # its colour, dashes and marker in every chart
     has_publisher = True
     reader_version = 1  # raise it when the same input would give other rows; the lake is then read again
-    # Set by a source whose partitions are numbered, such as days: what they are, and which models
-    # (by their `slice_by`) are built one such partition at a time.
+    # A source that is loaded in like parts says what they are, such as `day`, and takes an option such as `days`.
+    # Models with the same `slice_by` are then built for the changed parts alone.
     partition_kind: str | None = None
     slice_by: str | None = None
+    # Formats for `gputrace export`. Each writes files into a folder and returns their paths.
+    exports: Mapping[str, Callable[[DuckDBPyConnection, Path], list[Path]]] = MappingProxyType({})
 
     @abstractmethod
     def plan(self, request: Request, home: Home, held: list[Partition]) -> list[Task]:
@@ -105,9 +103,9 @@ class Source(ABC):
     def read(self, task: Task, home: Home, writer: PartitionWriter) -> None:
         """Stream one partition's input into the writer."""
 
-    @abstractmethod
     def write_sample(self, folder: Path, scale: float = 1, seed: int = 0) -> list[Request]:
         """Write synthetic input in the publisher's format (scale 1 is the demo's); return how to load it."""
+        return []
 
     def transfer_before_plan(self, request: Request, home: Home) -> int:
         """Bytes that `plan` itself will download, such as an archive whose contents decide the partitions."""
@@ -124,13 +122,18 @@ class Source(ABC):
         """
         return {}
 
-    def partition_name(self, number: int) -> str:
-        return f"{self.partition_kind}-{number}"
+    def pages(self) -> list[Page]:
+        """Its findings. A page with the name of a shared page adds to that page."""
+        return []
 
-    def slice_of(self, partition_name: str) -> str | None:
-        """`day-109` for `day-109.pod_hourly`; None for a partition without a number."""
-        is_numbered = self.partition_kind is not None and partition_name.startswith(f"{self.partition_kind}-")
-        return partition_name.partition(".")[0] if is_numbered else None
+    @property
+    def project(self) -> Path:
+        """The folder that holds its `models/` and `expectations/`."""
+        return project_root()
+
+    @property
+    def schema(self) -> RawSchema:
+        return read_schema(self.project / "models" / "staging" / self.name / f"_{self.name}__sources.yml")
 
     @property
     def reader(self) -> str:
@@ -138,12 +141,40 @@ class Source(ABC):
         # Settings that keep their default are left out, so that a new kind of setting changes nothing.
         columns = {
             table.name: [{k: v for k, v in vars(c).items() if v and k != "description"} for c in table.columns]
-            for table in raw_tables(self.name).values()
+            for table in self.schema.tables.values()
         }
         return f"v{self.reader_version}-{fingerprint(columns)}"
 
     def has_current_reader(self, partition: Partition) -> bool:
         return self.reader == (partition.reader if "-" in partition.reader else FORMAT_1_READERS.get(self.name))
+
+    def request(self, origin: str | None, options: dict[str, Any]) -> Request:
+        """From a user's words: paths become absolute, and options that were not given are dropped."""
+        given = {name: value for name, value in options.items() if value is not None and value is not False}
+        if extra := sorted(given.keys() - {option.name for option in self.options}):
+            raise UsageError(f"{flag_of(extra[0])} does not apply to {self.name}.")
+        paths = {o.name: _absolute(given[o.name]) for o in self.options if o.is_path and o.name in given}
+        if origin is None and not self.has_publisher and not paths:
+            raise UsageError(f"{self.name} has no publisher to download from. Give a file to --from.")
+        if origin is None or Request(origin).is_remote:
+            return Request(origin, given | paths)
+        if not origin or "://" in origin:
+            raise UsageError(f"--from takes a path or an http(s) address, not {origin!r}.")
+        return Request(_absolute(origin), given | paths)
+
+    def part_of(self, partition_name: str) -> str | None:
+        """`day-109` for `day-109.pod_hourly`; None for a partition that is no day or shard."""
+        is_part = self.partition_kind is not None and partition_name.startswith(f"{self.partition_kind}-")
+        return partition_name.partition(".")[0] if is_part else None
+
+    def key_of(self, partition_name: str) -> str | None:
+        """Dagster's partition key: `109` for `day-109.pod_hourly`, `2026-03-01` for `day-2026-03-01`."""
+        part = self.part_of(partition_name)
+        return part and part.removeprefix(f"{self.partition_kind}-")
+
+
+def flag_of(option_name: str) -> str:
+    return f"--{option_name.replace('_', '-')}"
 
 
 def parse_numbers(text: str, flag: str, valid: range) -> list[int]:

@@ -15,7 +15,7 @@ from gputrace.ingest.schema import RawTable
 ROW_GROUP_ROWS = 245_760
 RAW_TEXT_CHARS = 2000
 # A wrong file can have millions of bad rows; there is no need to read them all to refuse it.
-HOPELESS_REJECTS = 200_000
+EARLY_STOP_REJECTS = 200_000
 REJECTS_SCHEMA = pa.schema(
     [
         ("table_name", pa.string()),
@@ -53,8 +53,8 @@ class PartitionWriter:
         self.store(table, rows.table)
         if rows.rejects:
             self._store_rejects(table, rows)
-        if counts.rejected - counts.known_defects > max(HOPELESS_REJECTS, counts.read * 0.9):
-            self._refuse_many_rejects(table)
+        if counts.rejected - counts.known_defects > max(EARLY_STOP_REJECTS, counts.read * 0.9):
+            self._check_reject_limit(table)
 
     def store(self, table: str, data: pa.Table) -> None:
         """Store rows with no accounting: the sums that stand for summarised rows. Absent columns are NULL."""
@@ -66,7 +66,7 @@ class PartitionWriter:
 
     def finish(self) -> None:
         for table in self.counts:
-            self._refuse_many_rejects(table)
+            self._check_reject_limit(table)
         for file in self._files.values():
             file.finish()
 
@@ -87,7 +87,7 @@ class PartitionWriter:
         columns = [[table] * len(lines), [rows.file] * len(lines), lines, reasons, texts, known]
         self._files[REJECTS].write(pa.table(columns, schema=REJECTS_SCHEMA))
 
-    def _refuse_many_rejects(self, table: str) -> None:
+    def _check_reject_limit(self, table: str) -> None:
         counts = self.counts[table]
         bad = counts.rejected - counts.known_defects
         if bad * 100 > self.max_rejects_pct * counts.read:

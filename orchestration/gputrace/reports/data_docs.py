@@ -10,8 +10,8 @@ from typing import Any
 
 import duckdb
 
-from gputrace.checks.gx import gx  # with its analytics off and our expectation registered
-from gputrace.reports.findings.finding import grouped
+from gputrace.checks.gx import gx  # this import turns its analytics off and registers our expectation
+from gputrace.findings.finding import grouped
 from gputrace.warehouse.connection import records
 
 logging.getLogger("great_expectations.data_context.types.base").setLevel(logging.WARNING)  # it names a temporary folder

@@ -5,9 +5,10 @@ from typing import Any
 import duckdb
 
 from gputrace.sources import source_names
-from gputrace.sql import identifier, literal
+from gputrace.sql import identifier, literal, quoted
 from gputrace.warehouse.graph import Node, load_graph, visible_parents
 from gputrace.warehouse.planner import filling_sources
+from gputrace.warehouse.project import Project
 
 SCHEMAS = {
     "marts": "The tables to query. They work when the warehouse file is copied alone.",
@@ -18,14 +19,16 @@ SCHEMAS = {
 }
 
 
-def describe_tables(connection: duckdb.DuckDBPyConnection, loaded: list[str]) -> list[dict[str, Any]]:
+def describe_tables(connection: duckdb.DuckDBPyConnection, project: Project, loaded: list[str]) -> list[dict[str, Any]]:
     """The schemas, each with its tables."""
-    graph = load_graph()
+    graph = load_graph(project)
     stored: dict[str, dict[str, str]] = {}
     columns = "select schema_name || '.' || table_name, column_name, lower(data_type) from duckdb_columns()"
     for relation, column, data_type in connection.execute(f"{columns} order by column_index").fetchall():
         stored.setdefault(relation, {})[column] = data_type
-    nodes = [node for node in graph.values() if node.kind not in ("test", "ephemeral") and node.schema in SCHEMAS]
+    nodes = [node for node in graph.values() if node.kind not in ("test", "ephemeral", "external")]
+    own = {node.schema: "Your own models and seeds." for node in nodes if node.schema not in (*SCHEMAS, "meta")}
+    nodes = [node for node in nodes if node.schema != "meta"]
     nodes.sort(key=lambda node: (node.owner or "", node.name))
     parents = {node.relation: sorted(p.relation for p in visible_parents(graph, node)) for node in nodes}
 
@@ -34,17 +37,19 @@ def describe_tables(connection: duckdb.DuckDBPyConnection, loaded: list[str]) ->
         declared = {column["name"]: column for column in node.columns}
         sources = [node.owner] if node.owner else filling_sources(graph, node, source_names())
         is_stored = bool(types) and node.kind in ("table", "recorded")
-        is_shared_mart = is_stored and node.schema == "marts" and not node.owner
+        is_shared_mart = is_stored and node.schema == "marts" and not node.owner and node.is_sliced
         filled = {s: _filled(connection, node.relation, list(types), s) for s in loaded if is_shared_mart}
         return {
             "relation": node.relation,
             "description": node.description,
             "is_loaded": bool(types),
-            "rows": connection.execute(f"select count(*) from {node.relation}").fetchall()[0][0] if is_stored else None,
+            "rows": connection.execute(f"select count(*) from {quoted(node.relation)}").fetchall()[0][0]
+            if is_stored
+            else None,
             "sources": sources,
             "shows_filling": is_shared_mart,
             "parents": parents[node.relation],
-            "children": [child for child, own in parents.items() if node.relation in own],
+            "children": [child for child, its in parents.items() if node.relation in its],
             "columns": [
                 {
                     "name": name,
@@ -58,7 +63,7 @@ def describe_tables(connection: duckdb.DuckDBPyConnection, loaded: list[str]) ->
 
     return [
         {"name": schema, "description": text, "tables": [describe(node) for node in nodes if node.schema == schema]}
-        for schema, text in SCHEMAS.items()
+        for schema, text in (SCHEMAS | own).items()
     ]
 
 

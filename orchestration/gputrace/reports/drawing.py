@@ -16,10 +16,9 @@ from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
 
-from gputrace.reports.charts import Chart
-from gputrace.reports.colours import CATEGORY_COLOURS, Style
-from gputrace.reports.font import fonts_for
-from gputrace.reports.wording import compact, number
+from gputrace.findings.charts import Chart
+from gputrace.findings.colours import CATEGORY_COLOURS, Style
+from gputrace.findings.wording import compact, number
 from gputrace.safe_text import printable
 
 WIDTH_IN = 4.6  # readable both in a paper's column and on a phone
@@ -28,6 +27,7 @@ SIDEWAYS = ("bars", "shares", "boxes")
 STYLE: dict[Any, Any] = {
     "font.size": 9,
     "font.family": "sans-serif",
+    "font.sans-serif": ["DejaVu Sans", "Helvetica", "Arial"],
     "text.parse_math": False,  # a name may contain `$`
     "text.usetex": False,
     "svg.fonttype": "none",
@@ -50,8 +50,7 @@ STYLE: dict[Any, Any] = {
 
 def save(chart: Chart, stem: Path, styles: dict[str, Style], *, synthetic: bool) -> tuple[int, int]:
     """Write `<stem>.svg` and `<stem>.pdf`; return the size in points."""
-    names = [*chart.series, *(x for points in chart.series.values() for x, _ in points if isinstance(x, str))]
-    with matplotlib.rc_context(STYLE | {"font.sans-serif": fonts_for("".join(names))}), warnings.catch_warnings():
+    with matplotlib.rc_context(STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
         figure = _figure(chart, [styles.get(name, Style()) for name in chart.series], synthetic)
         figure.savefig(f"{stem}.svg", metadata={"Date": None})

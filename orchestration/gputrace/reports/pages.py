@@ -9,9 +9,10 @@ from typing import Any
 import jinja2
 from markupsafe import Markup, escape
 
-from gputrace.reports import quality, wording
-from gputrace.reports.colours import SOURCE_COLOURS
+from gputrace.findings import wording
+from gputrace.reports import quality
 from gputrace.safe_text import printable
+from gputrace.sources import source_styles
 
 
 def status_files(described: dict[str, Any], contents: dict[str, Any]) -> dict[str, str]:
@@ -44,7 +45,8 @@ def _templates() -> jinja2.Environment:
         "count_statuses": quality.count_statuses,
         "calendar_rows": quality.calendar_rows,
     }
-    environment.globals |= {"source_colours": SOURCE_COLOURS, "stages": quality.STAGES}
+    colours = {name: style.colour for name, style in source_styles().items() if style.colour}
+    environment.globals |= {"source_colours": colours, "stages": quality.STAGES}
     return environment
 
 

@@ -8,11 +8,10 @@ from typing import Any
 import duckdb
 
 from gputrace.errors import GputraceError, explain
+from gputrace.findings.charts import Row
+from gputrace.home.last_build import last_build
 from gputrace.home.layout import Home
-from gputrace.ingest.schema import load_yaml, schema_file
-from gputrace.pipeline.build import last_build
 from gputrace.progress import count_text
-from gputrace.reports.charts import Row
 from gputrace.sources import get_source, source_names
 from gputrace.warehouse.connection import open_published, records
 
@@ -21,8 +20,8 @@ STAGES = ("raw", "staging", "marts")
 EXAMPLES = 5
 QUERIES = {
     "checks": """
-        select stage, source, table_name, check_name, status, expected, observed, engine, source_partition
-        from audit.check_results order by all""",
+        select * exclude (details) from audit.check_results
+        order by stage, source, table_name, check_name, source_partition""",
     "rows": """
         with loads as (
             select source, table_name, sum(rows_loaded) as rows_loaded, sum(rows_summarised) as rows_summarised,
@@ -75,7 +74,9 @@ def describe_quality(home: Home, synthetic: bool) -> dict[str, Any]:
         "failed_build_checks": failed_checks,
         "checks": checks,
         "changes": _changes(latest, builds[len(latest) :]),
-        "known_defects": {source: _known_defects(source) for source in source_names() if source in named},
+        "known_defects": {
+            source: get_source(source).schema.known_defects for source in source_names() if source in named
+        },
         **found,
     }
 
@@ -125,7 +126,7 @@ def _merge_partitions(results: list[Row]) -> list[Row]:
         check = merged.setdefault(tuple(map(result.get, key_columns)), first | {"results": Counter(), "seen": []})  # type: ignore[arg-type]
         check["results"][result["status"]] += 1
         if result["status"] == check["status"] and len(check["seen"]) < (1 if check["status"] == "pass" else EXAMPLES):
-            seen = {column: result[column] for column in ("expected", "observed")}
+            seen = {column: result.get(column) for column in ("expected", "observed", "query")}
             check["seen"].append({"partition": result["source_partition"], **seen})
     return sorted(merged.values(), key=lambda row: (row["source"], STAGES.index(row["stage"]), row["table_name"]))
 
@@ -149,9 +150,7 @@ def _changes(latest: list[Row], previous: list[Row]) -> list[Row]:
 
 
 def _credit(name: str) -> dict[str, str]:
+    if name not in source_names():
+        return {"title": name, "licence": "not known, because its package is not installed", "citation": ""}
     source = get_source(name)
     return {"title": source.title, "licence": source.licence, "citation": source.citation}
-
-
-def _known_defects(source: str) -> list[str]:
-    return load_yaml(schema_file(source))["sources"][0].get("config", {}).get("meta", {}).get("known_defects", [])

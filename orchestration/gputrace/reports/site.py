@@ -10,10 +10,11 @@ from typing import Any
 from gputrace.errors import GputraceError, UsageError
 from gputrace.home.budget import Budget
 from gputrace.home.catalog import Catalog
+from gputrace.home.last_build import last_build
 from gputrace.home.layout import Home, read_json, write_json
-from gputrace.pipeline.build import last_build
-from gputrace.progress import say
-from gputrace.project import fingerprint, fingerprint_files, project_fingerprint
+from gputrace.progress import log, say
+from gputrace.project import PACKAGE, fingerprint, fingerprint_files
+from gputrace.warehouse.project import Project
 
 DEFAULT_PRICE = 2.0  # US dollars a GPU-hour
 STAMP = ".gputrace.json"  # marks a folder as ours to replace, and says what it was made from
@@ -32,12 +33,10 @@ def write_site(home: Home, price: float = DEFAULT_PRICE) -> Path:
             )
         write_status_pages(home)
         return home.reports / "index.html"
-    code = fingerprint_files(
-        path for path in Path(__file__).parent.rglob("*") if path.suffix in (".py", ".html", ".css")
-    )
-    with _taking_turns(home):
+    code = fingerprint_files(path for path in PACKAGE.rglob("*") if path.suffix in (".py", ".html", ".css"))
+    with _locked(home):
         warehouse = _warehouse_version(home)
-        site_key = fingerprint(warehouse, last_build(home), float(price), code, project_fingerprint())
+        site_key = fingerprint(warehouse, last_build(home), float(price), code, Project(home).fingerprint)
         if not _is_current(home.reports, site_key):
             say("Writing the report")
             with _replacing(home.reports, site_key) as (folder, stamp):
@@ -51,13 +50,39 @@ def write_site(home: Home, price: float = DEFAULT_PRICE) -> Path:
     return home.reports / "index.html"
 
 
+def last_price(home: Home) -> float:
+    return _stamp(home.reports).get("contents", {}).get("price", DEFAULT_PRICE)
+
+
+@contextmanager
+def keeping_status_pages_true(home: Home) -> Iterator[None]:
+    """Around a build. A failure is when the quality page is needed, and the next success must not leave it standing."""
+
+    def outcome() -> dict[str, Any]:
+        with suppress(GputraceError):
+            return last_build(home) or {}
+        return {}
+
+    before = outcome()
+    try:
+        yield
+    finally:
+        after = outcome()
+        was_failing = before.get("status") == "failed" and home.reports.exists()
+        if after != before and (after.get("status") == "failed" or was_failing):
+            try:
+                write_status_pages(home)
+            except Exception:  # the build's own outcome is the one to show
+                log.exception("the quality page could not be written")
+
+
 def write_status_pages(home: Home) -> None:
     """Rewrite only the index and quality pages, which takes a moment and needs no warehouse."""
     from gputrace.reports.pages import status_files
     from gputrace.reports.quality import describe_quality
 
-    with _taking_turns(home):
-        _refuse_foreign(home.reports)
+    with _locked(home):
+        _check_is_ours(home.reports)
         contents = _stamp(home.reports).get("contents", NO_CONTENTS)
         # If the new pages cannot be written, none is better than one with the wrong verdict.
         for name in ("index.html", "quality.html", "quality.json"):
@@ -101,8 +126,8 @@ def _write_pages(home: Home, folder: Path, price: float, warehouse: str | None) 
             name for (name,) in connection.execute("select distinct source from audit.loads order by 1").fetchall()
         ]
         pages = answer_pages(connection, folder / "figures", sources, price, synthetic)
-        schemas = describe_tables(connection, sources)
-    contents = {"pages": pages, "warehouse": warehouse, "is_stale": False}
+        schemas = describe_tables(connection, Project(home), sources)
+    contents = {"pages": pages, "price": price, "warehouse": warehouse, "is_stale": False}
     files = status_files(described, contents)
     files["dictionary.html"] = render("dictionary", "dictionary", described, contents, schemas=schemas)
     for page in (page for page in pages if page["findings"]):
@@ -132,13 +157,13 @@ def _is_current(folder: Path, key: str) -> bool:
     return stamp.get("key") == key and all((folder / name).exists() for name in stamp["files"])
 
 
-def _refuse_foreign(folder: Path) -> None:
+def _check_is_ours(folder: Path) -> None:
     if folder.exists() and not (folder / STAMP).exists() and any(folder.iterdir()):
         raise GputraceError(f"{folder} holds files that gputrace did not write. Move them, and run the command again.")
 
 
 @contextmanager
-def _taking_turns(home: Home) -> Iterator[None]:
+def _locked(home: Home) -> Iterator[None]:
     """Not the home's lock: a build that holds that one writes here too."""
     import filelock
 
@@ -149,7 +174,7 @@ def _taking_turns(home: Home) -> Iterator[None]:
 @contextmanager
 def _replacing(folder: Path, key: str) -> Iterator[tuple[Path, dict[str, Any]]]:
     """Yield an empty folder and its stamp. It takes the place of `folder` only once it is complete."""
-    _refuse_foreign(folder)
+    _check_is_ours(folder)
     folder = folder.resolve()
     new, old = (folder.with_name(f".{folder.name}.{state}") for state in ("new", "old"))
     for leftover in (new, old):

@@ -1,21 +1,46 @@
-"""The traces. Each sub-package is one source, found by looking."""
+"""The sources: this package's own sub-packages, and those that other packages name in an entry point."""
 
 import importlib
 import pkgutil
+from functools import cache
+from importlib.metadata import entry_points
 
 from gputrace.errors import UsageError
+from gputrace.findings.colours import Style
 from gputrace.ingest.source import Source
+from gputrace.progress import warn
+
+ENTRY_POINT_GROUP = "gputrace.sources"
 
 
 def source_names() -> list[str]:
-    return sorted(module.name for module in pkgutil.iter_modules(__path__) if module.ispkg)
-
-
-def get_source(name: str) -> Source:
-    if name not in source_names():
-        raise UsageError(f"There is no source called {name!r}. Choose from: {', '.join(source_names())}.")
-    return importlib.import_module(f"{__name__}.{name}").SOURCE
+    return list(_sources())
 
 
 def all_sources() -> list[Source]:
-    return [get_source(name) for name in source_names()]
+    return list(_sources().values())
+
+
+def get_source(name: str) -> Source:
+    if name not in _sources():
+        raise UsageError(f"There is no source called {name!r}. Choose from: {', '.join(source_names())}.")
+    return _sources()[name]
+
+
+def source_styles() -> dict[str, Style]:
+    return {name: source.style for name, source in _sources().items()}
+
+
+@cache
+def _sources() -> dict[str, Source]:
+    own = (module.name for module in pkgutil.iter_modules(__path__) if module.ispkg)
+    found = {name: importlib.import_module(f"{__name__}.{name}").SOURCE for name in own}
+    for entry in entry_points(group=ENTRY_POINT_GROUP):
+        try:
+            source = entry.load()
+            if not isinstance(source, Source) or not source.name.isidentifier() or source.name in found:
+                raise TypeError("it must be a Source whose name is one word that no other source has")
+            found[source.name] = source
+        except Exception as error:  # another package's fault must not take the other sources with it
+            warn(f"the source at {entry.value} is left out: {error}")
+    return dict(sorted(found.items()))

@@ -2,12 +2,14 @@
 
 import os
 import tempfile
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 import duckdb
 
+from gputrace.checks.results import ALL
 from gputrace.errors import GputraceError
 from gputrace.home.budget import Budget
 from gputrace.home.layout import Home
@@ -55,11 +57,19 @@ def open_published(home: Home) -> duckdb.DuckDBPyConnection:
         raise GputraceError(f"{home.warehouse} cannot be opened ({error}). {cure}") from error
 
 
-def use_slice(connection: duckdb.DuckDBPyConnection, source: str | None, partition: str | None = None) -> None:
-    """Narrow the views to one slice, as the `use_slice` macro does for dbt."""
-    connection.execute(f"set variable gputrace_source = {literal(source) if source else 'null::varchar'}")
-    chosen = literal(partition) if partition not in (None, "all") else "null::varchar"
-    connection.execute(f"set variable gputrace_partition = {chosen}")
+def slice_variables(source: str = ALL, partition: str = ALL) -> str:
+    """SQL that narrows the views and tests to one slice, as the macro `set_slice_variables` does for dbt."""
+    values = {"gputrace_source": source, "gputrace_partition": partition}
+    return "".join(f"set variable {name} = {literal(value)};\n" for name, value in values.items() if value != ALL)
+
+
+@contextmanager
+def narrowed(connection: duckdb.DuckDBPyConnection, source: str, partition: str) -> Iterator[None]:
+    connection.execute(slice_variables(source, partition))
+    try:
+        yield
+    finally:
+        connection.execute("reset variable gputrace_source; reset variable gputrace_partition")
 
 
 def records(connection: duckdb.DuckDBPyConnection, sql: str, *parameters: object) -> list[dict[str, Any]]:

@@ -1,97 +1,149 @@
 """dbt, run in this process. Its command line would go online to look for a newer version."""
 
-import gc
-import importlib
 import json
 import os
-import signal
+import queue
 import tempfile
 import threading
-from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from collections.abc import Generator, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
+import filelock
+
 from gputrace.errors import GputraceError
 from gputrace.progress import log
-from gputrace.project import project_root
 
-PARSED = "partial_parse.msgpack"
-
-
-@contextmanager
-def importing_meanwhile() -> Iterator[None]:
-    """Import dbt on another thread, around work that waits for the disk and imports nothing."""
-    with ThreadPoolExecutor(1) as pool:
-        pool.submit(importlib.import_module, "dbt.cli.main")  # an error comes again when dbt is used
-        yield
+QUIET = ("--log-level", "none", "--log-level-file", "none", "--no-use-colors")
 
 
-def parse_project(folder: Path) -> Any:
-    """Parse the project, and keep the manifest in `folder`."""
-    folder.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=folder) as work:
-        result = invoke(["parse"], Path(work), Path(work, "warehouse.duckdb"), {})
-        Path(work, "target", PARSED).replace(folder / PARSED)
-    return result.result
+@dataclass(frozen=True)
+class Target:
+    """What a dbt command works on. It writes nothing outside the folder of `database`."""
+
+    project: Path  # a `Project.folder`
+    database: Path
+    home: Path = Path()
+    settings: str = "{}"  # DuckDB's, as JSON
 
 
-def load_manifest(folder: Path) -> Any:
-    """A fresh copy for each run, because dbt writes what it compiles into the manifest."""
-    from dbt.contracts.graph.manifest import Manifest
-    from dbt.parser.manifest import extended_mashumuro_decoder
+@dataclass(frozen=True)
+class Finished:
+    """dbt's result for one model, seed or test."""
 
-    if not (folder / PARSED).exists():
-        return parse_project(folder)
-    manifest = Manifest.from_msgpack((folder / PARSED).read_bytes(), decoder=extended_mashumuro_decoder)
-    manifest.build_flat_graph()
-    return manifest
+    node_id: str
+    status: str  # success, pass, warn, fail, error or skipped
+    seconds: float
+    message: str
+    sql: str
 
 
-def invoke(command: list[str], work: Path, database: Path, settings: dict[str, Any], manifest: Any = None) -> Any:
-    """Run one dbt command on `database`, writing nothing outside `work`: the project may be read-only."""
+@lru_cache(maxsize=2)
+def manifest_json(project: Path) -> dict[str, Any]:
+    """dbt's `manifest.json`. Once the project has been parsed, reading it needs no dbt."""
+    path = project / "target" / "manifest.json"
+    with filelock.FileLock(project / "parse.lock"):
+        if not (project / "parsed").exists():
+            _checked(invoke(["parse", *QUIET], Target(project, project / "warehouse.duckdb")))
+            (project / "parsed").touch()
+    return json.loads(path.read_bytes())
+
+
+def invoke(arguments: list[str], target: Target, manifest: Any = None, on_event: Any = None) -> Any:
     from dbt.adapters.duckdb.connections import DuckDBConnectionManager
     from dbt.cli.main import dbtRunner
 
-    os.environ.update(
-        DO_NOT_TRACK="1",
-        GPUTRACE_DBT_DATABASE=str(database),
-        GPUTRACE_DBT_SETTINGS=json.dumps(settings),
-    )
-    project = str(project_root() / "dbt_project")
-    flags = [
-        *("--project-dir", project, "--profiles-dir", project, "--target", "draft"),
-        *("--target-path", str(work / "target"), "--log-path", str(work / "logs")),
-        *("--log-level", "none", "--log-level-file", "none", "--no-use-colors"),
-        *("--no-send-anonymous-usage-stats", "--no-write-json", "--no-populate-cache"),
-    ]
+    work, project = target.database.parent, target.project / "dbt_project"
+    environment = {
+        "DBT_PROJECT_DIR": str(project),
+        "DBT_PROFILES_DIR": str(project),
+        "DBT_TARGET_PATH": str(work / "target"),
+        "DBT_LOG_PATH": str(work / "logs"),
+        "DBT_SEND_ANONYMOUS_USAGE_STATS": "false",
+        "GPUTRACE_DBT_DATABASE": str(target.database),
+        "GPUTRACE_DBT_HOME": str(target.home),
+        "GPUTRACE_DBT_SETTINGS": target.settings,
+    }
+    with _dbt_environment(environment):
+        try:
+            return dbtRunner(manifest, callbacks=[on_event] if on_event else []).invoke(arguments)
+        finally:
+            DuckDBConnectionManager.close_all_connections()  # it would keep the file open until the process ends
+
+
+def build(target: Target, selected: list[str], variables: dict[str, Any]) -> Generator[Finished, None, None]:
+    """Run `dbt build`, and yield each node as it finishes. Closing the generator stops dbt."""
+    manifest = _parsed(target.project).deepcopy()  # dbt writes what it compiles into the manifest
+    results: queue.SimpleQueue[Any] = queue.SimpleQueue()
+    stopping = threading.Event()
+
+    def on_event(event: Any) -> None:
+        if event.info.level != "debug" and event.info.msg:
+            log.info("dbt: %s", event.info.msg)
+        if event.info.name == "NodeCompiling" and stopping.is_set():
+            raise GputraceError("The build was stopped.")  # dbt fails this node and skips its children
+        if event.info.name == "NodeFinished":
+            node_id, result = event.data.node_info.unique_id, event.data.run_result
+            sql = getattr(manifest.nodes.get(node_id), "compiled_code", None) or ""
+            results.put(Finished(node_id, result.status, result.execution_time, result.message, sql))
+
+    def run() -> None:
+        flags = ["--indirect-selection", "empty", "--no-write-json", "--no-partial-parse", *QUIET]
+        try:
+            command = ["build", *flags, "--vars", json.dumps(variables), "--select", *selected]
+            _checked(invoke(command, target, manifest, on_event))
+            results.put(None)
+        except BaseException as error:
+            results.put(error)
+
+    # On a thread of its own, so that the caller can report each node while the next one runs.
+    worker = threading.Thread(target=run)
+    worker.start()
     try:
-        with _plain_interrupts():
-            result = dbtRunner(manifest, callbacks=[_log_event]).invoke([*command, *flags])
+        while (result := results.get()) is not None:
+            if isinstance(result, BaseException):
+                raise result
+            yield result
     finally:
-        DuckDBConnectionManager.close_all_connections()
-        gc.collect(1)
-    if isinstance(result.exception, KeyboardInterrupt):
-        raise result.exception
-    if result.exception is not None:
-        raise GputraceError(f"dbt could not run the project in {project}: {result.exception}") from result.exception
-    return result
+        stopping.set()
+        while worker.join(0.2) or worker.is_alive():
+            _cancel_query()
+
+
+@lru_cache(maxsize=1)
+def _parsed(project: Path) -> Any:
+    """dbt's partial parsing makes this quick, as long as the profile is the one that was parsed before."""
+    manifest_json(project)
+    with tempfile.TemporaryDirectory() as work:
+        flags = ["--partial-parse-file-path", str(project / "target" / "partial_parse.msgpack"), "--target-path", work]
+        command = ["parse", *flags, "--no-write-json", *QUIET]
+        return _checked(invoke(command, Target(project, project / "warehouse.duckdb"))).result
+
+
+def _checked(outcome: Any) -> Any:
+    if outcome.exception is not None:
+        raise GputraceError(f"dbt could not run the project: {outcome.exception}") from outcome.exception
+    return outcome
+
+
+def _cancel_query() -> None:
+    from dbt.adapters.factory import get_adapter_by_type
+
+    with suppress(Exception):  # dbt may be between two queries, or not have started
+        get_adapter_by_type("duckdb").cancel_open_connections()
 
 
 @contextmanager
-def _plain_interrupts() -> Iterator[None]:
-    """dbt cancels its running query on KeyboardInterrupt, which Dagster's handler would replace with its own error."""
-    if threading.current_thread() is not threading.main_thread():
-        yield
-        return
-    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+def _dbt_environment(values: dict[str, str]) -> Iterator[None]:
+    """Settings that the user exported for another dbt project, such as DBT_TARGET, must not reach this one."""
+    others = {name: os.environ.pop(name) for name in list(os.environ) if name.startswith("DBT_")}
+    os.environ.update(values | {name: value for name, value in others.items() if name.startswith("DBT_ENV_")})
     try:
         yield
     finally:
-        signal.signal(signal.SIGINT, previous)
-
-
-def _log_event(event: Any) -> None:
-    if event.info.level != "debug" and event.info.msg:
-        log.info("dbt: %s", event.info.msg)
+        for name in values:
+            del os.environ[name]
+        os.environ.update(others)

@@ -2,167 +2,208 @@
 
 import json
 import shutil
-from dataclasses import asdict
+from collections import Counter
+from collections.abc import Generator, Iterator
+from contextlib import closing
+from dataclasses import asdict, replace
 
 import duckdb
 
 from gputrace.checks.raw import check_partition
-from gputrace.checks.results import CheckResult, ChecksFailed
-from gputrace.checks.suites import model_suites
-from gputrace.errors import GputraceError, explain
+from gputrace.checks.results import ALL, CheckResult, ChecksFailed
+from gputrace.errors import GputraceError
 from gputrace.home.budget import Budget
 from gputrace.home.catalog import Catalog
-from gputrace.home.layout import Home, flush_to_disk
 from gputrace.progress import count_text, say
-from gputrace.sql import literal
-from gputrace.warehouse import dbt, planner, records
-from gputrace.warehouse.connection import build_settings, open_draft, use_slice
-from gputrace.warehouse.graph import Node, load_graph, parse_folder
+from gputrace.sources import get_source
+from gputrace.sql import literal, quoted
+from gputrace.warehouse import audit, batches, dbt, planner, records
+from gputrace.warehouse.connection import build_settings, open_draft
+from gputrace.warehouse.events import Built, Checked, Event, step_of_check
+from gputrace.warehouse.graph import Node, load_graph
 from gputrace.warehouse.lake_views import create_raw_views
+from gputrace.warehouse.planner import DEFINITION, RAW_CHECKS, WHOLE, Change
+from gputrace.warehouse.project import Project
+
+Connection = duckdb.DuckDBPyConnection
 
 
 class Draft:
-    def __init__(self, home: Home, catalog: Catalog, budget: Budget, *, from_scratch: bool = False) -> None:
-        self.home, self.catalog, self.budget = home, catalog, budget
-        self.graph = load_graph()
-        self.wanted = planner.wanted_fingerprints(self.graph, catalog)
+    def __init__(self, project: Project, catalog: Catalog, budget: Budget, *, from_scratch: bool = False) -> None:
+        self.project, self.home, self.catalog, self.budget = project, project.home, catalog, budget
+        self.graph = load_graph(project)
+        self.wanted = planner.wanted_fingerprints(self.graph, catalog, project.suites)
         self.built: planner.Fingerprints = {}
-        home.scratch.mkdir(exist_ok=True)
-        home.draft.unlink(missing_ok=True)
-        if home.warehouse.exists() and not from_scratch:
+        self.home.scratch.mkdir(exist_ok=True)
+        if self.home.warehouse.exists() and not from_scratch:
             # Only the copy is opened, since a notebook may have locked the original.
-            with dbt.importing_meanwhile():
-                shutil.copyfile(home.warehouse, home.draft)
-                flush_to_disk(home.draft)  # now, during the import, so that publishing has less to flush
+            shutil.copyfile(self.home.warehouse, self.home.draft)
             try:
-                with open_draft(home, budget) as connection:
+                with open_draft(self.home, budget) as connection:
                     self.built = records.read_fingerprints(connection)
             except duckdb.Error as error:
                 raise GputraceError(
-                    f"{home.warehouse} cannot be read ({error}). `gputrace build --full-refresh` makes it anew."
+                    f"{self.home.warehouse} cannot be read ({error}). `gputrace build --full-refresh` makes it anew."
                 ) from error
         self.changes = planner.changes(self.built, self.wanted)
-        self.results: dict[str, list[CheckResult]] = {}  # by step
+        self.removed = {source for source, _ in self.built.get(RAW_CHECKS, {})} - set(catalog.sources)
+        self.results: dict[str, list[CheckResult]] = {}  # of this build, by step
+        self.standing: dict[str, list[CheckResult]] = {}  # of earlier builds, where they still hold
 
-    def write(self) -> None:
-        """Leave a checked warehouse at `home.draft`, or raise."""
-        loads = self.changes.get(planner.RAW_CHECKS, planner.Change())
+    def write(self) -> Iterator[Event]:
+        """Leave a checked warehouse at `home.draft`, or raise. No model's event comes before its parents'."""
+        loads = self.changes.get(RAW_CHECKS, Change())
         with open_draft(self.home, self.budget) as connection:
             records.create_tables(connection, self.graph)
-            self._drop_unwanted(connection)
+            records.delete_checks(connection, self.changes)
+            self.standing = audit.stored_results(connection)
+            self._drop_outdated(connection)
             self._check_lake(connection, loads)
-            create_raw_views(connection, self.catalog)
+            needed = planner.needed_nodes(self.graph, self.catalog.sources)
+            create_raw_views(connection, self.catalog, {node.owner for node in needed if node.owner})
             records.write_loads(connection, self.home, self.catalog)
             records.write_rejects(connection, self.home, self.catalog, loads)
-        self._run_dbt()
-        with open_draft(self.home, self.budget) as connection:
-            self._collect_tests(connection)
-            self._run_suites(connection)
-            records.write_checks(connection, self.changes, self.results)
+            yield from self._run_dbt(connection)
+            self._stop_on_failure()
+            yield from self._run_suites(connection)
+            self._stop_on_failure()
+            records.write_checks(connection, self.results)
             records.write_build(connection, self.home, loads.stale)
             records.write_fingerprints(connection, self.wanted)
             records.write_comments(connection, self.graph, self.catalog.is_synthetic(self.home))
             connection.execute("checkpoint")
+        if self.removed:
+            self._compact()
 
-    def compact(self) -> None:
-        """Rewrite the draft. Deleted rows stay in a file's free blocks, and it never shrinks by itself."""
-        loose = self.home.draft.replace(self.home.scratch / "loose.duckdb")
-        with open_draft(self.home, self.budget) as connection:
-            connection.execute(f"attach {literal(loose)} as loose (read_only); copy from database loose to warehouse")
-            connection.execute("delete from audit.builds where source not in (select source from audit.loads)")
+    def _drop_outdated(self, connection: Connection) -> None:
+        """Drop the models that are unwanted or have a new definition, and delete the slices that are out of date."""
+        found = "select table_schema || '.' || table_name, table_type = 'VIEW' from information_schema.tables"
+        is_view = dict(connection.execute(found).fetchall())
+        for step, change in self.changes.items():
+            if DEFINITION not in self.built.get(step, {}):
+                continue
+            node = self.graph.get(step) if step in self.wanted else None
+            if node and not self._starts_again(node, change):
+                for source, part in change.gone if node.is_sliced else []:
+                    is_part = part != ALL and source in self.catalog.sources
+                    condition = f"source = {literal(source)}" + f" and source_partition = {literal(part)}" * is_part
+                    connection.execute(f"delete from {quoted(node.relation)} where {condition}")
+                continue
+            change.recreate = node is not None
+            # Format version 1 recorded a model's name, but not its schema.
+            recorded, name = self.built[step][DEFINITION].partition(" ")[2], step.rpartition(".")[2]
+            for relation in [r for r in is_view if (r == recorded if recorded else r.endswith(f".{name}"))]:
+                connection.execute(f"drop {'view' if is_view[relation] else 'table'} {quoted(relation)}")
 
-    def _drop_unwanted(self, connection: duckdb.DuckDBPyConnection) -> None:
-        """Drop models that are no longer wanted, or that changed between view and table."""
-        wanted = {(node.relation, node.kind) for node in self.graph.values() if node.id in self.wanted}
-        ours = {step.rpartition(".")[2] for step in self.built if step.startswith("model.")}
-        found = connection.execute("select table_schema, table_name, table_type from information_schema.tables")
-        for schema, name, table_type in found.fetchall():
-            kind = "view" if table_type == "VIEW" else "table"
-            if name in ours and (f"{schema}.{name}", kind) not in wanted:
-                connection.execute(f"drop {kind} {schema}.{name}")
+    def _starts_again(self, node: Node, change: Change) -> bool:
+        if node.is_sliced:  # dbt fills a new table directly, and an old one by way of a temporary table
+            return change.recreate or len(change.stale) == len(self.wanted[node.id]) - 1
+        if node.config.get("full_refresh") is False or node.config.get("materialized") == "snapshot":
+            return False
+        # A user's incremental model would otherwise keep the rows of a removed source.
+        return change.recreate or bool(self.removed and change.stale)
 
-    def _check_lake(self, connection: duckdb.DuckDBPyConnection, loads: planner.Change) -> None:
+    def _check_lake(self, connection: Connection, loads: Change) -> None:
         for partition in self.catalog.partitions.values():
             if lost := [name for name in partition.tables if not (self.home.root / partition.file(name)).exists()]:
                 raise GputraceError(
                     f"{self.home.root / partition.file(lost[0])} is missing from the lake. Restore it, load it again "
                     f"with `gputrace build {partition.source}`, or run `gputrace remove {partition.source}`."
                 )
-        partitions = [self.catalog.partitions[key] for key in loads.stale]
-        self.results[planner.RAW_CHECKS] = [
-            result for p in partitions for result in check_partition(connection, p, self.home.root / p.folder)
-        ]
+        self.results[RAW_CHECKS] = []
+        for partition in (self.catalog.partitions[key] for key in loads.stale):
+            tables, suites = get_source(partition.source).schema.tables, self.project.suites.raw[partition.source]
+            folder = self.home.root / partition.folder
+            self.results[RAW_CHECKS] += check_partition(connection, partition, folder, tables, suites)
         self._stop_on_failure()
 
-    def _run_dbt(self) -> None:
-        nodes = [node for node in self.graph.values() if node.id in self.changes and node.id in self.wanted]
-        nodes = [node for node in nodes if node.kind != "test" or self.changes[node.id].stale]
-        if not nodes:
-            return
-        tests = sum(node.kind == "test" for node in nodes)
-        say(f"Transforming: {count_text(len(nodes) - tests, 'model')}, {count_text(tests, 'dbt test')}")
+    def _run_dbt(self, connection: Connection) -> Iterator[Event]:
+        changes = {step: change for step, change in self.changes.items() if step in self.wanted}
+        max_rows = self.budget.duckdb_memory // batches.MEMORY_FOR_A_ROW
+        planned = batches.batches(self.graph, changes, batches.rows_by_slice(self.catalog), max_rows)
+        runs_left = Counter(node_id for batch in planned for node_id in batch)
+        if runs_left:
+            tests = sum(self.graph[node_id].kind == "test" for node_id in runs_left)
+            say(f"Transforming: {count_text(len(runs_left) - tests, 'model')}, {count_text(tests, 'dbt test')}")
+        built = {node.id: Built(node, connection) for node in self.graph.values()}
+        waiting = dict(self.graph)
+
+        def settled() -> Iterator[Event]:
+            for node in [node for node in waiting.values() if not runs_left[node.id]]:
+                if not waiting.keys() & node.parents:
+                    del waiting[node.id]
+                    if node.is_model and node.owner in (None, *self.catalog.sources):
+                        yield built[node.id]
+                    elif node.kind == "test":
+                        yield from self._checked(node)
+
+        yield from settled()
+        for number, batch in enumerate(planned, 1):
+            if len(planned) > 4:
+                say(f"  batch {number} of {len(planned)}")
+            with closing(self._run_batch(connection, batch)) as outcomes:
+                for finished, results in outcomes:
+                    node, slices = self.graph[finished.node_id], tuple(batch[finished.node_id].stale)
+                    self.results.setdefault(node.id, []).extend(results)
+                    if any(result.stops_build for result in results):
+                        yield from self._checked(node) if node.kind == "test" else ()
+                    elif finished.status != "skipped":
+                        so_far, runs_left[node.id] = built[node.id], runs_left[node.id] - 1
+                        seconds = (so_far.seconds or 0) + finished.seconds
+                        built[node.id] = replace(
+                            so_far, seconds=seconds, sql=finished.sql, slices=so_far.slices + slices
+                        )
+                        yield from settled()
+            self._stop_on_failure()
+        if unfinished := [self.graph[node_id].name for node_id in +runs_left]:
+            raise GputraceError(f"dbt did not run {', '.join(unfinished[:5])}. The build log says why.")
+
+    def _run_batch(
+        self, connection: Connection, batch: batches.Batch
+    ) -> Generator[tuple[dbt.Finished, list[CheckResult]], None, None]:
+        settings = json.dumps(build_settings(self.budget, self.home.scratch / "spill"))
+        target = dbt.Target(self.project.folder, self.home.draft, self.home.root, settings)
         variables = {
-            "home": str(self.home.root).encode().hex(),  # dbt would read braces in a path as Jinja
-            "sources": sorted({source for node in nodes for source, _ in self.changes[node.id].stale}),
-            "changes": {node.name: asdict(self.changes[node.id]) for node in nodes},
+            "sources": self.catalog.sources,
+            "changes": {self.graph[i].name: asdict(change) for i, change in batch.items() if change.stale != [WHOLE]},
+            "home": str(self.home.root).encode().hex(),  # read only by a copy of the first release's project
         }
-        command = ["build", "--indirect-selection", "empty", "--vars", json.dumps(variables), "--select"]
-        outcome = dbt.invoke(
-            [*command, *(node.name for node in nodes)],
-            self.home.scratch,
-            self.home.draft,
-            build_settings(self.budget, self.home.scratch / "spill"),
-            dbt.load_manifest(parse_folder()),
-        )
-        self.results["dbt_errors"] = [
-            self._crash_result(self.graph[result.node.unique_id], result.message)
-            for result in outcome.result
-            if result.status == "error"
-        ]
+        with closing(dbt.build(target, [self.graph[node_id].selector for node_id in batch], variables)) as outcomes:
+            for finished in outcomes:
+                if finished.node_id not in batch:  # a hook
+                    continue
+                slices = batch[finished.node_id].stale
+                if finished.status == "error":
+                    yield finished, [audit.crash_result(self.graph, finished, slices)]
+                elif finished.status in ("pass", "warn", "fail"):
+                    yield finished, audit.results_of_test(connection, self.graph, finished, slices)
+                else:
+                    yield finished, []
 
-    def _crash_result(self, node: Node, message: str) -> CheckResult:
-        text = " ".join(explain(GputraceError(message)).split())[:600]
-        sources = ", ".join(sorted({source for source, _ in self.changes[node.id].stale})) or node.owner or "all"
-        model = self.graph[node.tested or node.id]
-        return CheckResult(model.stage, sources, model.name, f"{node.name}_runs", "error", "no error", text, "dbt")
+    def _run_suites(self, connection: Connection) -> Iterator[Event]:
+        work = {node.id: self.changes.get(planner.suite_step(node), Change()).stale for node in self.graph.values()}
+        if count := sum(map(len, work.values())):
+            say(f"Checking: {count_text(count, 'expectation suite')}")
+        for node in (node for node in self.graph.values() if node.is_model):
+            for source, part in work[node.id]:
+                results = audit.results_of_suite(
+                    connection, node, planner.suite_of(node, self.project.suites), source, part
+                )
+                self.results.setdefault(planner.suite_step(node), []).extend(results)
+            yield from self._checked(node)
 
-    def _collect_tests(self, connection: duckdb.DuckDBPyConnection) -> None:
-        rows = connection.execute("delete from meta.test_runs returning *").fetchall()
-        for test_id, source, partition, failures, example in rows:
-            test = self.graph[test_id]
-            model = self.graph[test.tested or test_id]
-            status = "pass" if not failures else "warn" if test.meta["severity"] == "warn" else "fail"
-            observed = f"{count_text(failures, 'offending row')}, such as {example}" if failures else "as expected"
-            expected = test.meta.get("expects") or test.description or "no offending rows"
-            result = CheckResult(
-                model.stage, source, model.name, test.name, status, expected, observed, "dbt", partition
-            )
-            self.results.setdefault(test_id, []).append(result)
-        self._stop_on_failure()
+    def _checked(self, node: Node) -> Iterator[Checked]:
+        new = self.results.get(step_of_check(node), [])
+        if results := new + self.standing.get(step_of_check(node), []):
+            yield Checked(node, results, is_new=bool(new))
 
-    def _run_suites(self, connection: duckdb.DuckDBPyConnection) -> None:
-        suites = model_suites()
-        work = [
-            (node, *part)
-            for node in self.graph.values()
-            for part in self.changes.get(planner.suite_step(node), planner.Change()).stale
-        ]
-        if not work:
-            return
-        say(f"Checking: {count_text(len(work), 'expectation suite')}")
-        from gputrace.checks.gx import run_suite
-
-        for node, source, partition in work:
-            use_slice(connection, source, partition)
-            query = f"select * from {node.relation}"
-            if node.kind == "table":
-                query += f" where source = {literal(source)}"
-                query += f" and source_partition = {literal(partition)}" if partition != "all" else ""
-            place = {"stage": node.stage, "source": source, "table_name": node.name, "source_partition": partition}
-            results = run_suite(connection, query, planner.suite_of(node, suites), **place)
-            self.results.setdefault(planner.suite_step(node), []).extend(results)
-        use_slice(connection, None)
-        self._stop_on_failure()
+    def _compact(self) -> None:
+        """Rewrite the draft. Deleted rows stay in a file's free blocks, and it never shrinks by itself."""
+        loose = self.home.draft.replace(self.home.scratch / "loose.duckdb")
+        with open_draft(self.home, self.budget) as connection:
+            connection.execute(f"attach {literal(loose)} as loose (read_only); copy from database loose to warehouse")
+            connection.execute("delete from audit.builds where source not in (select source from audit.loads)")
+        loose.unlink()
 
     def _stop_on_failure(self) -> None:
         results = [result for found in self.results.values() for result in found]

@@ -1,61 +1,70 @@
-"""The dbt project as a small graph, cached so that reading it does not need dbt."""
+"""What a build needs to know of each table and test in dbt's manifest."""
 
-import os
-import tempfile
-from dataclasses import asdict, dataclass
-from functools import cache
-from importlib.metadata import version
+import json
+from collections import Counter
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from graphlib import TopologicalSorter
 from pathlib import Path
 from typing import Any
 
-import platformdirs
+from gputrace.errors import GputraceError
+from gputrace.ingest.schema import load_yaml
+from gputrace.project import fingerprint
+from gputrace.warehouse.dbt import manifest_json
+from gputrace.warehouse.project import SHIPPED_PACKAGE, Project
 
-from gputrace.home.layout import read_json, write_json
-from gputrace.project import dbt_fingerprint, fingerprint, fingerprint_files, project_root
+BY_SOURCE = "source"  # the `slice_by` of a model that is built one source at a time
+# A copy of the first release's project, in GPUTRACE_PROJECT, brings these materializations of its own.
+FORMAT_1_MATERIALIZATIONS = {"sliced_table": "incremental", "lake_view": "view"}
 
 
 @dataclass(frozen=True)
 class Node:
     id: str
     name: str
-    kind: str  # raw, recorded (a table that Python fills), view, table, ephemeral or test
+    # raw, recorded (a table that Python fills), external (another dbt source), view, table, ephemeral or test
+    kind: str
     schema: str
-    owner: str | None  # the source whose folder it is in; None for what all share
+    identifier: str
+    owner: str | None  # the source whose folder it is in; None for what all share, and for the user's own
+    is_shipped: bool
     parents: list[str]
     code: str  # fingerprint of all that decides its rows, its parents aside
     description: str
     columns: list[dict[str, str]]  # name, data_type, description
-    meta: dict[str, Any]
-    sql: str = ""
-    tested: str | None = None  # a test's model
+    config: dict[str, Any]
+    selector: str  # how dbt's --select names it
+    sql: str
+    slice_by: str | None  # `source`, or the `slice_by` of the sources whose days or shards it is built from
+    is_sliced: bool  # whether it is a table whose slices are replaced one by one
+    tested: str | None = None  # a test's table
 
     @property
     def relation(self) -> str:
-        return f"{self.schema}.{f'{self.owner}__{self.name}' if self.kind == 'raw' else self.name}"
+        return f"{self.schema}.{self.identifier}"
+
+    @property
+    def is_model(self) -> bool:
+        """Whether dbt makes a relation of it. Seeds count."""
+        return self.kind in ("view", "table")
 
     @property
     def stage(self) -> str:
-        return {"raw": "raw", "marts": "marts", "audit": "marts"}.get(self.schema, "staging")
+        return {"raw": "raw", "staging": "staging", "intermediate": "staging"}.get(self.schema, "marts")
+
+    @property
+    def meta(self) -> dict[str, Any]:
+        return self.config.get("meta") or {}
 
 
-Graph = dict[str, Node]
+Graph = dict[str, Node]  # by id, parents first
 
 
-def load_graph() -> Graph:
-    return _load_graph(parse_folder())
-
-
-def parse_folder() -> Path:
-    """Where this version of the project is kept parsed. Parsing takes seconds, and every home can share it."""
-    key = fingerprint(dbt_fingerprint(), project_root(), version("dbt-core"), fingerprint_files([Path(__file__)]))
-    cache_root = Path(os.environ.get("GPUTRACE_CACHE") or platformdirs.user_cache_dir("gputrace"))
-    try:
-        cache_root.mkdir(parents=True, exist_ok=True)
-        if os.access(cache_root, os.W_OK):
-            return cache_root / key
-    except OSError:
-        pass
-    return Path(_private_cache().name) / key
+def load_graph(project: Project) -> Graph:
+    graph = _graph(project.folder)
+    project.suites.check_model_names([node.name for node in graph.values() if node.is_model])
+    return graph
 
 
 def visible_parents(graph: Graph, node: Node) -> list[Node]:
@@ -66,71 +75,110 @@ def visible_parents(graph: Graph, node: Node) -> list[Node]:
     return list(found.values())
 
 
-@cache
-def _private_cache() -> tempfile.TemporaryDirectory[str]:
-    return tempfile.TemporaryDirectory(prefix="gputrace-")
+@lru_cache(maxsize=2)
+def _graph(folder: Path) -> Graph:
+    manifest = manifest_json(folder)
+    entries = manifest["sources"] | {
+        node_id: entry
+        for node_id, entry in manifest["nodes"].items()
+        if entry["resource_type"] in ("model", "seed", "snapshot", "test")
+    }
+    sources = {e["source_name"] for e in manifest["sources"].values() if _kind(e) == "raw"}
+    variables = _variables(folder)
+    parents = {node_id: manifest["parent_map"].get(node_id, []) for node_id in sorted(entries)}
+    graph: Graph = {}
+    for node_id in TopologicalSorter(parents).static_order():
+        node = _node(entries[node_id], parents[node_id], sources, _code(manifest, entries[node_id], variables))
+        graph[node_id] = _attached(node, entries[node_id], graph) if node.kind == "test" else node
+    _check_names(graph)
+    return graph
 
 
-@cache
-def _load_graph(folder: Path) -> Graph:
-    nodes = read_json(folder / "graph.json")
-    if nodes is None:
-        from gputrace.warehouse.dbt import parse_project
-
-        nodes = [asdict(node) for node in _nodes(parse_project(folder))]
-        write_json(folder / "graph.json", nodes)
-    return {node["id"]: Node(**node) for node in nodes}
+def _kind(entry: dict[str, Any]) -> str:
+    if entry["resource_type"] == "source":
+        ours = {"raw": "raw", "audit": "recorded", "meta": "recorded"}
+        return ours.get(entry["schema"], "external") if entry["package_name"] == SHIPPED_PACKAGE else "external"
+    materialized = _materialized(entry)
+    return materialized if materialized in ("view", "ephemeral", "test") else "table"
 
 
-def _nodes(manifest: Any) -> list[Node]:
-    owners = {table.source_name for table in manifest.sources.values() if table.schema == "raw"}
-    by_name = {node.name: node.unique_id for node in manifest.nodes.values()}
-    nodes = []
-    for entry in [*manifest.sources.values(), *manifest.nodes.values()]:
-        columns = [
-            {"name": c.name, "data_type": c.data_type or "", "description": " ".join(c.description.split())}
-            for c in entry.columns.values()
-        ]
-        meta, sql, tested = dict(entry.config.meta or {}), getattr(entry, "raw_code", ""), None
-        owner = next((part for part in Path(entry.original_file_path).parts if part in owners), None)
-        logic: list[Any] = [meta]
-        if entry.resource_type == "source":
-            kind, parents = "raw" if entry.schema == "raw" else "recorded", []
-        else:
-            kind = entry.config.materialized.removeprefix("sliced_").removeprefix("lake_")
-            parents = sorted(entry.depends_on.nodes)
-            arguments = getattr(getattr(entry, "test_metadata", None), "kwargs", None)
-            logic = [sql, meta, arguments, entry.config.get("severity"), _macro_code(manifest, entry)]
-            if kind == "test":
-                tested = getattr(entry, "attached_node", None) or by_name[meta["tests"]]
-                meta["severity"] = entry.config.severity.lower()
-        code = fingerprint(kind, logic, [(column["name"], column["data_type"]) for column in columns])
-        description = " ".join(entry.description.split())
-        nodes.append(
-            Node(
-                entry.unique_id,
-                entry.name,
-                kind,
-                entry.schema,
-                owner,
-                parents,
-                code,
-                description,
-                columns,
-                meta,
-                sql,
-                tested,
-            )
-        )
-    return nodes
+def _materialized(entry: dict[str, Any]) -> str:
+    materialized = entry["config"].get("materialized", "")
+    return FORMAT_1_MATERIALIZATIONS.get(materialized, materialized)
 
 
-def _macro_code(manifest: Any, entry: Any) -> list[str]:
-    """The text of the project's macros that an entry uses, directly or not."""
-    code, waiting = {}, list(entry.depends_on.macros)
+def _node(entry: dict[str, Any], parents: list[str], sources: set[str], code: str) -> Node:
+    config, is_shipped = entry["config"], entry["package_name"] == SHIPPED_PACKAGE
+    slice_by = (config.get("meta") or {}).get("slice_by") if is_shipped else None
+    slice_by = slice_by or (BY_SOURCE if config.get("materialized") == "sliced_table" else None)
+    folders = Path(entry["original_file_path"]).parts if is_shipped else ()
+    return Node(
+        id=entry["unique_id"],
+        name=entry["name"] + (f"_v{entry['version']}" if entry.get("version") else ""),
+        kind=_kind(entry),
+        schema=entry["schema"],
+        identifier=entry.get("alias") or entry["identifier"],
+        owner=next((folder for folder in folders if folder in sources), None),
+        is_shipped=is_shipped,
+        parents=parents,
+        code=code,
+        description=" ".join(entry["description"].split()),
+        columns=[
+            {"name": c["name"], "data_type": c["data_type"] or "", "description": " ".join(c["description"].split())}
+            for c in entry["columns"].values()
+        ],
+        config=config,
+        selector=f"fqn:{'.'.join(entry['fqn'])},resource_type:{entry['resource_type']}",
+        sql=entry.get("raw_code", ""),
+        slice_by=slice_by,
+        is_sliced=bool(slice_by) and _materialized(entry) == "incremental",
+    )
+
+
+def _attached(test: Node, entry: dict[str, Any], graph: Graph) -> Node:
+    """A test belongs to the table that its `meta` names, else to the furthest downstream of those that it reads."""
+    named = test.meta.get("dagster", {}).get("ref", {}).get("name") or test.meta.get("tests")
+    read = [node for node in graph.values() if node.id in test.parents]
+    chosen = [node for node in read if node.id == entry.get("attached_node") or node.name == named]
+    if not read:
+        return test
+    table = (chosen or [node for node in read if node.is_model] or read)[-1]
+    if not test.is_shipped:
+        return replace(test, tested=table.id)
+    slice_by = (test.slice_by or BY_SOURCE) if "slice_by" in test.meta else table.slice_by
+    return replace(test, tested=table.id, slice_by=slice_by, owner=test.owner or table.owner)
+
+
+def _code(manifest: dict[str, Any], entry: dict[str, Any], variables: dict[str, list[Any]]) -> str:
+    """Its SQL or seed file, its settings and columns, and the macros and vars that it uses, directly or not."""
+    macros, waiting = {}, list(entry.get("depends_on", {}).get("macros", []))
     while waiting:
-        macro = manifest.macros[waiting.pop()]
-        if macro.package_name == "gputrace" and macro.name not in code:
-            code[macro.name] = macro.macro_sql
-            waiting += macro.depends_on.macros
-    return sorted(code.values())
+        macro = manifest["macros"][waiting.pop()]
+        if macro["package_name"] not in ("dbt", "dbt_duckdb") and macro["unique_id"] not in macros:
+            macros[macro["unique_id"]] = macro["macro_sql"]
+            waiting += macro["depends_on"]["macros"]
+    own = [entry.get(key) for key in ("raw_code", "checksum", "config", "test_metadata", "relation_name")]
+    text = json.dumps([own, macros], sort_keys=True)
+    columns = [(column["name"], column["data_type"], column["constraints"]) for column in entry["columns"].values()]
+    return fingerprint(text, columns, {name: values for name, values in variables.items() if name in text})
+
+
+def _variables(folder: Path) -> dict[str, list[Any]]:
+    """The values of each var in the `dbt_project.yml` files, where a var may also stand under a package's name."""
+    found: dict[str, list[Any]] = {}
+    for path in sorted(folder.rglob("dbt_project.yml")):
+        for name, value in (load_yaml(path).get("vars") or {}).items():
+            for key, item in [(name, value), *(value.items() if isinstance(value, dict) else [])]:
+                found.setdefault(str(key), []).append(item)
+    return found
+
+
+def _check_names(graph: Graph) -> None:
+    """Suites, asset checks and the var `changes` all go by name."""
+    names = Counter(node.name for node in graph.values() if node.kind not in ("raw", "recorded", "external"))
+    if repeated := [name for name, count in names.items() if count > 1]:
+        raise GputraceError(f"Two models, seeds or tests are called {repeated[0]}. Give yours another name.")
+    recorded = {node.relation for node in graph.values() if node.kind == "recorded"}
+    for node in graph.values():
+        if node.is_model and (node.schema == "raw" or node.relation in recorded):
+            raise GputraceError(f"gputrace itself writes {node.relation}. Give {node.name} another schema.")

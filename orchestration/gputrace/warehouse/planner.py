@@ -1,21 +1,24 @@
 """Decides which slices of which models and checks are out of date.
 
 A slice is one source's rows in a table, or one day's or shard's. Its fingerprint covers the lake partitions and the
-code upstream of it for that source. The warehouse keeps the fingerprints that it was built with in `meta.slices`.
+code upstream of it for that source. A model that is not sliced, such as a user's own, has the one slice `WHOLE`.
+The warehouse keeps the fingerprints that it was built with in `meta.slices`.
 """
 
 from dataclasses import dataclass, field
 from functools import cache
 
 from gputrace.checks.raw import suite_fingerprint
-from gputrace.checks.suites import Suite, model_suites, schema_entry
+from gputrace.checks.results import ALL
+from gputrace.checks.suites import Suite, Suites, schema_entry
 from gputrace.home.catalog import Catalog, Partition
 from gputrace.project import fingerprint
 from gputrace.sources import get_source
 from gputrace.warehouse.graph import Graph, Node
 
-Slice = tuple[str, str]  # source, and `all` or a numbered partition
+Slice = tuple[str, str]  # source, and `all` or a day or shard
 Fingerprints = dict[str, dict[Slice, str]]  # by step: a node's id, `suite:<id>` or RAW_CHECKS
+WHOLE: Slice = (ALL, ALL)
 DEFINITION: Slice = ("", "")  # stands for the relation itself, which exists even with no rows
 RAW_CHECKS = "raw_checks"
 ANY_TABLE = "*"
@@ -23,40 +26,69 @@ ANY_TABLE = "*"
 
 @dataclass
 class Change:
-    stale: list[Slice] = field(default_factory=list)
-    gone: list[Slice] = field(default_factory=list)
-    recreate: bool = False  # no slice is kept
+    stale: list[Slice] = field(default_factory=list)  # to build
+    gone: list[Slice] = field(default_factory=list)  # to delete, the old versions of the stale ones included
+    recreate: bool = False  # the relation is new, or keeps none of its rows
 
 
 def suite_step(node: Node) -> str:
     return f"suite:{node.id}"
 
 
-def suite_of(node: Node, suites: dict[str, Suite]) -> Suite:
-    """The suite file's entries, after the schema where the model has a contract."""
-    contract = {column["name"]: column["data_type"] for column in node.columns}
-    has_contract = node.kind == "table" and contract and all(contract.values())
-    return ([schema_entry(contract)] if has_contract else []) + suites.get(node.name, [])
+def suite_of(node: Node, suites: Suites) -> Suite:
+    """The suite files' entries, after the schema where a shipped model has a contract."""
+    has_contract = node.is_shipped and node.kind == "table" and node.config.get("contract", {}).get("enforced")
+    contract = [schema_entry({column["name"]: column["data_type"] for column in node.columns})] if has_contract else []
+    return contract + suites.models.get(node.name, []) if node.is_model else []
 
 
-def wanted_fingerprints(graph: Graph, catalog: Catalog) -> Fingerprints:
+def is_built_whole(node: Node) -> bool:
+    """Whether it may mix sources, so that a change to any of them calls for all of it again."""
+    is_by_source = node.slice_by if node.kind == "test" else node.is_sliced
+    return (node.is_model or node.kind == "test") and not node.owner and not is_by_source
+
+
+def data_versions(graph: Graph, catalog: Catalog) -> dict[str, str]:
+    """For each node, a fingerprint of all the code and all the data upstream of it."""
+    versions: dict[str, str] = {}
+    for node in graph.values():
+        partitions = catalog.of(node.owner or "") if node.kind == "raw" else [*catalog.partitions.values()]
+        if node.kind in ("raw", "recorded", "external"):
+            inputs = sorted(p.fingerprint for p in partitions if node.kind != "raw" or node.name in p.tables)
+        else:
+            inputs = [versions[parent] for parent in node.parents]
+        versions[node.id] = fingerprint(node.code, inputs)
+    return versions
+
+
+def needed_nodes(graph: Graph, sources: list[str]) -> list[Node]:
+    """What is shared or belongs to these sources, and what a user's model reads of another source, which is empty."""
+    needed = {node.id for node in graph.values() if node.owner in (None, *sources)}
+    for node in reversed(graph.values()):
+        if node.id in needed and (is_built_whole(node) or node.owner not in (None, *sources)):
+            needed.update(node.parents)
+    return [node for node in graph.values() if node.id in needed]
+
+
+def wanted_fingerprints(graph: Graph, catalog: Catalog, suites: Suites) -> Fingerprints:
     """What an up-to-date warehouse of this catalogue holds."""
-    wanted: Fingerprints = {RAW_CHECKS: {}}
-    suites = model_suites()
-    nodes = [node for node in graph.values() if node.kind in ("view", "table", "test")]
-    for node in nodes:
-        if node.kind != "test" and node.owner in (None, *catalog.sources):
-            wanted[node.id] = {DEFINITION: node.code}
-    for source in catalog.sources:
-        lineage, raw_suite = _Lineage(graph, source, catalog.of(source)), suite_fingerprint(source)
-        wanted[RAW_CHECKS] |= {(source, p.name): fingerprint(p.fingerprint, raw_suite) for p in catalog.of(source)}
-        for node in nodes:
-            slices = lineage.slices(node)
-            # A view holds no rows: new data calls for its checks again, but not for the view.
-            if slices and node.kind != "view":
-                wanted.setdefault(node.id, {}).update(slices)
-            if slices and node.kind != "test" and (suite := suite_of(node, suites)):
-                wanted.setdefault(suite_step(node), {}).update({s: fingerprint(f, suite) for s, f in slices.items()})
+    versions = data_versions(graph, catalog)
+    lineages = [_Lineage(graph, source, catalog.of(source), versions) for source in catalog.sources]
+    raw_suites = {source: suite_fingerprint(suites.raw[source]) for source in catalog.sources}
+    wanted: Fingerprints = {
+        RAW_CHECKS: {key: fingerprint(p.fingerprint, raw_suites[p.source]) for key, p in catalog.partitions.items()}
+    }
+    for node in needed_nodes(graph, catalog.sources):
+        if not node.is_model and node.kind != "test":
+            continue
+        whole = {WHOLE: versions[node.id]}
+        by_source = {part: mark for lineage in lineages for part, mark in lineage.slices(node).items()}
+        # A source's view holds no rows: new data calls for its checks again, but not for the view.
+        slices = whole if is_built_whole(node) else {} if node.kind == "view" else by_source
+        wanted[node.id] = slices | ({DEFINITION: f"{node.code} {node.relation}"} if node.is_model else {})
+        if suite := suite_of(node, suites):
+            checked = by_source if node.owner or node.slice_by else whole
+            wanted[suite_step(node)] = {part: fingerprint(mark, suite) for part, mark in checked.items()}
     return wanted
 
 
@@ -66,39 +98,40 @@ def changes(built: Fingerprints, wanted: Fingerprints) -> dict[str, Change]:
         have, want = built.get(step, {}), wanted.get(step, {})
         if have != want:
             kept = {part for part in want if have.get(part) == want[part]}
-            # A new definition keeps no rows; the slices' own fingerprints cover it, so they all differ.
+            # The slices' own fingerprints cover the definition, so with a new one they all differ.
             found[step] = Change(
                 stale=sorted(set(want) - kept - {DEFINITION}),
                 gone=sorted(set(have) - kept - {DEFINITION}),
-                recreate=not kept - {DEFINITION},
+                recreate=DEFINITION in want and DEFINITION not in kept,
             )
     return found
 
 
 def filling_sources(graph: Graph, node: Node, sources: list[str]) -> list[str]:
     """The sources that can have rows in a model."""
-    return [source for source in sources if _Lineage(graph, source, []).upstream(node.id)[1]]
+    return [source for source in sources if _Lineage(graph, source, [], {}).upstream(node.id)[1]]
 
 
 class _Lineage:
     """The graph as one source sees it."""
 
-    def __init__(self, graph: Graph, source: str, partitions: list[Partition]) -> None:
-        self.graph, self.source, self.partitions = graph, get_source(source), partitions
+    def __init__(self, graph: Graph, source: str, partitions: list[Partition], versions: dict[str, str]) -> None:
+        self.graph, self.source, self.partitions, self.versions = graph, get_source(source), partitions, versions
         self.own_models = {node.name for node in graph.values() if node.owner == source}
         self.upstream = cache(self._upstream)
 
     def slices(self, node: Node) -> dict[Slice, str]:
         code, tables = self.upstream(node.id)
-        model = self.graph[node.tested] if node.tested else node
-        if not self.upstream(model.id)[1]:
+        if not self.upstream(node.tested or node.id)[1]:
             return {}
-        feeding = [p for p in self.partitions if ANY_TABLE in tables or tables & p.tables.keys()]
-        slice_by = node.meta.get("slice_by", model.meta.get("slice_by"))
+        is_by_part = (
+            node.slice_by and node.slice_by == self.source.slice_by and (node.is_sliced or node.kind != "table")
+        )
         groups: dict[str | None, list[str]] = {}
-        for partition in feeding:
-            group = self.source.slice_of(partition.name) if slice_by == self.source.slice_by else "all"
-            groups.setdefault(group if slice_by else "all", []).append(f"{partition.name}/{partition.fingerprint}")
+        for partition in self.partitions:
+            if ANY_TABLE in tables or tables & partition.tables.keys():
+                group = self.source.part_of(partition.name) if is_by_part else ALL
+                groups.setdefault(group, []).append(f"{partition.name}/{partition.fingerprint}")
         shared = groups.pop(None, [])
         return {(self.source.name, str(name)): fingerprint(code, shared, own) for name, own in groups.items()}
 
@@ -116,4 +149,6 @@ class _Lineage:
             return fingerprint(node.code, raw), frozenset([ANY_TABLE])
         parents = [self.upstream(parent) for parent in node.parents]
         tables = frozenset(table for _, upstream_tables in parents for table in upstream_tables)
+        if is_built_whole(node):
+            return self.versions.get(node.id, ""), tables
         return fingerprint(node.code, [code for code, _ in parents if code]), tables

@@ -12,8 +12,8 @@ import pyarrow as pa
 from gputrace.checks.results import CheckResult
 from gputrace.home.catalog import REJECTS, Catalog
 from gputrace.home.layout import FORMAT_VERSION, Home
-from gputrace.ingest.schema import raw_tables
-from gputrace.sql import identifier, literal
+from gputrace.sources import get_source
+from gputrace.sql import identifier, literal, quoted
 from gputrace.warehouse.graph import Graph
 from gputrace.warehouse.planner import Change, Fingerprints
 
@@ -82,7 +82,7 @@ def write_loads(connection: Connection, home: Home, catalog: Catalog) -> None:
         {"source": source, "table_name": table.name}
         | {key: table.meta.get(key) for key in ("published_rows", "published_files")}
         for source in catalog.sources
-        for table in raw_tables(source).values()
+        for table in get_source(source).schema.tables.values()
         if "sums_of" not in table.meta
     ]
     _replace(connection, "meta.declared_tables", declared)
@@ -101,13 +101,16 @@ def write_rejects(connection: Connection, home: Home, catalog: Catalog, change: 
             )
 
 
-def write_checks(connection: Connection, changed: dict[str, Change], results: dict[str, list[CheckResult]]) -> None:
-    """Replace the results of what was checked again; the others still hold."""
+def delete_checks(connection: Connection, changed: dict[str, Change]) -> None:
+    """Delete the results of what is gone or will be checked again. The others still hold."""
     gone = [f"{step} {source} {partition}" for step, change in changed.items() for source, partition in change.gone]
     connection.execute(
         "delete from audit.check_results where concat_ws(' ', step, source, source_partition) in (select unnest(?))",
         [gone or [""]],
     )
+
+
+def write_checks(connection: Connection, results: dict[str, list[CheckResult]]) -> None:
     rows = [{**asdict(r), "step": step, "checked_at": now()} for step, found in results.items() for r in found]
     _insert(connection, "audit.check_results", rows)
 
@@ -150,14 +153,15 @@ def write_comments(connection: Connection, graph: Graph, is_synthetic: bool) -> 
     }
     statements = []
     for node in graph.values():
-        if node.kind == "test" or (node.relation, None) not in stored:
+        if node.kind in ("test", "external", "ephemeral") or (node.relation, None) not in stored:
             continue
         text = ("SYNTHETIC DATA. " if is_synthetic else "") + node.description
         if stored[node.relation, None] != text:
             kind = "view" if node.kind in ("raw", "view") else "table"
-            statements.append(f"comment on {kind} {node.relation} is {literal(text)}")
+            statements.append(f"comment on {kind} {quoted(node.relation)} is {literal(text)}")
+        relation = quoted(node.relation)
         statements += [
-            f"comment on column {node.relation}.{identifier(column['name'])} is {literal(column['description'])}"
+            f"comment on column {relation}.{identifier(column['name'])} is {literal(column['description'])}"
             for column in node.columns
             if stored.get((node.relation, column["name"]), column["description"]) != column["description"]
         ]
@@ -171,6 +175,10 @@ def _replace(connection: Connection, table: str, rows: list[dict[str, Any]]) -> 
 
 def _insert(connection: Connection, table: str, rows: list[dict[str, Any]]) -> None:
     if rows:
-        connection.register("new_rows", pa.Table.from_pylist(rows))
+        # The project in GPUTRACE_PROJECT may declare fewer columns than there are now.
+        declared = {row[0] for row in connection.execute(f"describe {table}").fetchall()}
+        connection.register(
+            "new_rows", pa.Table.from_pylist(rows).select([name for name in rows[0] if name in declared])
+        )
         connection.execute(f"insert into {table} by name select * from new_rows")
         connection.unregister("new_rows")

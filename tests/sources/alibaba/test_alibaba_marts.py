@@ -3,6 +3,7 @@ import shutil
 from pytest import approx
 
 from gputrace.sources.alibaba.sample import write_days
+from gputrace.warehouse import batches
 from support.homes import build, cli, marts, rows
 
 HOUR = 24 * 111 + 10
@@ -89,12 +90,13 @@ def test_verify_recounts_pods_from_the_lake(trace):
     assert "20 of 20" in cli("verify", "--home", trace / "home", "--jobs", 20).out
 
 
-def test_incremental_equals_full_and_leaves_loaded_days_alone(tmp_path, trace):
+def test_a_day_at_a_time_equals_all_at_once_and_leaves_loaded_days_alone(tmp_path, trace, monkeypatch):
     earlier = shutil.copytree(trace / "input", tmp_path / "earlier")
     write_days(earlier, [110], 24 * 100, hours=(6, 10, 23), zipped=False, seed=1)
     build(tmp_path / "home", "alibaba", earlier, days="109-110", no_summary=True)
+    monkeypatch.setattr(batches, "MEMORY_FOR_A_ROW", 10**12)
     update = build(tmp_path / "home", "alibaba", trace / "input")
-    touched = {part.partition(".")[0] for change in update.draft.changes.values() for _, part in change.stale}
-    assert touched == {"all", "day-5", "day-110", "day-111", "job_execution_summary"}
+    touched = {part for slices in update.values() for _, part in slices}
+    assert touched == {"all", "day-5", "day-110", "day-111"}
     assert marts(tmp_path / "home") == marts(trace / "home")
-    assert build(tmp_path / "home", "alibaba", trace / "input").draft is None
+    assert build(tmp_path / "home", "alibaba", trace / "input") == {}

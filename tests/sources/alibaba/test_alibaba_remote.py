@@ -3,15 +3,15 @@ from unittest import mock
 
 import pytest
 
+from gputrace.build import plan as pipeline_plan
+from gputrace.build.load import Settings
+from gputrace.build.steps import Build
 from gputrace.errors import GputraceError
 from gputrace.home.layout import Home
 from gputrace.ingest.source import Request
-from gputrace.pipeline import plan as pipeline_plan
-from gputrace.pipeline.build import Build
-from gputrace.pipeline.load import Settings
-from gputrace.sources.alibaba import SOURCE, entries, plan, remote
+from gputrace.sources.alibaba import SOURCE, plan, remote
 from gputrace.sources.alibaba.sample import write_days, write_summary
-from support.homes import cli, read
+from support.homes import cli, ingest, read
 from support.server import serving
 
 PODS = "asi_opensource_pod_hourly.zip"
@@ -39,7 +39,6 @@ def day_bytes(copy, day):
 
 
 def test_one_day_costs_its_own_bytes_and_survives_dropped_connections(tmp_path, copy, server, monkeypatch):
-    monkeypatch.setattr(entries, "PIECE_BYTES", 30_000)
     server.drops, server.statuses = [9000, 9000, 12_000], [503]
     fetched = read(tmp_path, "alibaba", server.url(f"data/{PODS}"), days="109")
     assert fetched.tables == read(tmp_path, "alibaba", copy / PODS, days="109").tables
@@ -61,7 +60,7 @@ def test_the_publisher_defaults_to_one_day_and_a_large_transfer_needs_yes(tmp_pa
     monkeypatch.setattr(plan, "PUBLISHER", server.url("data/"))
     monkeypatch.setattr(pipeline_plan, "LARGE_TRANSFER_BYTES", 1000)
     tasks = SOURCE.plan(Request(None, {"no_summary": True}), Home(tmp_path), [])
-    assert {SOURCE.slice_of(task.name) for task in tasks} == {"day-109"}
+    assert {SOURCE.part_of(task.name) for task in tasks} == {"day-109"}
     assert tasks[0].transfer_bytes == day_bytes(copy, 109)
     assert not any("summary" in path for path, _ in server.requests)
     said = cli("build", "alibaba", "--home", tmp_path, expect=2).err
@@ -89,10 +88,9 @@ def test_spoilt_bytes_are_found_by_the_crc(tmp_path, server):
 
 
 def test_a_changed_archive_stops_the_load_which_goes_on_from_the_finished_day(tmp_path, server):
-    def ingest():
+    def load():
         with Build.open(Home(tmp_path), Settings()) as build:
-            build.add("alibaba", Request(server.url(f"data/{PODS}"), {"days": "109-110"}), lambda question: None)
-            return build.ingest("alibaba")
+            return ingest(build, "alibaba", server.url(f"data/{PODS}"), days="109-110")
 
     archive = server.files[f"data/{PODS}"]
     day_110 = range(archive.index(b"day=110/hour=00") - 100, archive.index(b"day=111/hour=00"))
@@ -103,9 +101,9 @@ def test_a_changed_archive_stops_the_load_which_goes_on_from_the_finished_day(tm
 
     server.before_body = republish
     with pytest.raises(GputraceError, match="changed while it was being read"):
-        ingest()
+        load()
     server.requests.clear()
-    assert [partition.name for partition in ingest()] == ["day-109.pod_hourly", "day-110.pod_hourly"]
+    assert [partition.name for partition in load()] == ["day-109.pod_hourly", "day-110.pod_hourly"]
     starts = [int(wanted.removeprefix("bytes=").partition("-")[0]) for _, wanted in server.requests]
     assert any(start in day_110 for start in starts)
     assert not any(archive.index(b"day=109/hour=00") <= start < day_110.start for start in starts)

@@ -3,11 +3,10 @@ import shutil
 import pyarrow.parquet as pq
 import pytest
 
+from gputrace.build.load import Settings
+from gputrace.build.steps import Build
 from gputrace.home.layout import Home
-from gputrace.ingest.source import Request
-from gputrace.pipeline.build import Build
-from gputrace.pipeline.load import Settings
-from support.homes import build, cli, marts, rows
+from support.homes import build, cli, finish, ingest, marts, rows
 from support.sacct import record, waiting, write_export, write_log
 
 JANUARY = [
@@ -49,9 +48,8 @@ def load_all(home, *requests):
     """Several loads with one transformation."""
     with Build.open(Home(home), Settings()) as opened:
         for origin, options in requests:
-            opened.add("slurm", Request.typed(origin and str(origin), options), lambda question: None)
-            opened.ingest("slurm")
-        opened.publish()
+            ingest(opened, "slurm", origin, **options)
+        finish(opened)
 
 
 @pytest.fixture(scope="module")

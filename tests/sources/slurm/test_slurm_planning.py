@@ -4,12 +4,13 @@ import shutil
 
 import pytest
 
+from gputrace.build import inbox, load
+from gputrace.build.steps import Build
 from gputrace.errors import GputraceError, UsageError
 from gputrace.home.layout import Home, write_json
 from gputrace.ingest.source import Request
-from gputrace.pipeline import inbox, load
-from gputrace.pipeline.build import Build
 from gputrace.sources import get_source
+from support.homes import ingest
 from support.sacct import COLUMNS, record, write_export, write_log
 from support.server import serving
 
@@ -20,17 +21,14 @@ class Lake:
 
     def load(self, origin=None, cluster="ours", **options):
         """How many partitions were read."""
-        request = Request.typed(origin and str(origin), {"cluster": cluster, **options})
-        self.build.add("slurm", request, lambda question: None)
-        return len(self.build.ingest("slurm"))
+        return len(ingest(self.build, "slurm", origin, cluster=cluster, **options))
 
     def refresh(self):
-        self.build.add_refresh("slurm")
-        return len(self.build.ingest("slurm"))
+        return len(self.build.ingest("slurm", self.build.plan_refresh("slurm")))
 
     def held(self, table="sacct"):
         """Each partition's cluster, zone and rows, oldest first."""
-        partitions = sorted(self.build.catalog.of("slurm"), key=lambda partition: partition.facts["revision"])
+        partitions = sorted(self.build.catalog().of("slurm"), key=lambda partition: partition.facts["revision"])
         return [
             (p.options["cluster"], p.options.get("timezone"), p.tables[table].loaded)
             for p in partitions
@@ -93,7 +91,7 @@ def test_a_changed_reader_reads_again_what_is_still_there(lake, export, tmp_path
     lake.load(write_export(tmp_path / "gone.txt", record(2), record(3)))
     lake.load(export, gpu_logs=write_log(tmp_path / "logs/1-gpu01.csv", ("10:00:00", 0, 5)).parent)
     (tmp_path / "gone.txt").unlink()
-    for partition in lake.build.catalog.of("slurm"):
+    for partition in lake.build.catalog().of("slurm"):
         partition.reader = "older"
     assert lake.refresh() == 2
     assert lake.held() == [("ours", "UTC", 2), ("ours", "UTC", 1)]
@@ -158,13 +156,13 @@ def test_a_sample_with_another_seed_replaces_the_last(lake, tmp_path):
     for seed in (0, 0, 1):
         lake.build.add_sample("slurm", get_source("slurm").write_sample(tmp_path, 0.02, seed))
         read.append(len(lake.build.ingest("slurm")))
-    assert (read, len(lake.build.catalog.of("slurm"))) == ([4, 0, 4], 4)
+    assert (read, len(lake.build.catalog().of("slurm"))) == ([4, 0, 4], 4)
 
 
 def test_hashing_stays_on_and_needs_its_salt(lake, export):
     lake.load(export, hash_users=True)
     lake.load(write_export(export, record(2)))
-    assert [partition.options["hash_users"] for partition in lake.build.catalog.of("slurm")] == [True, True]
+    assert [partition.options["hash_users"] for partition in lake.build.catalog().of("slurm")] == [True, True]
     salt = lake.build.home.root / "slurm.salt"
     assert salt.stat().st_mode & 0o777 == 0o600
     salt.unlink()
@@ -185,7 +183,7 @@ def test_an_export_in_the_inbox_finds_its_cluster(lake, tmp_path, name, stated, 
     first = write_export(tmp_path / "first.txt", record(1, Cluster="linux"), columns=f"Cluster|{COLUMNS}")
     lake.load(first, "Our Lab", timezone="Europe/Oslo")
     home = lake.build.home
-    write_json(home.root / "catalog.json", lake.build.catalog._as_json())
+    write_json(home.root / "catalog.json", lake.build.catalog()._as_json())
     columns = f"Cluster|{COLUMNS}" if stated else COLUMNS
     path = write_export(home.inbox / name, record(2, Cluster=stated), columns=columns)
     assert inbox.identify(path) == ("slurm", Request(str(path), {"cluster": cluster, "timezone": zone}))

@@ -6,11 +6,11 @@ import boto3
 import pytest
 from moto.server import ThreadedMotoServer
 
+from gputrace.build import plan
 from gputrace.errors import GputraceError, UsageError
+from gputrace.files import bucket
 from gputrace.home.layout import Home
-from gputrace.ingest import bucket
 from gputrace.ingest.source import Request
-from gputrace.pipeline import plan
 from gputrace.sources.supercloud import SOURCE, copies, remote
 from support.homes import cli, read
 from support.server import serving
@@ -34,7 +34,7 @@ def folder(tmp_path):
 
 
 @pytest.fixture(scope="module")
-def endpoint():
+def mirror():
     server = ThreadedMotoServer("127.0.0.1", 0, verbose=False)
     server.start()
     url = f"http://127.0.0.1:{server.get_host_and_port()[1]}"
@@ -45,12 +45,6 @@ def endpoint():
         s3.put_object(Bucket="mirror", Key=remote.RELEASE + name, Body=content.encode(), ACL="public-read")
     yield f"{url}/mirror/"
     server.stop()
-
-
-@pytest.fixture
-def mirror(endpoint, monkeypatch):
-    monkeypatch.setattr(bucket, "PAGE_KEYS", 2)
-    return endpoint
 
 
 @pytest.fixture
@@ -168,14 +162,12 @@ def test_a_stream_goes_on_after_dropped_connections(monkeypatch, honours_range, 
     with serving({"object": content}) as server:
         server.honours_range, server.drops, server.statuses = honours_range, list(drops), [503]
         assert stream(server, len(content)) == content
-        assert server.requests[2] == ("object", "bytes=9000-")
+        assert server.requests[2] == ("object", f"bytes=9000-{len(content) - 1}")
         assert server.bytes_sent == len(content) + (0 if honours_range else sum(drops))
 
 
 def test_an_object_that_differs_from_its_listing_is_refused():
     with serving({"object": b"0123456789"}) as server:
-        for size, etag in ((10, "older"), (5, "")):
-            with pytest.raises(GputraceError, match="changed after it was listed"):
+        for size, etag in ((10, "older"), (5, ""), (11, "")):
+            with pytest.raises(GputraceError, match="not the file that was expected"):
                 stream(server, size, etag)
-        with pytest.raises(GputraceError, match="cut short"):
-            stream(server, 11)

@@ -5,10 +5,10 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
+from gputrace.build.plan import plan_request
 from gputrace.home.catalog import Catalog
 from gputrace.home.layout import Home
 from gputrace.ingest.source import Request
-from gputrace.pipeline.plan import plan_request
 from gputrace.sources.supercloud import SOURCE, files
 from support.homes import build, cli, rows
 from support.supercloud import CPU, GPU, LOG, job, lines, minutely, seconds, three_shards, write
@@ -172,9 +172,9 @@ def test_shards_add_up_and_only_new_ones_are_transformed(tmp_path, monkeypatch, 
     assert "2 of 100 shards are loaded, 1 of them partial" in coverage()[2]
 
     monkeypatch.setattr(files, "PUBLISHED_GPU_FILES", 4)
-    changes = build(home, "supercloud", folder, shards="0").draft.changes
-    assert changes["model.gputrace.int_telemetry_hours"].stale == [("supercloud", "shard-0")]
-    assert "model.gputrace.jobs" not in changes
+    changes = build(home, "supercloud", folder, shards="0")
+    assert changes["int_telemetry_hours"] == [("supercloud", "shard-0")]
+    assert "jobs" not in changes
     assert telemetry() == ["loaded", "loaded", "loaded", "not_loaded", "not_published"]
     assert coverage()[:2] == (3, 4)
     assert "1 are not loaded and 1 are not published. 2 of 100 shards are loaded, 0 of" in coverage()[2]

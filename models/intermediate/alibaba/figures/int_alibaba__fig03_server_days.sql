@@ -1,4 +1,4 @@
-{{ config(materialized='sliced_table', meta={'slice_by': 'hours'}) }}
+{{ config(materialized='incremental', meta={'slice_by': 'hours'}) }}
 
 select
     source,
@@ -6,7 +6,7 @@ select
     machine_id,
     {{ alibaba_gpu_family() }} as gpu_family,
     arg_max(last_gpus, last_hour) as gpus,
-    {{ current_partition() }} as source_partition
+    {{ alibaba_partition() }} as source_partition
 from (
     select
         source,

@@ -1,4 +1,4 @@
-{{ config(materialized='sliced_table', meta={'slice_by': 'hours'}) }}
+{{ config(materialized='incremental', meta={'slice_by': 'hours'}) }}
 
 with servers as (
     select
@@ -15,6 +15,6 @@ select
     {{ alibaba_gpu_family() }} as gpu_family,
     avg(round_even((hp_gpus + unborrowed_gpus) / gpus, 6)) as hp_fraction,
     avg(round_even((least(hp_lp_gpus, gpus) + unborrowed_gpus) / gpus, 6)) as hp_lp_fraction,
-    {{ current_partition() }} as source_partition
+    {{ alibaba_partition('min(trace_hour) // 24') }} as source_partition
 from servers
 group by all

@@ -1,4 +1,4 @@
-{{ config(materialized='sliced_table', meta={'slice_by': 'hours'}) }}
+{{ config(materialized='incremental', meta={'slice_by': 'hours'}) }}
 
 with servers as (
     select
@@ -23,6 +23,6 @@ select
     sum(if(has_cores and whole >= request_gpus, free - whole, 0)) as fractional_gpus,
     sum(if(has_cores and whole < request_gpus, whole, 0)) as stranded_gpus,
     sum(if(has_cores, 0, least(free, request_gpus))) as short_of_cpu_gpus,
-    {{ current_partition() }} as source_partition
+    {{ alibaba_partition('min(trace_hour) // 24') }} as source_partition
 from servers
 group by all

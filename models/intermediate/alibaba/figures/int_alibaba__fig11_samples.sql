@@ -1,4 +1,4 @@
-{{ config(materialized='sliced_table', meta={'slice_by': 'hours'}) }}
+{{ config(materialized='incremental', meta={'slice_by': 'hours'}) }}
 
 select
     source,
@@ -8,6 +8,6 @@ select
     {{ alibaba_gpu_family() }} as gpu_family,
     coalesce(received_gibps, 0) as received_gibps,
     coalesce(sent_gibps, 0) as sent_gibps,
-    {{ current_partition() }} as source_partition
+    source_partition
 from {{ this_slice('alibaba_server_hours') }}
 where {{ alibaba_in_week() }} and gpus = 8 and has_network_row and job_types in {{ alibaba_job_mixes() }}

@@ -1,4 +1,4 @@
-{{ config(materialized='sliced_table', meta={'slice_by': 'hours'}) }}
+{{ config(materialized='incremental', meta={'slice_by': 'hours'}) }}
 
 with hours as (
     select
@@ -15,6 +15,6 @@ with hours as (
 select
     'alibaba' as source,
     *,
-    {{ current_partition() }} as source_partition
+    {{ alibaba_partition('trace_hour // 24') }} as source_partition
 from hours
-qualify row_number() over (partition by workload_id order by gpus desc, trace_hour asc) = 1
+qualify row_number() over (partition by workload_id, trace_hour // 24 order by gpus desc, trace_hour asc) = 1

@@ -1,4 +1,4 @@
-{{ config(materialized='sliced_table', meta={'slice_by': 'hours'}) }}
+{{ config(materialized='incremental', meta={'slice_by': 'hours'}) }}
 
 with pods as materialized (
     select * from {{ ref('int_alibaba__fig_week_pods') }}
@@ -6,6 +6,7 @@ with pods as materialized (
 
 bins as (
     select
+        day,
         'cpu_cores_per_gpu' as measure,
         job_type,
         cpu_cores_per_gpu as upper_edge,
@@ -20,6 +21,7 @@ bins as (
     ] %}
         union all
         select
+            day,
             '{{ measure }}' as measure,
             job_type,
             ({{ alibaba_bin(measure, top, bins) }} + 1) * ({{ top }}::double / {{ bins }}) as upper_edge,
@@ -33,6 +35,6 @@ bins as (
 
 select
     'alibaba' as source,
-    *,
-    {{ current_partition() }} as source_partition
+    * exclude (day),
+    {{ alibaba_partition() }} as source_partition
 from bins

@@ -1,4 +1,4 @@
-{{ config(materialized='sliced_table', meta={'slice_by': 'hours'}) }}
+{{ config(materialized='incremental', meta={'slice_by': 'hours'}) }}
 
 select
     'alibaba' as source,
@@ -17,6 +17,6 @@ select
     sum(requested_gpus) as requested,
     sum(gpu_util_pct) as util_sum,
     count(gpu_util_pct) as readings,
-    {{ current_partition() }} as source_partition
+    {{ alibaba_partition('min(day)') }} as source_partition
 from {{ ref('stg_alibaba__pod_hourly') }}
 group by all

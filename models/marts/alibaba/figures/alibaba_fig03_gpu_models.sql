@@ -4,7 +4,7 @@ with servers as (
         source,
         gpu_family,
         arg_max(gpus, day::varchar) as last_gpus
-    from {{ this_slice('int_alibaba__fig03_server_days') }}
+    from {{ ref('int_alibaba__fig03_server_days') }}
     group by source, gpu_family, machine_id
 )
 

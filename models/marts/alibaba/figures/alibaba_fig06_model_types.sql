@@ -5,7 +5,7 @@ with sums as (
         {{ alibaba_gpu_family() }} as gpu_family,
         model_type,
         sum(held) as held
-    from {{ this_slice('int_alibaba__fig_pod_sums') }}
+    from {{ ref('int_alibaba__fig_pod_sums') }}
     where {{ alibaba_in_week() }} and requests_gpus
     group by all
 ),

@@ -3,5 +3,5 @@ select
     gpu_family,
     avg(hp_fraction) as hp_fraction,
     avg(hp_lp_fraction) as hp_lp_fraction
-from {{ this_slice('int_alibaba__fig08_hours') }}
+from {{ ref('int_alibaba__fig08_hours') }}
 group by source, gpu_family

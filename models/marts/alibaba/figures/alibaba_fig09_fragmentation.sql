@@ -7,7 +7,7 @@ with means as (
         avg(fractional_gpus) as fractional_gpus,
         avg(stranded_gpus) as stranded_gpus,
         avg(short_of_cpu_gpus) as short_of_cpu_gpus
-    from {{ this_slice('int_alibaba__fig09_hours') }}
+    from {{ ref('int_alibaba__fig09_hours') }}
     group by all
 )
 

@@ -6,7 +6,7 @@ with mixes as (
         count(*) as server_hours,
         quantile_cont(received_gibps, {{ fractions }}) filter (received_gibps > 0.001) as received,
         quantile_cont(sent_gibps, {{ fractions }}) filter (sent_gibps > 0.001) as sent
-    from {{ this_slice('int_alibaba__fig11_samples') }}
+    from {{ ref('int_alibaba__fig11_samples') }}
     group by source, job_types
 )
 

@@ -1,4 +1,4 @@
-{{ config(meta={'slice_by': 'hours'}) }}
+{{ config(materialized='incremental', meta={'slice_by': 'hours'}) }}
 
 with servers as (
     select
@@ -51,7 +51,7 @@ select
     sizes.job_gpus,
     sum(if(cluster is null, 0, floor(slots / sizes.job_gpus)))::bigint as jobs_across_switches,
     sum(if(switch_id is null, 0, floor(slots / sizes.job_gpus)))::bigint as jobs_within_a_switch,
-    {{ current_partition() }} as source_partition
+    {{ alibaba_partition() }} as source_partition
 from pools
 cross join unnest([128, 256]) as sizes (job_gpus)
 group by source, day, gpu_family, sizes.job_gpus

@@ -3,7 +3,7 @@ with hours as (
         source,
         sum(if(is_fraction, pod_rows, 0)) / sum(pod_rows) as of_pods,
         sum(if(is_fraction, requested, 0)) / sum(requested) as of_requests
-    from {{ this_slice('int_alibaba__fig_pod_sums') }}
+    from {{ ref('int_alibaba__fig_pod_sums') }}
     where {{ alibaba_in_week() }} and hour % 2 = 0 and requests_gpus and priority = 'HP'
     group by source, day, hour
 )

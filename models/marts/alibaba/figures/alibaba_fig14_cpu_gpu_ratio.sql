@@ -4,7 +4,7 @@ with counts as (
         job_type,
         upper_edge as cpu_cores_per_gpu,
         sum(pod_rows)::bigint as pod_rows
-    from {{ this_slice('int_alibaba__fig_pod_histograms') }}
+    from {{ ref('int_alibaba__fig_pod_histograms') }}
     where measure = 'cpu_cores_per_gpu'
     group by all
 )

@@ -6,7 +6,7 @@ with counts as (
         upper_edge,
         sum(pod_rows)::bigint as pod_rows,
         sum(value_sum) as value_sum
-    from {{ this_slice('int_alibaba__fig_pod_histograms') }}
+    from {{ ref('int_alibaba__fig_pod_histograms') }}
     where measure != 'cpu_cores_per_gpu'
     group by all
 )

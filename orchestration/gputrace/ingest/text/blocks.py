@@ -1,29 +1,27 @@
 """Bytes in any usual encoding and line end, cut into UTF-8 blocks of whole lines."""
 
 import codecs
+import json
+import re
 from collections.abc import Iterator
+from functools import lru_cache
+from itertools import chain
 from typing import IO
 
 from gputrace.errors import GputraceError
-from gputrace.ingest.limits import MAX_LINE_BYTES
+from gputrace.files.limits import MAX_LINE_BYTES
 
 BLOCK_BYTES = 8 << 20
 QUOTED_LINES = 20  # a quoted field may hold this many lines
 
 
 def utf8_blocks(stream: IO[bytes], label: str) -> Iterator[bytes]:
-    """The stream without its byte-order mark, and UTF-16 transcoded. Blocks end anywhere."""
-    head = stream.read(4)
-    encoding = _utf16_form(head)
-    if encoding is None:
-        yield head.removeprefix(codecs.BOM_UTF8) + stream.read(BLOCK_BYTES)
-        yield from iter(lambda: stream.read(BLOCK_BYTES), b"")
-        return
-    decoder = codecs.getincrementaldecoder(encoding)()
+    """The stream without its byte-order mark, as UTF-8 if it was UTF-16. Blocks end anywhere."""
+    head = stream.read(4 + BLOCK_BYTES)
+    blocks = chain([head], iter(lambda: stream.read(BLOCK_BYTES), b""))
     try:
-        yield (decoder.decode(head) + decoder.decode(stream.read(BLOCK_BYTES & ~1))).encode()
-        while block := stream.read(BLOCK_BYTES):
-            yield decoder.decode(block).encode()
+        for text in codecs.iterdecode(blocks, json.detect_encoding(head), "surrogateescape"):
+            yield text.encode(errors="surrogateescape")
     except UnicodeError as error:
         raise GputraceError(f"{label} is neither UTF-8 nor UTF-16 text. Save it as UTF-8.") from error
 
@@ -38,7 +36,7 @@ def line_blocks(stream: IO[bytes], label: str) -> Iterator[tuple[int, int, bytes
             if data.endswith(b"\r"):  # its LF may open the next block
                 data, held_back = data[:-1], b"\r"
             data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-        _refuse_long_line(data, line, label)
+        _check_line_length(data, line, label)
         cut = _last_record_end(data)
         rest = data[cut:] + held_back
         if cut:
@@ -50,11 +48,15 @@ def line_blocks(stream: IO[bytes], label: str) -> Iterator[tuple[int, int, bytes
 
 
 def decode(data: bytes) -> str:
-    """UTF-8, else the Windows code page that spreadsheets save in."""
-    try:
-        return data.decode()
-    except UnicodeDecodeError:
-        return data.decode("cp1252", errors="replace")
+    """Each run of bytes beyond ASCII is decoded by itself, so that a bad byte harms nothing around it."""
+    return re.sub(rb"[\x80-\xff]+", lambda run: _as_utf8(run[0]), data).decode()
+
+
+@lru_cache(maxsize=4096)
+def _as_utf8(run: bytes) -> bytes:
+    from bs4 import UnicodeDammit
+
+    return str(UnicodeDammit(run, ["utf-8", "windows-1252", "latin-1"]).unicode_markup).encode()
 
 
 def _count_lines(data: bytes, end: int) -> int:
@@ -62,13 +64,6 @@ def _count_lines(data: bytes, end: int) -> int:
 
     # Several times quicker than bytes.count, and it lets other threads run.
     return int(np.count_nonzero(np.frombuffer(data, np.uint8, end) == 10))
-
-
-def _utf16_form(head: bytes) -> str | None:
-    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
-    zeros = [byte == 0 for byte in head]
-    return {(False, True, False, True): "utf-16-le", (True, False, True, False): "utf-16-be"}.get(tuple(zeros))  # type: ignore[arg-type]
 
 
 def _last_record_end(data: bytes) -> int:
@@ -86,7 +81,7 @@ def _last_record_end(data: bytes) -> int:
     return last
 
 
-def _refuse_long_line(data: bytes, first_line: int, label: str) -> None:
+def _check_line_length(data: bytes, first_line: int, label: str) -> None:
     start = 0
     while len(data) - start > MAX_LINE_BYTES:
         end = data.rfind(b"\n", start, start + MAX_LINE_BYTES + 1)

@@ -2,13 +2,18 @@
 
 import re
 import unicodedata
-from datetime import datetime
+from datetime import UTC, date, datetime
+
+import dateutil.parser
 
 YEARS = range(1990, 2100)
-MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-_CLOCK = r"(?:[T ,_-]+(\d{1,2}):(\d\d)(?::(\d\d)(?:[.,](\d{1,9}))?)? ?([ap]m)?)? ?(?:z|utc|gmt|\+00(?::?00)?)?"
-_DATE = r"(\d{1,4}|[a-z]{3,9})([-/. ]+)(\d{1,2}|[a-z]{3,9})[-/., ]+(\d{1,4})"
-_PATTERN = re.compile(_DATE + _CLOCK, re.IGNORECASE)
+STATED_OFFSET = r"(\d ?(z|utc|gmt)|:\d\d([.,]\d+)? ?([ap]m ?)?[-+]\d\d(:?\d\d)?)$"  # how such a time ends
+# dateutil makes a date of almost anything, so only three parts of a date, then perhaps a time, are given to it.
+_SHAPE = re.compile(
+    r"(\d{1,4}|[a-z]{3,9})([-/. ]+)(\d{1,2}|[a-z]{3,9})[-/., ]+(\d{1,4})"
+    r"(?:[T ,_-]+(\d{1,2}:\d\d[\d:.,]*(?: ?[ap]m)?))? ?(z|utc|gmt|\+00(?::?00)?|(?(5)[-+]\d\d(?::?\d\d)?))?",
+    re.IGNORECASE,
+)
 
 
 class AmbiguousDate(Exception):
@@ -24,13 +29,26 @@ def shows_day_first(text: str) -> bool | None:
 
 
 def parse_time(text: str, day_first: bool | None = None) -> datetime:
-    """Raises ValueError with the reason, or AmbiguousDate where `day_first` is needed and unknown."""
-    match = _PATTERN.fullmatch(unicodedata.normalize("NFKC", text))  # spreadsheets write no-break spaces
+    """The time as printed, or in UTC if it states an offset.
+
+    Raises ValueError with the reason, or AmbiguousDate where `day_first` is needed and unknown.
+    """
+    time = _parse(text, day_first)
+    return time.astimezone(UTC).replace(tzinfo=None) if time.tzinfo else time
+
+
+def parse_date(text: str, day_first: bool | None = None) -> date:
+    """The day as printed, whatever time and offset follow it."""
+    return _parse(text, day_first).date()
+
+
+def _parse(text: str, day_first: bool | None) -> datetime:
+    match = _SHAPE.fullmatch(unicodedata.normalize("NFKC", text))  # spreadsheets write no-break spaces
     if not match:
         if re.fullmatch(r"\d{5}([.,]\d+)?", text):
             raise ValueError("looks like a spreadsheet's serial number; save dates as YYYY-MM-DD HH:MM:SS")
         raise ValueError("is not a date; write it as YYYY-MM-DD HH:MM:SS")
-    first, mark, second, third, hours, minutes, seconds, fraction, half = match.groups()
+    first, mark, second, third, clock, offset = match.groups()
     if len(first) == 4 and first.isdigit():
         year, month, day = first, second, third
     elif len(third) != 4:
@@ -43,15 +61,12 @@ def parse_time(text: str, day_first: bool | None = None) -> datetime:
         raise AmbiguousDate(text)
     else:
         year, month, day = third, first, second
-    hour = int(hours or 0)
-    if half:
-        hour = hour % 12 + 12 * (half.lower() == "pm")
+    if int(year) not in YEARS:
+        raise ValueError(f"is outside the years {YEARS[0]} to {YEARS[-1]}")
     try:
-        month_number = MONTHS.index(month[:3].lower()) + 1 if month.isalpha() else int(month)
-        microseconds = int((fraction or "0").ljust(6, "0")[:6])
-        time = datetime(int(year), month_number, int(day), hour, int(minutes or 0), int(seconds or 0), microseconds)
+        time = dateutil.parser.parse(f"{year}-{month}-{day} {clock or '0:00'}{(offset or '').upper()}")
+        if time.day != int(day):  # dateutil swaps day and month where that makes them fit
+            raise ValueError
     except ValueError:
         raise ValueError("is not a date of the calendar") from None
-    if time.year not in YEARS:
-        raise ValueError(f"is outside the years {YEARS[0]} to {YEARS[-1]}")
     return time

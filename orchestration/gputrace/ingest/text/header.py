@@ -42,7 +42,7 @@ def find_header(block: bytes, columns: Sequence[Column], label: str) -> tuple[He
         header = _as_header(decode(block[start : end - 1]), tuple(columns), number)
         start = end
         if not _missing(header, columns):
-            _refuse_repeats(header, label)
+            _check_no_repeats(header, label)
             return header, block[end:]
         if best is None or len(header.places) > len(best.places):
             best = header
@@ -77,7 +77,7 @@ def _missing(header: Header, columns: Sequence[Column]) -> list[str]:
     return [column.name for column in columns if not column.optional and column.name not in header.places]
 
 
-def _refuse_repeats(header: Header, label: str) -> None:
+def _check_no_repeats(header: Header, label: str) -> None:
     keys = [name_key(name) for name in header.names]
     for name, place in header.places.items():
         if keys.count(keys[place]) > 1:

@@ -9,7 +9,7 @@ from typing import IO, Any
 import numpy as np
 
 from gputrace.errors import GputraceError
-from gputrace.ingest.limits import MAX_JSON_DEPTH, MAX_JSON_RECORD_BYTES
+from gputrace.files.limits import MAX_JSON_DEPTH, MAX_JSON_RECORD_BYTES
 from gputrace.ingest.text.blocks import utf8_blocks
 
 _GAP = re.compile(r"[\s,]*")
@@ -20,7 +20,7 @@ def json_records(stream: IO[bytes], label: str) -> Iterator[tuple[int, Any, str]
     """(line, value, text) of each element."""
     decoder = codecs.getincrementaldecoder("utf-8")(errors="replace")
     blocks = (decoder.decode(block) for block in utf8_blocks(stream, label))
-    text = next(blocks)
+    text = next(blocks, "")
     if not text.strip():
         raise GputraceError(f"{label} is empty. Download it again.")
     if not text.lstrip().startswith("["):
@@ -29,7 +29,7 @@ def json_records(stream: IO[bytes], label: str) -> Iterator[tuple[int, Any, str]
         )
     counted, at, line = 0, text.index("[") + 1, 1
     parser = json.JSONDecoder()
-    _refuse_deep(text[at:], label)
+    _check_depth(text[at:], label)
     while True:
         at = _GAP.match(text, at).end()  # type: ignore[union-attr]
         line, counted = line + text.count("\n", counted, at), at
@@ -51,13 +51,13 @@ def json_records(stream: IO[bytes], label: str) -> Iterator[tuple[int, Any, str]
                     f"record is over the limit of {MAX_JSON_RECORD_BYTES:,} bytes. Download it again."
                 ) from error
             text, at, counted = text[at:] + more, 0, 0
-            _refuse_deep(text, label)
+            _check_depth(text, label)
             continue
         yield line, value, text[at:end]
         at = end
 
 
-def _refuse_deep(text: str, label: str) -> None:
+def _check_depth(text: str, label: str) -> None:
     """`text` starts between two elements of the array. Taking out the strings is slow, so it is the second opinion."""
     if _depth(text) >= MAX_JSON_DEPTH and _depth(_STRING.sub("", text)) >= MAX_JSON_DEPTH:
         raise _too_deep(label)

@@ -15,12 +15,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from gputrace.ingest.parallel import ordered_map
 from gputrace.ingest.rows import Reject, Rows
 from gputrace.ingest.schema import Column
 from gputrace.ingest.text.blocks import QUOTED_LINES, decode, line_blocks
 from gputrace.ingest.text.header import Header, find_header, name_key
 from gputrace.ingest.text.values import NULL_WORDS, Converter, is_plain, null_where
+from gputrace.parallel import ordered_map
 
 Result = TypeVar("Result")
 
@@ -131,7 +131,7 @@ class TextTable:
         for line, fields in self.records(block):
             if self._is_no_row(fields):
                 continue
-            if reason := self.misfit(fields):
+            if reason := self.shape_problem(fields):
                 rejects.append(Reject(line, reason, block.text_of(line)))
             else:
                 numbers.append(line)
@@ -153,14 +153,14 @@ class TextTable:
                 try:
                     unquoted = next(reader)
                     # A stray quote must not swallow the rows below it.
-                    if reader.line_num == 1 or not self.misfit(unquoted):
+                    if reader.line_num == 1 or not self.shape_problem(unquoted):
                         fields, used = unquoted, reader.line_num
                 except csv.Error:
                     pass
             yield block.first_line + index, fields
             index += used
 
-    def misfit(self, fields: list[str]) -> str | None:
+    def shape_problem(self, fields: list[str]) -> str | None:
         """Why these fields cannot be a row. Empty fields beyond the named columns do no harm."""
         names = self.header.names
         if any(names[len(fields) :]) or any(field.strip() for field in fields[len(names) :]):

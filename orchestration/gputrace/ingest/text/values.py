@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 
 from gputrace.errors import GputraceError
 from gputrace.ingest.schema import Column
-from gputrace.ingest.text.dates import YEARS, AmbiguousDate, parse_time, shows_day_first
+from gputrace.ingest.text.dates import YEARS, AmbiguousDate, parse_date, parse_time, shows_day_first
 
 NULL_WORDS = ["", "NA", "N/A", "n/a", "None", "Unknown", "null", "NULL", "NaN", "nan", "\\N"]
 _NULL_KEYS = {word.casefold() for word in NULL_WORDS}
@@ -81,7 +81,7 @@ class Converter:
             "boolean": _boolean,
             "double": self._real,
             "timestamp": lambda text: parse_time(text, self.day_first),
-            "date": lambda text: parse_time(text, self.day_first).date(),
+            "date": lambda text: parse_date(text, self.day_first),
         }
         return parsers.get(column.data_type) or (lambda text: self._whole(text, column.arrow_type))
 
@@ -166,7 +166,7 @@ def optional_time(text: object) -> datetime | None:
     """One time from a format with no columns to learn from, such as JSON."""
     if isinstance(text, str) and len(text) == 19 and text[13] == text[16] == ":":
         with suppress(ValueError):  # the usual spelling, at a tenth of the cost
-            if (time := datetime.fromisoformat(text)).year in YEARS:
+            if (time := datetime.fromisoformat(text)).year in YEARS and not time.tzinfo:
                 return time
     if text is None or (isinstance(text, str) and text.strip().casefold() in _NULL_KEYS):
         return None

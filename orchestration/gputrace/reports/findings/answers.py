@@ -1,23 +1,32 @@
 """Runs the findings on a warehouse and writes their figures."""
 
 import csv
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import duckdb
 
 from gputrace.errors import explain
+from gputrace.findings.charts import Row
+from gputrace.findings.finding import Finding, Page
+from gputrace.findings.wording import listed
 from gputrace.progress import warn
 from gputrace.reports import drawing
-from gputrace.reports.charts import Row
-from gputrace.reports.findings import alibaba_demand, alibaba_fleet, idle, reclaim, supercloud, workloads
-from gputrace.reports.findings.finding import Finding
+from gputrace.reports.findings import idle, reclaim, workloads
 from gputrace.reports.findings.own_clusters import Loaded, series_column
-from gputrace.reports.wording import listed
-from gputrace.spreadsheet import inert_text
+from gputrace.sources import all_sources
+from gputrace.spreadsheet import escape_formula
 from gputrace.warehouse.connection import records
 
-PAGES = [idle.PAGE, reclaim.PAGE, workloads.PAGE, alibaba_demand.PAGE, alibaba_fleet.PAGE, supercloud.PAGE]
+
+def all_pages() -> list[Page]:
+    """The shared pages, with what the sources add to them, and then the sources' own."""
+    pages = {page.name: page for page in (idle.PAGE, reclaim.PAGE, workloads.PAGE)}
+    for page in (page for source in all_sources() for page in source.pages()):
+        known = pages.get(page.name)
+        pages[page.name] = replace(known, findings=known.findings + page.findings) if known else page
+    return list(pages.values())
 
 
 def answer_pages(
@@ -39,7 +48,7 @@ def answer_pages(
                 if page.source in (None, *sources)
             ],
         }
-        for page in PAGES
+        for page in all_pages()
     ]
 
 
@@ -86,4 +95,6 @@ def _write_csv(path: Path, rows: list[Row], synthetic: bool) -> None:
         writer = csv.writer(file)
         writer.writerow(rows[0] | mark)
         for row in rows:
-            writer.writerow(inert_text(value) if isinstance(value, str) else value for value in (row | mark).values())
+            writer.writerow(
+                escape_formula(value) if isinstance(value, str) else value for value in (row | mark).values()
+            )

@@ -1,9 +1,9 @@
 """Where GPU time goes, and the idle time within it."""
 
-from gputrace.reports.charts import Chart, Row, across, split
-from gputrace.reports.colours import CYAN, GREY, INDIGO, PALE, SAND, SOURCE_COLOURS, WINE
-from gputrace.reports.findings.finding import Page, Shown, grouped, in_each, largest, share, spread, total
-from gputrace.reports.wording import listed, number, percent
+from gputrace.findings.charts import Chart, Row, across, split
+from gputrace.findings.colours import CYAN, GREY, INDIGO, PALE, SAND, WINE
+from gputrace.findings.finding import Page, Shown, grouped, in_each, largest, share, spread, total
+from gputrace.findings.wording import BUCKETS, MINUTES, RUN_TIME, number
 
 PAGE = Page(
     "idle",
@@ -12,9 +12,6 @@ PAGE = Page(
     "is never counted as idle.",
     pooling="Your own clusters are added together on this page, except in the bars of the first chart.",
 )
-MINUTES = "GPU readings by the minute"
-BUCKETS = ("<1 min", "1-10 min", "10-60 min", "1-6 h", "6-24 h", ">24 h")
-RUN_TIME = "Run time of the job's last attempt"
 
 
 @PAGE.finding(
@@ -121,60 +118,6 @@ def idle_by_duration(rows: list[Row]) -> Shown:
         )
     ]
     return Shown(f"The idle share of observed minutes is, {reading}.", charts)
-
-
-@PAGE.finding(
-    "philly-clocks",
-    "Philly's two clocks, beside the published case study",
-    source="philly",
-    needs=MINUTES,
-    method="Philly's job times are UTC and its readings Pacific time. Ignoring the zone label (as printed) pairs each "
-    "job with readings from 7 or 8 hours later. The published columns are from Affinode's case study of the complete "
-    "trace, which does not say which it did; its publisher sells idle-GPU reclamation.",
-    sql="""
-    with published as (
-        select split_part(figure, ':', 1) as duration_bucket,
-            max(published) filter (figure like '%: jobs %') as published_jobs,
-            max(published) filter (figure like '%: gpu_hours %') as published_gpu_hours,
-            max(published) filter (figure like '%: idle_machine_minutes %') as published_idle_minutes,
-            bool_and(status != 'not_checked') as is_comparable
-        from audit.published_figures
-        where source = 'philly'
-        group by all
-    ),
-    ours as (
-        pivot (from marts.idle_by_duration where source = 'philly') on clock in ('utc', 'as_printed')
-        using max(jobs) as jobs, max(gpu_hours) as gpu_hours, max(idle_machine_minutes) as idle_minutes,
-            max(observed_machine_minutes) as observed_minutes, max(100 * idle_fraction) as idle_pct,
-            min(shortest_run_s) as shortest_run_s
-        group by duration_bucket
-    )
-    select * exclude (utc_shortest_run_s, as_printed_shortest_run_s)
-    from ours left join published using (duration_bucket)
-    order by least(utc_shortest_run_s, as_printed_shortest_run_s)
-    """,
-)
-def philly_clocks(rows: list[Row]) -> Shown:
-    clocks = {"utc": "with the clocks aligned", "as_printed": "as printed"}
-    idle = listed(
-        f"{percent(share(rows, f'{clock}_idle_minutes', f'{clock}_observed_minutes'))} {words}"
-        for clock, words in clocks.items()
-        if total(rows, f"{clock}_observed_minutes")
-    )
-    if all(row["is_comparable"] for row in rows):
-        ratios = (percent(share(rows, f"{clock}_idle_minutes", "published_idle_minutes")) for clock in clocks)
-        ending = f"our idle minutes come to {listed(ratios)} of the published total"
-    else:
-        ending = "this is not the complete real trace, so the published counts cannot be compared with ours"
-    series = across(rows, "duration_bucket", {"Aligned (UTC)": "utc_idle_pct", "As printed": "as_printed_idle_pct"})
-    colours = {"Aligned (UTC)": SOURCE_COLOURS["philly"], "As printed": GREY}
-    table = {"Run time": "duration_bucket"} | {
-        f"{measure_name}, {clock_name}": f"{clock}_{measure}"
-        for measure, measure_name in (("jobs", "Jobs"), ("gpu_hours", "GPU-hours"), ("idle_minutes", "Idle minutes"))
-        for clock, clock_name in (("published", "published"), ("utc", "aligned"), ("as_printed", "as printed"))
-    }
-    chart = Chart("columns", series, RUN_TIME, "Idle minutes, pooled (%)", order=BUCKETS, colours=colours)
-    return Shown(f"Philly's idle share is {idle}; {ending}.", [chart], table)
 
 
 @PAGE.finding(

@@ -1,9 +1,8 @@
 """How the load is spread over hours, months, virtual clusters and users."""
 
-from gputrace.reports.charts import Chart, Row, split
-from gputrace.reports.findings.finding import Section, Shown, in_each, largest, spread
-from gputrace.reports.findings.job_profiles import SECONDS
-from gputrace.reports.wording import number, percent
+from gputrace.findings.charts import Chart, Row, drawn_wait, split
+from gputrace.findings.finding import Section, Shown, in_each, largest, spread
+from gputrace.findings.wording import SECONDS, number, percent
 
 SECTION = Section()
 
@@ -115,38 +114,12 @@ def monthly(rows: list[Row]) -> Shown:
     """,
 )
 def virtual_clusters(rows: list[Row]) -> Shown:
-    series = split(rows, "series", _drawn_wait, "gpu_time_pct")
+    series = split(rows, "series", drawn_wait, "gpu_time_pct")
     chart = Chart(
         "points", series, "Mean wait (log scale)", "Share of GPU time (%)", log_x=True, x_ticks=SECONDS, x_unit="s"
     )
     shares = spread(rows, lambda own: own[0]["gpu_time_pct"])
     return Shown(f"The largest virtual cluster's share of GPU time is {shares}.", [chart])
-
-
-@SECTION.finding(
-    "helios-virtual-clusters",
-    "Helios: load and wait in each virtual cluster",
-    source="helios",
-    needs="a job log together with its capacity file",
-    method="Over the days on which a virtual cluster has GPUs assigned. The assignment is no hard quota, so the load "
-    "can pass 100%.",
-    sql="""
-    select source, cluster, virtual_cluster, avg(capacity_gpus) as mean_gpus,
-        100 * sum(held_gpu_hours) / sum(24 * capacity_gpus) as held_pct,
-        sum(mean_wait_s * gpu_jobs_submitted) / nullif(sum(gpu_jobs_submitted), 0) as mean_wait_s
-    from marts.helios_vc_daily
-    where capacity_gpus > 0 and held_gpu_hours is not null
-    group by all
-    order by held_pct desc
-    """,
-)
-def helios_virtual_clusters(rows: list[Row]) -> Shown:
-    series = split(rows, "source", _drawn_wait, "held_pct")
-    chart = Chart(
-        "points", series, "Mean wait (log scale)", "Assigned GPUs held (%)", log_x=True, x_ticks=SECONDS, x_unit="s"
-    )
-    low, high = percent(rows[-1]["held_pct"]), percent(rows[0]["held_pct"])
-    return Shown(f"Virtual clusters hold from {low} to {high} of the GPU time assigned to them.", [chart])
 
 
 @SECTION.finding(
@@ -177,7 +150,3 @@ def users(rows: list[Row]) -> Shown:
     series = {name: [(0, 0), *points] for name, points in split(rows, "series", "users_pct", "gpu_time_pct").items()}
     chart = Chart("lines", series, "Users, heaviest first (%)", "GPU time, cumulative (%)", y_max=100)
     return Shown(f"The share of GPU time that the top 5% of users hold is {top}.", [chart])
-
-
-def _drawn_wait(row: Row) -> float | None:
-    return None if row["mean_wait_s"] is None else max(row["mean_wait_s"], 1)

@@ -1,11 +1,11 @@
 """What jobs are like: their run time, size, wait and outcome."""
 
-from gputrace.reports.charts import Chart, Row, split
-from gputrace.reports.colours import CYAN, INDIGO, PALE, SAND, TEAL, WINE
-from gputrace.reports.findings.finding import Section, Shown, grouped, share, spread, total
+from gputrace.findings.charts import Chart, Row, split
+from gputrace.findings.colours import CYAN, INDIGO, PALE, SAND, TEAL, WINE
+from gputrace.findings.finding import Section, Shown, grouped, share, spread, total
+from gputrace.findings.wording import SECONDS
 
 SECTION = Section()
-SECONDS = {1.0: "1 s", 60.0: "1 min", 3600.0: "1 h", 86400.0: "1 d", 2592000.0: "30 d"}
 SIZES = {float(size): f"{size:g}" for size in (0.25, 1, 2, 4, 8, 16, 32, 64, 256, 1024)}
 OUTCOMES = {"completed": INDIGO, "cancelled": CYAN, "failed": WINE, "timeout": SAND, "node or memory": TEAL}
 

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import duckdb
 
-from gputrace.reports.charts import Row
-from gputrace.reports.colours import Style, source_style
-from gputrace.sources import all_sources
+from gputrace.findings.charts import Row
+from gputrace.findings.colours import Style, cluster_style
+from gputrace.sources import all_sources, source_styles
 from gputrace.sql import literal
 from gputrace.warehouse.connection import records
 
@@ -45,8 +45,9 @@ class Loaded:
     @property
     def styles(self) -> dict[str, Style]:
         """By series. They hold for the whole report, whichever clusters a chart lacks."""
-        return {source: source_style(source) for source in self.sources} | {
-            name: source_style(source, place)
+        styles = source_styles()
+        return styles | {
+            name: cluster_style(styles.get(source, Style()), place)
             for source, names in self.own_series.items()
             for place, name in enumerate(names)
         }

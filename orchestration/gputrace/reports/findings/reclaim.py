@@ -1,10 +1,10 @@
 """What could be done about idle time, and whose it is."""
 
-from gputrace.reports.charts import Chart, Row, split
-from gputrace.reports.colours import CYAN, INDIGO, SAND, WINE
-from gputrace.reports.findings.finding import Page, Shown, grouped, in_each, spread, total
+from gputrace.findings.charts import Chart, Row, split
+from gputrace.findings.colours import CYAN, INDIGO, SAND, WINE
+from gputrace.findings.finding import Page, Shown, grouped, in_each, spread, total
+from gputrace.findings.wording import percent
 from gputrace.reports.findings.idle import MINUTES
-from gputrace.reports.wording import percent
 
 PAGE = Page(
     "reclaim",

@@ -1,7 +1,7 @@
 """The Helios paper's characterization of jobs, for every source on common axes."""
 
+from gputrace.findings.finding import Page
 from gputrace.reports.findings import job_load, job_profiles
-from gputrace.reports.findings.finding import Page
 
 PAGE = Page(
     "workloads",

@@ -3,17 +3,28 @@
 from __future__ import annotations
 
 from pathlib import Path
+from types import MappingProxyType
 from typing import TYPE_CHECKING
 
-from gputrace.checks.recount import Counts, SpanRef
+from gputrace.findings.colours import Style
 from gputrace.home.catalog import Partition
 from gputrace.home.layout import Home
-from gputrace.ingest.source import Request, Source, Task
+from gputrace.ingest.recount import Counts, SpanRef
+from gputrace.ingest.source import Option, Request, Source, Task
 from gputrace.sources.alibaba.listing import list_local
 from gputrace.sources.alibaba.plan import plan_tasks
 
 if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
+    from gputrace.findings.finding import Page
     from gputrace.ingest.writer import PartitionWriter
+
+
+def _export_figures(connection: DuckDBPyConnection, folder: Path) -> list[Path]:
+    from gputrace.sources.alibaba.export_figures import export
+
+    return export(connection, folder)
 
 
 class Alibaba(Source):
@@ -24,9 +35,14 @@ class Alibaba(Source):
         'Li et al., "Heterogeneity at Hyperscale: Characterization and Scheduling of Large Production AI Clusters '
         'at Alibaba", OSDI 2026'
     )
-    options = frozenset({"days", "no_summary"})
+    options = (
+        Option("days", "Days to load, such as 109, 109-115 or 5,109-115."),
+        Option("no_summary", "Leave out the 1.2 GB execution summary.", bool),
+    )
+    style = Style("#D55E00", (5, 1.5), "o")
     partition_kind = "day"
     slice_by = "hours"
+    exports = MappingProxyType({"alibaba-figures": _export_figures})
 
     def plan(self, request: Request, home: Home, held: list[Partition]) -> list[Task]:
         return plan_tasks(request, home, held)
@@ -48,6 +64,11 @@ class Alibaba(Source):
         from gputrace.sources.alibaba.recount import recount
 
         return recount(lake, spans)
+
+    def pages(self) -> list[Page]:
+        from gputrace.sources.alibaba import findings_demand, findings_fleet
+
+        return [findings_demand.PAGE, findings_fleet.PAGE]
 
 
 SOURCE = Alibaba()

@@ -6,18 +6,18 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from gputrace.errors import GputraceError
-from gputrace.ingest import origin
-from gputrace.sources.alibaba.entries import Entry, open_entry, zip_entries
+from gputrace.files import origin
+from gputrace.files.entries import Archives, Entry
 
 PODS, SUMMARY = "pod_hourly", "job_execution_summary"
 # Each table with columns that only it has, by which a renamed folder or archive is recognised.
-TELLTALE_COLUMNS = {
+DISTINCTIVE_COLUMNS = {
     PODS: {"pod_id", "used_gpu_hours"},
     "server_hourly": {"server_id", "cpu_capacity_cores"},
     "network_hourly": {"server_id", "rx_gibps_avg"},
     SUMMARY: {"pod_id", "duration_hours"},
 }
-TABLES = tuple(TELLTALE_COLUMNS)
+TABLES = tuple(DISTINCTIVE_COLUMNS)
 _TABLE = re.compile("|".join(TABLES))
 _PLACE = re.compile(r"(?:^|/)day=(\d{1,4})/hour=([01]?\d|2[0-3])/[^/]+$")
 
@@ -97,16 +97,17 @@ def add_file(listing: Listing, path: Path, called: str) -> None:
         has_suffix = name.lower().endswith(".parquet")
         listing.add([Entry(path, name if has_suffix else f"{name}.parquet", path.stat().st_size)], folder)
     elif head.startswith(b"PK") or name.lower().endswith(".zip"):
-        listing.add(zip_entries(path, name), name)
+        with Archives() as archives:
+            listing.add(archives.entries(path, name), name)
 
 
 def _table_by_columns(entry: Entry) -> str | None:
     import pyarrow as pa
     import pyarrow.parquet as pq
 
-    with open_entry(entry, None) as file:
+    with Archives() as archives, archives.open(entry) as file:
         try:
             columns = {name.strip().lower() for name in pq.read_schema(file).names}
         except (pa.ArrowException, OSError):
             return None
-    return next((table for table, telltale in TELLTALE_COLUMNS.items() if telltale <= columns), None)
+    return next((table for table, distinctive in DISTINCTIVE_COLUMNS.items() if distinctive <= columns), None)

@@ -6,14 +6,14 @@ from itertools import groupby
 from pathlib import Path
 
 from gputrace.errors import GputraceError
+from gputrace.files import origin
+from gputrace.files.entries import crc_of
+from gputrace.files.hashes import content_hashes
 from gputrace.home.catalog import Partition
 from gputrace.home.layout import Home
-from gputrace.ingest import origin
-from gputrace.ingest.hashes import content_hashes
 from gputrace.ingest.source import Request, Task, parse_numbers
 from gputrace.progress import warn
 from gputrace.project import fingerprint
-from gputrace.sources.alibaba.entries import crc_of
 from gputrace.sources.alibaba.listing import PODS, SUMMARY, TABLES, Listing, TraceFile, list_local
 
 PUBLISHER = "https://tre-clusterdata.oss-cn-hangzhou.aliyuncs.com/cluster-trace-gpu-v2026/data/"

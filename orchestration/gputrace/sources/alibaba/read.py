@@ -10,12 +10,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from gputrace.ingest.parallel import ordered_map
+from gputrace.files.entries import Archives
 from gputrace.ingest.rows import Rows
 from gputrace.ingest.schema import RawTable
 from gputrace.ingest.writer import PartitionWriter
+from gputrace.parallel import ordered_map
 from gputrace.progress import byte_progress
-from gputrace.sources.alibaba.entries import open_entry
 from gputrace.sources.alibaba.listing import PODS, SUMMARY, TraceFile
 from gputrace.sources.alibaba.plan import Payload, ranges_text
 from gputrace.sources.alibaba.read_parquet import batches, conform
@@ -23,7 +23,7 @@ from gputrace.sources.alibaba.read_parquet import batches, conform
 CPU_SUMS, POD_FILES = "pod_hourly_cpu_sums", "pod_hourly_files"
 GPU_COLUMNS = ("gpu_request", "gpu_mem_request", "used_gpu_hours")
 SUM_KEYS = ("server_id", "priority_class")
-CONNECTIONS, FILES_AT_ONCE = 16, 4
+FILES_AT_ONCE = 6
 Opened = tuple[TraceFile, IO[bytes]]
 
 
@@ -68,18 +68,14 @@ def read_partition(payload: Payload, writer: PartitionWriter) -> None:
 
 
 def _opened(files: tuple[TraceFile, ...], writer: PartitionWriter) -> Iterator[Opened]:
-    """Remote files are fetched a few ahead of the reader, each over several connections."""
+    """Remote files are fetched a few ahead of the reader."""
     transfer = sum(file.entry.transfer_bytes for file in files)
-    if not transfer:
-        yield from ((file, open_entry(file.entry, writer.folder)) for file in files)
-        return
-    at_once = min(FILES_AT_ONCE, len(files))
-    with byte_progress(files[0].partition, transfer) as advance:
-
-        def fetch(file: TraceFile) -> Opened:
-            return file, open_entry(file.entry, writer.folder, CONNECTIONS // at_once, advance)
-
-        yield from ordered_map(fetch, files, at_once)
+    with Archives(writer.folder) as archives:
+        if not transfer:
+            yield from ((file, archives.open(file.entry)) for file in files)
+            return
+        with byte_progress(files[0].partition, transfer) as advance:
+            yield from ordered_map(lambda file: (file, archives.open(file.entry, advance)), files, FILES_AT_ONCE)
 
 
 def _read_hour(file: TraceFile, stream: IO[bytes], table: RawTable) -> _HourFile:

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from gputrace.errors import GputraceError
-from gputrace.ingest.origin import refuse_impostor
+from gputrace.files.origin import check_file_type
 from gputrace.ingest.rows import Rows
 from gputrace.ingest.schema import Column, RawTable
 
@@ -23,7 +23,7 @@ NOT_CONVERTIBLE = (pa.ArrowInvalid, pa.ArrowNotImplementedError)
 
 def batches(file: IO[bytes], label: str, table: RawTable, warnings: list[str]) -> Iterator[Rows]:
     """The declared columns, still in the file's types, with `line` counting its rows from 1."""
-    refuse_impostor(file.read(512), label)
+    check_file_type(file.read(512), label)
     try:
         metadata = pq.read_metadata(file)
         names = _declared_names(metadata.schema.to_arrow_schema().names, label, table, warnings)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pyarrow.dataset import field
 
-from gputrace.checks.recount import Counts, SpanRef, lake_rows
+from gputrace.ingest.recount import Counts, SpanRef, lake_rows
 
 
 def recount(lake: dict[str, list[Path]], spans: list[SpanRef]) -> dict[SpanRef, list[Counts]]:

@@ -2,16 +2,14 @@
 
 from urllib.parse import unquote, urlsplit
 
-import httpx
-
 from gputrace.errors import GputraceError
+from gputrace.files.download import download
+from gputrace.files.entries import Archives
+from gputrace.files.origin import check_file_type
+from gputrace.files.remote import NotFound, RangesIgnored, Remote, first_bytes, probe
 from gputrace.home.layout import Home
-from gputrace.ingest.download import Remote, client, download, http_errors_named, probe, retrying
-from gputrace.ingest.origin import refuse_impostor
 from gputrace.progress import warn
-from gputrace.sources.alibaba.entries import zip_entries
 from gputrace.sources.alibaba.listing import Listing, add_file
-from gputrace.sources.alibaba.ranges import RangesIgnored, remote_ranges
 
 # Where single days cannot be fetched, a file up to this size is downloaded whole.
 SMALL_FILE_BYTES = 100_000_000
@@ -39,10 +37,11 @@ def list_remote(url: str, tables: list[str], home: Home) -> Listing:
 def _add(listing: Listing, remote: Remote, home: Home) -> None:
     is_small = remote.size is not None and remote.size <= SMALL_FILE_BYTES
     try:
-        head = _head(remote)
-        refuse_impostor(head, remote.url)
+        head = first_bytes(remote, 64, needs_ranges=True)
+        check_file_type(head, remote.url)
         if not head.startswith(b"PAR1"):
-            listing.add(zip_entries(remote, remote.url), remote.name)
+            with Archives() as archives:
+                listing.add(archives.entries(remote, remote.url), remote.name)
             return
         if not is_small:
             raise GputraceError(f"{remote.url} is a large Parquet file. Download it and give its path to --from.")
@@ -54,27 +53,13 @@ def _add(listing: Listing, remote: Remote, home: Home) -> None:
     add_file(listing, download(remote, home), unquote(urlsplit(remote.url).path))
 
 
-def _head(remote: Remote) -> bytes:
-    with remote_ranges(remote) as read:
-        return read(0, 64 if remote.size is None else min(64, remote.size))
-
-
 def _is_data(remote: Remote) -> bool:
     """A folder's address may answer too, with an index page."""
-
-    def first_bytes() -> bytes:
-        with client() as http, http.stream("GET", remote.url, headers={"Range": "bytes=0-3"}) as response:
-            return next(response.raise_for_status().iter_raw(4), b"")
-
-    with http_errors_named(remote.url):
-        return remote.size != 0 and retrying()(first_bytes).startswith((b"PK", b"PAR1"))
+    return first_bytes(remote, 4).startswith((b"PK", b"PAR1"))
 
 
 def _probe_if_there(url: str) -> Remote | None:
     try:
         return probe(url)
-    except GputraceError as error:
-        # Object stores answer 403 for a missing file where listing is not allowed.
-        if isinstance(error.__cause__, httpx.HTTPStatusError) and error.__cause__.response.status_code in (403, 404):
-            return None
-        raise
+    except NotFound:
+        return None

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from gputrace.home.budget import Budget
-from gputrace.ingest.parallel import ordered_map
+from gputrace.parallel import ordered_map
 from gputrace.sources.alibaba.listing import PODS, SUMMARY
 from gputrace.sources.alibaba.plan import NETWORK_DAYS
 from gputrace.sources.alibaba.sample_fleet import Fleet

@@ -5,11 +5,13 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from gputrace.findings.colours import Style
 from gputrace.home.layout import Home
 from gputrace.ingest.archive_source import ArchiveSource, Pin
-from gputrace.ingest.source import Request, Task
+from gputrace.ingest.source import Option, Request, Task
 
 if TYPE_CHECKING:
+    from gputrace.findings.finding import Page
     from gputrace.ingest.writer import PartitionWriter
 
 
@@ -21,14 +23,16 @@ class Helios(ArchiveSource):
         'Hu et al., "Characterization and Prediction of Deep Learning Workloads in Large-Scale GPU Datacenters", '
         "SC 2021"
     )
-    options = frozenset({"cluster"})
+    options = (Option("cluster", "The cluster of a lone log file."),)
+    style = Style("#000000", (), "s")
     main_table = "cluster_log"
-    tables = ("cluster_log", "cluster_gpu_number")
-    pin = Pin(
-        "https://raw.githubusercontent.com/S-Lab-System-Group/HeliosData/"
-        "159f0caeec16600b9b6017862952a36aae01c43f/data.zip",
-        36_437_672,
-        "3d22a5f6c0ae669e2fcbfe4200fa9c48664507bc397c677bad8f085222c032ac",
+    pins = (
+        Pin(
+            "https://raw.githubusercontent.com/S-Lab-System-Group/HeliosData/"
+            "159f0caeec16600b9b6017862952a36aae01c43f/data.zip",
+            36_437_672,
+            "3d22a5f6c0ae669e2fcbfe4200fa9c48664507bc397c677bad8f085222c032ac",
+        ),
     )
 
     def read(self, task: Task, home: Home, writer: PartitionWriter) -> None:
@@ -40,6 +44,11 @@ class Helios(ArchiveSource):
         from gputrace.sources.helios.sample import write_archive
 
         return [Request(str(write_archive(folder / "synthetic-helios.zip", scale, seed)))]
+
+    def pages(self) -> list[Page]:
+        from gputrace.sources.helios import findings
+
+        return [findings.PAGE]
 
 
 SOURCE = Helios()

@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 import pyarrow as pa
 
 from gputrace.errors import GputraceError, UsageError
-from gputrace.ingest.origin import Member
+from gputrace.files.origin import Member
 from gputrace.ingest.rows import Rows
 from gputrace.ingest.schema import Column
 from gputrace.ingest.text.header import Header, find_header

@@ -5,12 +5,14 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from gputrace.checks.recount import Counts, SpanRef
+from gputrace.findings.colours import Style
 from gputrace.home.layout import Home
 from gputrace.ingest.archive_source import ArchiveSource, Pin
+from gputrace.ingest.recount import Counts, SpanRef
 from gputrace.ingest.source import Request, Task
 
 if TYPE_CHECKING:
+    from gputrace.findings.finding import Page
     from gputrace.ingest.writer import PartitionWriter
 
 
@@ -19,13 +21,15 @@ class Philly(ArchiveSource):
     title = "Microsoft Philly"
     licence = "CC BY 4.0"
     citation = 'Jeon et al., "Analysis of Large-Scale Multi-Tenant GPU Clusters for DNN Training Workloads", ATC 2019'
+    style = Style("#0072B2", (), "D")
     main_table = "cluster_job_log"
-    tables = ("cluster_job_log", "cluster_gpu_util", "cluster_cpu_util", "cluster_mem_util", "cluster_machine_list")
-    pin = Pin(
-        "https://media.githubusercontent.com/media/msr-fiddle/philly-traces/"
-        "29a1b87fa2d9ed80b83c9e3a37f3a88d382b031d/trace-data.tar.gz",
-        1_055_988_361,
-        "2037ccf63a725a02be718b0e1aeee6142c90b7f62d0d849295120e9f6ba13d2c",
+    pins = (
+        Pin(
+            "https://media.githubusercontent.com/media/msr-fiddle/philly-traces/"
+            "29a1b87fa2d9ed80b83c9e3a37f3a88d382b031d/trace-data.tar.gz",
+            1_055_988_361,
+            "2037ccf63a725a02be718b0e1aeee6142c90b7f62d0d849295120e9f6ba13d2c",
+        ),
     )
 
     def read(self, task: Task, home: Home, writer: PartitionWriter) -> None:
@@ -42,6 +46,11 @@ class Philly(ArchiveSource):
         from gputrace.sources.philly.recount import recount
 
         return recount(lake, spans)
+
+    def pages(self) -> list[Page]:
+        from gputrace.sources.philly import findings
+
+        return [findings.PAGE]
 
 
 SOURCE = Philly()

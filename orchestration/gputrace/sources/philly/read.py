@@ -6,7 +6,7 @@ from typing import IO
 import pyarrow.compute as pc
 
 from gputrace.errors import GputraceError
-from gputrace.ingest.origin import Member
+from gputrace.files.origin import Member
 from gputrace.ingest.rows import Rows
 from gputrace.ingest.text.table import TextTable
 from gputrace.ingest.writer import PartitionWriter

@@ -114,8 +114,8 @@ class GpuTable(TelemetryTable):
         keys = {"line": block.line_numbers, "time": fields.take(2 * first), "machine_id": machines}
         return pa.table(keys | _lists(values, widths))
 
-    def misfit(self, fields: list[str]) -> str | None:
-        if self.named_places and (reason := super().misfit(fields)):
+    def shape_problem(self, fields: list[str]) -> str | None:
+        if self.named_places and (reason := super().shape_problem(fields)):
             return f"{reason}; rows may differ in length only where the GPUs are the last columns, in order"
         return None if self._values(fields) else "the row has no values"
 

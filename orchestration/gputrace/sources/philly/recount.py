@@ -5,7 +5,7 @@ from pathlib import Path
 
 from pyarrow.dataset import field
 
-from gputrace.checks.recount import Counts, Reading, SpanRef, count_minutes, lake_rows
+from gputrace.ingest.recount import Counts, Reading, SpanRef, count_minutes, lake_rows
 
 BEHIND_UTC = {False: timedelta(hours=7), True: timedelta(hours=8)}  # by is_pst
 

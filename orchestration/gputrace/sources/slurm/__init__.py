@@ -5,10 +5,11 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from gputrace.checks.recount import Counts, SpanRef
+from gputrace.findings.colours import Style
 from gputrace.home.catalog import Partition
 from gputrace.home.layout import Home
-from gputrace.ingest.source import Request, Source, Task
+from gputrace.ingest.recount import Counts, SpanRef
+from gputrace.ingest.source import Option, Request, Source, Task
 from gputrace.sources.slurm.planning import Planner
 
 if TYPE_CHECKING:
@@ -20,7 +21,14 @@ class Slurm(Source):
     title = "Your Slurm clusters"
     licence = "the site's own data"
     citation = "the site's Slurm accounting"
-    options = frozenset({"cluster", "timezone", "capacity", "gpu_logs", "hash_users"})
+    options = (
+        Option("cluster", "The cluster's name."),
+        Option("timezone", "The zone that the files' times are in, such as Europe/Oslo. The default is UTC."),
+        Option("capacity", "A CSV file with the columns date and gpus.", is_path=True),
+        Option("gpu_logs", "A folder of nvidia-smi logs named <job id>-<node>.csv.", is_path=True),
+        Option("hash_users", "Store user names only as salted hashes.", bool),
+    )
+    style = Style("#CC79A7", (1, 1.2), "^")
     has_publisher = False
 
     def plan(self, request: Request, home: Home, held: list[Partition]) -> list[Task]:

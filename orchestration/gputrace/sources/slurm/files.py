@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from gputrace.errors import GputraceError
-from gputrace.ingest import origin
+from gputrace.files import origin
 
 _LOG_NAME = re.compile(r"(\d+(?:[_+]\d+)?)-(.+?)\.(?:csv|tsv|txt|log)(?:\.gz)?", re.IGNORECASE)
 

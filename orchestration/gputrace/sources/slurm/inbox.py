@@ -5,11 +5,11 @@ import re
 from pathlib import Path
 
 from gputrace.errors import GputraceError
+from gputrace.files import origin
 from gputrace.home.catalog import Catalog
 from gputrace.home.layout import Home
-from gputrace.ingest import origin
-from gputrace.ingest.schema import raw_tables
 from gputrace.ingest.source import Request
+from gputrace.sources.slurm import SOURCE
 from gputrace.sources.slurm.files import looks_like_export
 from gputrace.sources.slurm.planning import SACCT, newest, of_cluster, zone_of
 from gputrace.sources.slurm.read_lines import SacctTable
@@ -45,7 +45,7 @@ def request_for(path: Path) -> Request | None:
 
 def _stated_cluster(path: Path) -> str | None:
     with origin.file_member(path).open() as stream:
-        table = SacctTable(stream, path.name, raw_tables("slurm")[SACCT].file_columns)
+        table = SacctTable(stream, path.name, SOURCE.schema.tables[SACCT].file_columns)
         if "stated_cluster" not in table.header.places:
             return None
         names = next(table.read(lambda rows: rows.table["stated_cluster"].drop_null()))

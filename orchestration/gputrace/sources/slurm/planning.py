@@ -11,10 +11,10 @@ from pathlib import Path
 from typing import Any
 
 from gputrace.errors import GputraceError, UsageError
+from gputrace.files import origin
+from gputrace.files.hashes import content_hashes
 from gputrace.home.catalog import Partition
 from gputrace.home.layout import Home
-from gputrace.ingest import origin
-from gputrace.ingest.hashes import content_hashes
 from gputrace.ingest.source import Request, Task
 from gputrace.progress import count_text, say, warn
 from gputrace.project import fingerprint
@@ -92,7 +92,7 @@ class Planner:
     def _exports(self, place: str) -> list[Task]:
         found: dict[str, Any]
         if Request(place).is_remote:
-            from gputrace.ingest.download import probe
+            from gputrace.files.remote import probe
 
             if self.is_hashed:
                 raise UsageError("A download would put clear names in the home. Save the export and give its path.")

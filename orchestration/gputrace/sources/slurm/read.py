@@ -7,8 +7,8 @@ from typing import Any
 import pyarrow.compute as pc
 
 from gputrace.errors import GputraceError
+from gputrace.files import origin
 from gputrace.home.layout import Home
-from gputrace.ingest import origin
 from gputrace.ingest.rows import Rows
 from gputrace.ingest.source import Task
 from gputrace.ingest.text.table import TextTable
@@ -58,7 +58,7 @@ def _exports(given: Any, home: Home) -> Iterator[origin.Member]:
     if isinstance(given, Path):
         yield from _exports_at(given, given.name)
         return
-    from gputrace.ingest.download import download
+    from gputrace.files.download import download
 
     path = download(given, home)
     try:

@@ -14,14 +14,14 @@ JITTER = np.timedelta64(30, "s")  # a log's lines may be this far out of order
 class Clock:
     def __init__(self, zone: str) -> None:
         self.zone = ZoneInfo(zone)
-        self.skipped: set[datetime] = (
-            set()
-        )  # quarter hours that were printed and never happened: a sign of a wrong zone
+        # Quarter hours that were printed and never happened are a sign of a wrong zone.
+        self.skipped: set[datetime] = set()
 
-    def readings(self, printed: pa.Array) -> tuple[np.ndarray, np.ndarray]:
+    def readings(self, rows: pa.Table, name: str) -> tuple[np.ndarray, np.ndarray]:
         """Each time's earlier and later meaning in UTC, which are nearly always the same. NULL is NaT."""
-        times = np.array(printed.to_numpy(zero_copy_only=False), TIME)
-        early, late, known = times.copy(), times.copy(), ~np.isnat(times)
+        times = np.array(rows[name].to_numpy(), TIME)
+        early, late = times.copy(), times.copy()
+        known = ~np.isnat(times) & ~rows[f"{name}_is_utc"].to_numpy()
         if self.zone.key != "UTC" and known.any():
             epoch = np.datetime64(0, "us")
             quarters, places = np.unique((times[known] - epoch) // QUARTER_HOUR, return_inverse=True)
@@ -39,20 +39,18 @@ class Clock:
         return first, second
 
 
-def span_in_utc(
-    clock: Clock, submit: pa.Array, start: pa.Array, end: pa.Array, elapsed_s: pa.Array
-) -> tuple[pa.Array, pa.Array, pa.Array]:
+def span_in_utc(clock: Clock, rows: pa.Table) -> tuple[pa.Array, pa.Array, pa.Array]:
     """Start and End take the readings that agree best with Elapsed and with the order of events.
 
     Submit always takes the earlier one: it identifies the record, and so must not depend on what an export knew.
     """
-    submitted, _ = clock.readings(submit)
-    starts, ends = clock.readings(start), clock.readings(end)
+    submitted, _ = clock.readings(rows, "submit")
+    starts, ends = clock.readings(rows, "start"), clock.readings(rows, "end")
     started, ended = starts[0].copy(), ends[0].copy()
     for row in np.flatnonzero((starts[0] < starts[1]) | (ends[0] < ends[1])):
         choices = []
         for start_fold, end_fold in ((0, 0), (0, 1), (1, 1)):
-            first, last, elapsed = starts[start_fold][row], ends[end_fold][row], elapsed_s[row].as_py()
+            first, last, elapsed = starts[start_fold][row], ends[end_fold][row], rows["elapsed_raw"][row].as_py()
             run_s = (last - first) / np.timedelta64(1, "s")
             error = 0 if elapsed is None or np.isnan(run_s) else abs(run_s - elapsed)
             choices.append(((run_s < 0, error, first < submitted[row], last < submitted[row]), first, last))
@@ -67,8 +65,8 @@ class LogClock:
         self.clock = clock
         self.latest: np.datetime64 | None = None
 
-    def to_utc(self, printed: pa.Array) -> pa.Array:
-        early, late = self.clock.readings(printed)
+    def to_utc(self, rows: pa.Table) -> pa.Array:
+        early, late = self.clock.readings(rows, "timestamp")
         repeated = np.flatnonzero(early < late)
         if len(repeated) and self.latest is None and repeated[0] == 0 and repeated[-1] + 1 < len(early):
             # A log that begins in that hour and leaves it with no step back began in the second pass.

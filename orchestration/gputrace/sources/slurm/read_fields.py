@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 
 from gputrace.ingest.rows import Rows
 from gputrace.ingest.schema import Column
+from gputrace.ingest.text.dates import STATED_OFFSET
 from gputrace.ingest.text.values import Converter
 
 NO_TEXT = pa.scalar(None, pa.string())
@@ -26,6 +27,8 @@ def give_types(rows: Rows, columns: Iterable[Column], converter: Converter) -> N
     for column, values in texts.items():
         typed, bad = converter.convert(values, column)
         rows.set(column.name, typed)
+        if column.data_type == "timestamp":  # --timezone must not move a time that states its own offset
+            rows.set(f"{column.name}_is_utc", matches(values, STATED_OFFSET))
         reasons = bad | reasons
     rows.reject_at(reasons)
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import pyarrow.compute as pc
 
-from gputrace.ingest.origin import Member
+from gputrace.files.origin import Member
 from gputrace.ingest.rows import Rows
 from gputrace.ingest.schema import Column
 from gputrace.ingest.text.table import Block, TextTable
@@ -44,5 +44,5 @@ def gpu_log_rows(member: Member, columns: Sequence[Column], clock: Clock) -> Ite
             rows.set("timestamp", pc.replace_substring_regex(times, r"^(\d{4})/(\d\d)/(\d\d) ", r"\1-\2-\3 "))
             give_types(rows, columns, text.converter)
             rows.reject(pc.less(rows.table["index"], 0), "index is negative")
-            rows.set("timestamp_utc", log_clock.to_utc(rows.table["timestamp"].combine_chunks()))
+            rows.set("timestamp_utc", log_clock.to_utc(rows.table))
             yield rows

@@ -69,7 +69,7 @@ class SacctTable(TextTable):
                 elif {0, self.named_width - 1} & {*self.free} and not _RECORD_SIGN.search(line):
                     self.loose_lines.append(number)
                     fields = []
-                elif not self.misfit(fields) and (
+                elif not self.shape_problem(fields) and (
                     self._alignments(fields) or not self._alignments(fields[: self.named_width])
                 ):
                     fields[-1] = "|"  # an empty last field that was pushed out is no mere padding

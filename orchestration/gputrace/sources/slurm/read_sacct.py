@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from gputrace.errors import GputraceError
-from gputrace.ingest.origin import Member
+from gputrace.files.origin import Member
 from gputrace.ingest.rows import Rows
 from gputrace.ingest.text.header import Header
 from gputrace.ingest.writer import PartitionWriter
@@ -76,8 +76,9 @@ class ExportReader:
         derive(rows, "nodes", "node_list", expand_hostlist, pa.list_(pa.string()))
         if "elapsed_raw" not in text.header.places:
             derive(rows, "elapsed_raw", "elapsed", _seconds, pa.int64())
-        times = (rows.table[name].combine_chunks() for name in ("submit", "start", "end", "elapsed_raw"))
-        for name, values in zip(("submit_utc", "start_utc", "end_utc"), span_in_utc(self.clock, *times), strict=True):
+        for name, values in zip(
+            ("submit_utc", "start_utc", "end_utc"), span_in_utc(self.clock, rows.table), strict=True
+        ):
             rows.set(name, values)
         if self.salt is None:
             rows.rejects = [r._replace(raw_text=text.without_free_text(r.raw_text or "")) for r in rows.rejects]

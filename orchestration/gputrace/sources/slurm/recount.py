@@ -8,7 +8,7 @@ from typing import Any
 
 from pyarrow.dataset import field
 
-from gputrace.checks.recount import Counts, Reading, SpanRef, count_minutes, lake_rows
+from gputrace.ingest.recount import Counts, Reading, SpanRef, count_minutes, lake_rows
 
 Row = dict[str, Any]
 RESTARTED = ("REQUEUED", "PREEMPTED", "NODE_FAIL")

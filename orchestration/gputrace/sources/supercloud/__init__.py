@@ -5,15 +5,17 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from gputrace.checks.recount import Counts, SpanRef
+from gputrace.files import origin
+from gputrace.findings.colours import Style
 from gputrace.home.catalog import Partition
 from gputrace.home.layout import Home
-from gputrace.ingest import origin
-from gputrace.ingest.source import Request, Source, Task
+from gputrace.ingest.recount import Counts, SpanRef
+from gputrace.ingest.source import Option, Request, Source, Task
 from gputrace.sources.supercloud.copies import is_of_dataset
 from gputrace.sources.supercloud.plan import Planner
 
 if TYPE_CHECKING:
+    from gputrace.findings.finding import Page
     from gputrace.ingest.writer import PartitionWriter
 
 
@@ -22,7 +24,12 @@ class Supercloud(Source):
     title = "MIT Supercloud"
     licence = "CC BY-NC-ND 4.0 (no commercial use, and no sharing of changed copies)"
     citation = 'Samsi et al., "The MIT Supercloud Dataset", HPEC 2021'
-    options = frozenset({"shards", "labelled", "node_data"})
+    options = (
+        Option("shards", "Telemetry folders to add, such as 0-9."),
+        Option("labelled", "Add only the labelled jobs' telemetry.", bool),
+        Option("node_data", "Also download the 2.3 GB of node data.", bool),
+    )
+    style = Style("#009E73", (4, 1.2, 1, 1.2), "v")
     partition_kind = "shard"
     slice_by = "telemetry"
 
@@ -53,6 +60,11 @@ class Supercloud(Source):
         from gputrace.sources.supercloud.recount import recount
 
         return recount(lake, spans)
+
+    def pages(self) -> list[Page]:
+        from gputrace.sources.supercloud import findings
+
+        return [findings.PAGE]
 
 
 SOURCE = Supercloud()

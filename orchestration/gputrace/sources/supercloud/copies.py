@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from gputrace.errors import GputraceError
+from gputrace.files import origin
+from gputrace.files.hashes import content_hashes
+from gputrace.files.origin import Member
 from gputrace.home.layout import Home, read_json, write_json
-from gputrace.ingest import origin
-from gputrace.ingest.hashes import content_hashes
-from gputrace.ingest.origin import Member
 from gputrace.ingest.text.blocks import utf8_blocks
 from gputrace.sources.supercloud.files import LOG, File, identify
 
@@ -124,4 +124,4 @@ def is_of_dataset(member: Member) -> bool:
         return file.is_in_shard_folder
     # Other sites' exports are also called slurm-log.csv.
     with member.open() as stream:
-        return b"id_job" in next(utf8_blocks(stream, member.label))[:10_000].lower()
+        return b"id_job" in next(utf8_blocks(stream, member.label), b"")[:10_000].lower()

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from gputrace.ingest.origin import SYNTHETIC_MARK
+from gputrace.files.origin import SYNTHETIC_MARK
 
 LOG, LABELS, NODE_DATA, LISTING = "slurm_log", "labelled_jobids", "node_data", "gpu_listing"
 WHOLE_TABLES = (LOG, "tres_mapping", LABELS, NODE_DATA)

@@ -1,9 +1,9 @@
 """Which of a copy's files a request covers, as partitions."""
 
 from gputrace.errors import GputraceError
+from gputrace.files import origin
 from gputrace.home.catalog import Partition
 from gputrace.home.layout import Home
-from gputrace.ingest import origin
 from gputrace.ingest.source import Request, Task, parse_numbers
 from gputrace.progress import count_text, warn
 from gputrace.project import fingerprint

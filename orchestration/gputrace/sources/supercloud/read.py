@@ -7,14 +7,14 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from gputrace.errors import GputraceError
+from gputrace.files.origin import Member
 from gputrace.home.layout import Home
-from gputrace.ingest.origin import Member
-from gputrace.ingest.parallel import ordered_map
 from gputrace.ingest.rows import Rows
-from gputrace.ingest.schema import raw_tables
 from gputrace.ingest.text.table import TextTable
 from gputrace.ingest.writer import PartitionWriter
+from gputrace.parallel import ordered_map
 from gputrace.progress import byte_progress, count_text
+from gputrace.sources.supercloud import SOURCE
 from gputrace.sources.supercloud.copies import Load
 from gputrace.sources.supercloud.files import LABELS, LISTING, LOG, WHOLE_TABLES, File
 from gputrace.sources.supercloud.read_batches import Batch, Batcher, parse_batch
@@ -38,7 +38,7 @@ def labelled_ids(members: Iterable[Member]) -> set[str]:
     ids: set[str] = set()
     for member in members:
         with member.open() as stream:
-            table = TextTable(stream, member.label, raw_tables("supercloud")[LABELS].file_columns)
+            table = TextTable(stream, member.label, SOURCE.schema.tables[LABELS].file_columns)
             ids.update(*table.read(lambda rows: rows.table["id_job"].to_pylist()))
     return ids
 

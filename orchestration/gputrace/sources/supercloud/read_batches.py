@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from gputrace.errors import GputraceError
-from gputrace.ingest.origin import Member
+from gputrace.files.origin import Member
 from gputrace.ingest.rows import Reject, Rows
 from gputrace.ingest.schema import RawTable
 from gputrace.ingest.text.blocks import decode

@@ -9,7 +9,7 @@ from zoneinfo import ZoneInfo
 
 from pyarrow.dataset import field
 
-from gputrace.checks.recount import Counts, Reading, SpanRef, count_minutes, lake_rows
+from gputrace.ingest.recount import Counts, Reading, SpanRef, count_minutes, lake_rows
 
 NEW_YORK = ZoneInfo("America/New_York")
 EPOCH = datetime(1970, 1, 1)

@@ -4,13 +4,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
-import httpx
-
+from gputrace.files import origin
+from gputrace.files.bucket import Bucket, Object, locate
+from gputrace.files.download import download
+from gputrace.files.origin import Member
+from gputrace.files.remote import Remote, probe
 from gputrace.home.layout import Home
-from gputrace.ingest import origin
-from gputrace.ingest.bucket import Bucket, Object, locate
-from gputrace.ingest.download import Remote, client, download, probe
-from gputrace.ingest.origin import Member
 from gputrace.progress import say
 from gputrace.sources.supercloud.copies import Copy, local_copy
 from gputrace.sources.supercloud.files import LOG, File, identify
@@ -32,20 +31,17 @@ class Mirror(Copy):
     is_bucket = True
 
     def files(self, home: Home, shards: list[int] | None) -> list[File]:
-        with client() as http:
-            top = self._top_level(http)
-            objects = [item for item in top if not item.key.endswith("/")]
-            if shards != []:
-                say(f"Listing {self.bucket.url(self.prefix)}")
-                for folder in (item.key for item in top):
-                    # All GPU names are needed to tell which jobs have no file. There are eight times as many CPU files.
-                    if f"/{folder}".endswith("/gpu/") or (shards is None and _is_cpu(folder)):
-                        objects += self.bucket.objects(http, folder)
-                    elif _is_cpu(folder):
-                        objects += [
-                            o for shard in shards or [] for o in self.bucket.objects(http, f"{folder}{shard:04}/")
-                        ]
-        return [identify(*item) for item in objects if not origin.is_litter(item.key)]
+        top = self._top_level()
+        objects = [item for item in top if not item.key.endswith("/")]
+        if shards != []:
+            say(f"Listing {self.bucket.url(self.prefix)}")
+            for folder in (item.key for item in top):
+                # All GPU names are needed to tell which jobs have no file. There are eight times as many CPU files.
+                if f"/{folder}".endswith("/gpu/") or (shards is None and _is_cpu(folder)):
+                    objects += self.bucket.objects(folder)
+                elif _is_cpu(folder):
+                    objects += [item for shard in shards or [] for item in self.bucket.objects(f"{folder}{shard:04}/")]
+        return [identify(*item) for item in objects if not origin.is_os_metadata(item.key)]
 
     def members(self, files: list[File], home: Home) -> Iterator[Member]:
         return self.bucket.members([Object(file.name, file.size, file.version) for file in files])
@@ -53,13 +49,13 @@ class Mirror(Copy):
     def transfer_bytes(self, files: list[File], home: Home) -> int:
         return sum(file.size for file in files)
 
-    def _top_level(self, http: httpx.Client) -> list[Object]:
+    def _top_level(self) -> list[Object]:
         """The entries of the nearest folder that holds the log or telemetry."""
         folders = [self.prefix]
         for _ in range(SEARCHED_FOLDERS):
             if not folders:
                 break
-            entries = list(self.bucket.objects(http, folders.pop(0), one_level=True))
+            entries = self.bucket.objects(folders.pop(0), one_level=True)
             if any(identify(*e).table == LOG or f"/{e.key}".endswith(("/gpu/", "/cpu/")) for e in entries):
                 return entries
             folders += [entry.key for entry in entries if entry.key.endswith("/")]

@@ -1,0 +1,3 @@
+{% macro helios__entities() -%}
+    {{ return(['jobs', 'spans', 'placements', 'capacity', 'figures']) }}
+{%- endmacro %}

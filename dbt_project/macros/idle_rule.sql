@@ -1,0 +1,44 @@
+{#- The idle rule, worked through in int_telemetry_hours.sql. `matches` names a relation in which readings of one
+    GPU (`slot`, `observed_bits`, `active_bits`, `util_sum`) stand beside the row of int_span_hours that held it,
+    with `gpus`, the number of GPUs held on that machine. The result has a row for each span, machine and hour. -#}
+{% macro count_idle_minutes(matches) -%}
+    select
+        source,
+        job_key,
+        span_number,
+        machine_id,
+        trace_hour,
+        gpus,
+        bit_or(observed) as observed_minute_bits,
+        if(count(*) = gpus, bit_and(zeros), 0) as idle_minute_bits,
+        bit_or((observed != zeros)::bigint << (slot % 62)) as active_gpu_bits,
+        sum(bit_count(observed))::bigint as observed_gpu_minutes,
+        sum(bit_count(zeros))::bigint as idle_gpu_minutes,
+        sum(util_total) as util_sum,
+        sum(bit_count(observed) - last_shortfall * bit_count(observed & last_bit)) / 60 as observed_gpu_hours,
+        sum(bit_count(zeros) - last_shortfall * bit_count(zeros & last_bit)) / 60 as idle_gpu_hours,
+        sum(weighted_util_total) / 60 as util_gpu_hours,
+        source_partition
+    from (
+        select
+            source,
+            source_partition,
+            job_key,
+            span_number,
+            machine_id,
+            trace_hour,
+            slot,
+            gpus,
+            last_bit,
+            last_shortfall,
+            bit_or(observed_bits & held_bits) as observed,
+            observed & ~bit_or(active_bits) as zeros,
+            sum(util_sum) as util_total,
+            sum(util_sum * if(observed_bits & last_bit != 0, 1 - last_shortfall, 1)) as weighted_util_total
+        from {{ matches }}
+        where observed_bits & held_bits != 0
+        group by
+            source, source_partition, job_key, span_number, machine_id, trace_hour, slot, gpus, last_bit, last_shortfall
+    )
+    group by source, source_partition, job_key, span_number, machine_id, trace_hour, gpus
+{%- endmacro %}

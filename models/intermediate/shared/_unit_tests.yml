@@ -1,0 +1,82 @@
+unit_tests:
+  - name: the_worked_example_of_the_idle_rule
+    model: int_telemetry_hours
+    given:
+      - &span
+        input: ref('int_span_hours')
+        format: sql
+        rows: |
+          select 's' as source, 'c' as cluster, 1::ubigint as job_key, 1 as span_number, 'm' as machine_id,
+              [1, 2] as gpu_slots, 0::bigint as trace_hour, 30::bigint as held_bits, 16::bigint as last_bit,
+              0.5::double as last_shortfall
+      - input: ref('int_gpu_minutes')
+        format: sql
+        rows: |
+          select 's' as source, 1::ubigint as job_key, 'm' as machine_id, null::varchar as source_partition, gpu_index,
+              generate_subscripts(readings, 1) - 1 as trace_minute, unnest(readings)::double as gpu_util_pct
+          from (values (0, [90, 0, 0, 0, 0]), (1, [90, 0, 40, null, 0])) as gpus (gpu_index, readings)
+      - {input: ref('int_machine_gpu_hours'), rows: []}
+    expect:
+      rows:
+        - observed_minute_bits: 30
+          idle_minute_bits: 18
+          observed_gpu_minutes: 7
+          idle_gpu_minutes: 6
+          util_sum: 40
+          observed_gpu_hours: 0.1
+          idle_gpu_hours: 0.08333333333333333
+
+  - name: a_machine_is_not_idle_while_a_held_gpu_is_unread_and_other_clusters_do_not_count
+    model: int_telemetry_hours
+    given:
+      - *span
+      - input: ref('int_gpu_minutes')
+        format: sql
+        rows: |
+          select 's' as source, 1::ubigint as job_key, 'm' as machine_id, null::varchar as source_partition, gpu_index,
+              generate_subscripts(readings, 1) - 1 as trace_minute, unnest(readings)::double as gpu_util_pct
+          from (values (0, [0])) as gpus (gpu_index, readings) where false
+      - input: ref('int_machine_gpu_hours')
+        format: sql
+        # The span holds slots 1 and 2 in cluster c, and only the first of those has readings.
+        rows: |
+          select 's' as source, 'm' as machine_id, 0::bigint as trace_hour, 6::bigint as observed_bits,
+              0::bigint as active_bits, 0::double as util_sum, 'all' as source_partition, gpus.*
+          from (values ('c', 1), ('c', 3), ('other', 2)) as gpus (cluster, slot)
+    expect:
+      rows:
+        - {observed_minute_bits: 6, idle_minute_bits: 0, observed_gpu_minutes: 2, idle_gpu_minutes: 2}
+
+  - name: readings_are_summed_apart_where_a_span_starts_or_ends
+    model: int_machine_gpu_hours
+    given:
+      - *span
+      - input: ref('int_machine_readings')
+        format: sql
+        rows: |
+          select 's' as source, 'c' as cluster, 'm' as machine_id, null::varchar as source_partition,
+              range as trace_minute, [10 * range]::double[] as gpu_util_pct
+          from range(6)
+    expect:
+      rows:
+        - {observed_bits: 1, active_bits: 0, util_sum: 0}
+        - {observed_bits: 14, active_bits: 14, util_sum: 60}
+        - {observed_bits: 16, active_bits: 16, util_sum: 40}
+        - {observed_bits: 32, active_bits: 32, util_sum: 50}
+
+  - name: a_minute_belongs_to_a_span_when_it_begins_inside_it
+    model: int_span_hours
+    given:
+      - input: ref('int_placed_spans')
+        format: sql
+        rows: |
+          select 's' as source, 'c' as cluster, 1 as span_number, 'm' as machine_id, [1] as gpu_slots, job_key,
+              started_at::timestamp as started_at, ended_at::timestamp as ended_at
+          from (values
+              (1, '1970-01-01 00:00:30', '1970-01-01 00:04:30'),
+              (2, '1970-01-01 01:00:00', '1970-01-01 01:02:00')
+          ) as spans (job_key, started_at, ended_at)
+    expect:
+      rows:
+        - {job_key: 1, trace_hour: 0, held_bits: 30, last_bit: 16, last_shortfall: 0.5}
+        - {job_key: 2, trace_hour: 1, held_bits: 3, last_bit: 0, last_shortfall: 1}

@@ -1,0 +1,1 @@
+"""Planning a build, loading partitions, and the steps that Dagster runs."""

@@ -1,0 +1,45 @@
+"""Files and folders dropped into a home's inbox."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from gputrace.errors import GputraceError
+from gputrace.files.origin import is_os_metadata, kind_of
+from gputrace.home.layout import Home, read_json, write_json
+from gputrace.ingest.source import Request
+from gputrace.project import fingerprint
+from gputrace.sources import all_sources
+
+UNFINISHED = (".part", ".partial", ".crdownload", ".download", ".filepart", ".tmp")
+
+
+def stamps(home: Home) -> dict[str, str]:
+    """For each entry, oldest first, a value that keeps changing while it is being copied."""
+    found = []
+    for entry in home.inbox.glob("*"):
+        if is_os_metadata(entry.name) or entry.suffix.lower() in UNFINISHED:
+            continue
+        with suppress(FileNotFoundError):  # renamed or deleted while we looked
+            stats = [path.stat() for path in [entry, *sorted(entry.rglob("*"))]]
+            stamp = fingerprint([(stat.st_size, stat.st_mtime_ns) for stat in stats])
+            found.append((stats[0].st_ctime, entry.name, stamp))
+    return {name: stamp for _, name, stamp in sorted(found)}
+
+
+def identify(path: Path) -> tuple[str, Request]:
+    """The source that an entry belongs to, and how to load it."""
+    kind_of(path)  # names an LFS pointer or a web page for what it is
+    for source in all_sources():
+        if request := source.claims(path):
+            return source.name, request
+    raise GputraceError(f"{path.name} is not recognised as any source's data. Load it with `gputrace build --from`.")
+
+
+def problems(home: Home) -> dict[str, str]:
+    """Why entries that are still in the inbox were not loaded, by name."""
+    saved = read_json(home.root / "inbox.json") or {}
+    return {name: reason for name, reason in saved.items() if (home.inbox / name).exists()}
+
+
+def save_problems(home: Home, reasons: dict[str, str]) -> None:
+    write_json(home.root / "inbox.json", reasons)

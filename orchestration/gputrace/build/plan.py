@@ -1,0 +1,89 @@
+"""What a build has to load, and whether it may."""
+
+import json
+import shlex
+import shutil
+from collections.abc import Callable
+from dataclasses import replace
+
+from gputrace.build.load import folder_of, is_whole, stored_origin
+from gputrace.errors import GputraceError
+from gputrace.home.catalog import Catalog, Partition
+from gputrace.home.layout import Home
+from gputrace.ingest.source import Request, Source, Task, flag_of
+from gputrace.progress import say, size_text, warn
+
+LARGE_TRANSFER_BYTES = 500_000_000
+
+
+def plan_request(home: Home, catalog: Catalog, source: Source, request: Request) -> list[Task]:
+    """The partitions of the request that the home does not hold as they are."""
+    tasks = []
+    for task in source.plan(request, home, catalog.of(source.name)):
+        held = catalog.partitions.get((source.name, task.name))
+        if held and held.content == task.content and source.has_current_reader(held) and is_whole(home, held):
+            # The same data from a new place: refreshes look there from now on.
+            held.origin = stored_origin(home, task.request.origin)
+        else:
+            tasks.append(task)
+    return tasks
+
+
+def plan_refresh(home: Home, catalog: Catalog, source: Source) -> list[Task]:
+    """Partitions whose local origin or reader changed. Never goes online, and never loads less than is held."""
+    groups: dict[str, list[Partition]] = {}
+    for partition in sorted(catalog.of(source.name), key=lambda partition: partition.loaded_at):
+        groups.setdefault(json.dumps([partition.origin, partition.options], sort_keys=True), []).append(partition)
+    tasks: dict[str, Task] = {}
+    for partitions in groups.values():
+        request = replace(remembered_request(home, partitions[0]), only=frozenset(p.name for p in partitions))
+        if request.is_remote:
+            if not all(map(source.has_current_reader, partitions)):
+                warn(f"{source.name}: the reader has changed. To read it again: {_command(source, request)}")
+            continue
+        try:
+            planned = plan_request(home, catalog, source, request)
+        except (GputraceError, OSError) as error:
+            warn(f"{source.name}: keeping the lake's copy, because its origin is gone or unreadable: {error}")
+            continue
+        for task in planned:
+            held = catalog.partitions.get((source.name, task.name))
+            if held and task.inputs < held.inputs:
+                warn(f"{source.name}: keeping the lake's copy of {task.name}, because {request.origin} has lost files.")
+            elif not held or held in partitions:
+                tasks[task.name] = replace(task, allowed_rejects_pct=held.rejected_pct if held else 0)
+    return list(tasks.values())
+
+
+def remembered_request(home: Home, partition: Partition) -> Request:
+    request = Request(partition.origin, partition.options)
+    return request if request.is_remote else replace(request, origin=str(home.root / str(partition.origin)))
+
+
+def approve(home: Home, source: Source, tasks: list[Task], confirm: Callable[[str], None]) -> None:
+    """Show what would be fetched and check the disk. `confirm` raises to refuse a large transfer."""
+    tasks = [task for task in tasks if not folder_of(home, source.name, task).exists()]
+    transfer, disk = sum(task.transfer_bytes for task in tasks), sum(task.disk_bytes for task in tasks)
+    # Publishing works on a copy of the warehouse.
+    disk += home.warehouse.stat().st_size if home.warehouse.exists() else 0
+    free = shutil.disk_usage(home.root).free
+    if transfer:
+        say(
+            f"{source.title}: {size_text(transfer)} to fetch; "
+            f"needs about {size_text(disk)} of disk ({size_text(free)} free)."
+        )
+        say(f"Licence: {source.licence}. Cite: {source.citation}")
+    if tasks and disk > free:
+        raise GputraceError(
+            f"The disk is too full: this needs about {size_text(disk)} in {home.root}, which has {size_text(free)} "
+            "free. Free some space, load less, or choose another --home."
+        )
+    if transfer > LARGE_TRANSFER_BYTES or any(task.always_confirm and task.transfer_bytes for task in tasks):
+        confirm(f"Download {size_text(transfer)}?")
+
+
+def _command(source: Source, request: Request) -> str:
+    words = ["gputrace", "build", source.name, *(["--from", request.origin] if request.origin else [])]
+    for name, value in request.options.items():
+        words += [flag_of(name), *([] if value is True else [str(value)])]
+    return shlex.join(words)

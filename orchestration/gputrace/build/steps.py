@@ -1,0 +1,265 @@
+"""The steps of a build. They keep nothing in memory for each other, so any can run again in a new process."""
+
+from __future__ import annotations
+
+import shutil
+import time
+import uuid
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import asdict, dataclass, field
+from typing import TYPE_CHECKING
+
+from gputrace.build import plan
+from gputrace.build.load import Settings, load_partition
+from gputrace.build.log_file import logging_to_file
+from gputrace.errors import GputraceError, UsageError, explain
+from gputrace.home.catalog import Catalog, Partition, recover
+from gputrace.home.last_build import last_build, record_build
+from gputrace.home.layout import Home, read_json, write_json
+from gputrace.home.pending import Pending
+from gputrace.ingest.source import Request, Task
+from gputrace.progress import count_text, log, say, warn
+from gputrace.project import fingerprint
+from gputrace.sources import get_source, source_names
+from gputrace.warehouse.project import Project
+
+if TYPE_CHECKING:
+    from gputrace.warehouse.events import Event
+
+
+@dataclass(frozen=True)
+class Build:
+    """Use `Build.open`, which holds the home's lock."""
+
+    project: Project
+    settings: Settings
+    run_id: str
+    first_run_id: str  # a re-execution goes on with the loads of the run that it repeats
+    started: float = field(default_factory=time.monotonic)
+
+    @classmethod
+    @contextmanager
+    def open(
+        cls, home: Home, settings: Settings, run_id: str | None = None, first_run_id: str | None = None
+    ) -> Iterator[Build]:
+        """Without a `run_id` nothing can take the build up again, so what it leaves unpublished is forgotten."""
+        with home.lock():
+            recover(home, keep_ready=True)
+            if home.warehouse.exists() and not Catalog.load(home).project:
+                raise GputraceError(
+                    f"{home.root} has a warehouse and no catalog.json, so a build would drop what it holds. Restore "
+                    "that file, or move warehouse.duckdb away to start again."
+                )
+            own_id = run_id or str(uuid.uuid4())
+            build = cls(Project(home), settings, own_id, first_run_id or own_id)
+            with logging_to_file(home):
+                try:
+                    yield build
+                finally:
+                    recover(home, keep_ready=run_id is not None)
+                    if run_id is None:
+                        build.pending().delete()
+
+    @property
+    def home(self) -> Home:
+        return self.project.home
+
+    def pending(self) -> Pending:
+        return Pending.load(self.home, self.first_run_id)
+
+    def catalog(self) -> Catalog:
+        """What the warehouse will hold once this run is published."""
+        return self.pending().applied_to(Catalog.load(self.home))
+
+    def plan(
+        self,
+        source_name: str,
+        request: Request,
+        confirm: Callable[[str], None],
+        *,
+        synthetic: bool = False,
+        parts_only: bool = False,
+    ) -> list[Task]:
+        """The partitions to load for what was asked."""
+        self.check_not_mixed(synthetic=synthetic)
+        source = get_source(source_name)
+        with self.recording_failure(), self._planning() as catalog:
+            if size := source.transfer_before_plan(request, self.home):
+                plan.approve(self.home, source, [Task("download", "", request, 1, size, size)], confirm)
+            tasks = plan.plan_request(self.home, catalog, source, request)
+            tasks = [task for task in tasks if source.part_of(task.name) or not parts_only]
+            plan.approve(self.home, source, tasks, confirm)
+            if not catalog.partitions:
+                self.home.write_stamp(synthetic=synthetic)
+        return tasks
+
+    def plan_refresh(self, source_name: str) -> list[Task]:
+        """The partitions that the home holds of a source, and whose input or reader has changed."""
+        self._check_sources_are_installed()
+        with self._planning() as catalog:
+            return plan.plan_refresh(self.home, catalog, get_source(source_name))
+
+    def plan_sample(self, source_name: str, requests: list[Request]) -> list[Task]:
+        """A user's own files add up, but a new sample of them replaces the last."""
+        source, held = get_source(source_name), self.catalog().of(source_name)
+        if not source.has_publisher:
+            wanted = {task.name for request in requests for task in source.plan(request, self.home, [])}
+            if wanted != {partition.name for partition in held}:
+                self.drop(held)
+        return [task for request in requests for task in self.plan(source_name, request, log.info, synthetic=True)]
+
+    def check_not_mixed(self, *, synthetic: bool) -> None:
+        if Catalog.load(self.home).partitions and synthetic != self.home.is_synthetic:
+            held = "synthetic demo data" if self.home.is_synthetic else "real data"
+            raise UsageError(f"{self.home.root} holds {held}, and the two are never mixed. Choose another --home.")
+
+    def drop(self, partitions: list[Partition]) -> None:
+        pending = self.pending()
+        pending.dropped += [(partition.source, partition.name) for partition in partitions]
+        pending.save()
+
+    def forget_loads(self, source_name: str) -> None:
+        """A source that is planned again starts from what is published, not from an earlier attempt's loads."""
+        pending = self.pending()
+        pending.added = [partition for partition in pending.added if partition.source != source_name]
+        pending.save()
+
+    def has_work(self) -> bool:
+        """Whether the warehouse is out of date. It is decided before any large library is imported."""
+        published, warehouse = Catalog.load(self.home), self.home.warehouse
+        is_current = warehouse.exists() and warehouse.stat().st_size == published.warehouse_bytes
+        is_current = is_current and published.project == self.project.fingerprint
+        is_current = is_current and (not self.settings.full_refresh or self.has_published())
+        return self.pending().path.exists() or bool(published.partitions and not is_current)
+
+    def has_published(self) -> bool:
+        with suppress(GputraceError):  # a damaged record is about to be replaced
+            return (last_build(self.home) or {}).get("published_by") == self.run_id
+        return False
+
+    def ingest(self, source_name: str, tasks: list[Task]) -> list[Partition]:
+        """Load partitions into the lake."""
+        if not tasks:
+            return []
+        say(f"Reading {source_name}: {count_text(len(tasks), 'partition')}")
+        partitions = []
+        with self.recording_failure():
+            self._stamp()
+            for partition in self._load(source_name, tasks):
+                partitions.append(partition)
+                _describe(partition)
+            pending = self.pending()
+            pending.added += partitions
+            pending.save()
+        self._warn_of_missing_tables(source_name)
+        return partitions
+
+    def needs_draft(self) -> bool:
+        return self.has_work() and read_json(self.home.draft_ready) != self._draft_key()
+
+    def transform(self) -> Generator[Event, None, None]:
+        """Write and audit the draft."""
+        from gputrace.warehouse.draft import Draft
+
+        with self.recording_failure():
+            self._check_sources_are_installed()
+            self._stamp()
+            recover(self.home)
+            draft = Draft(self.project, self.catalog(), self.settings.budget, from_scratch=self.settings.full_refresh)
+            yield from draft.write()
+            write_json(self.home.draft_ready, self._draft_key())
+
+    def publish(self) -> bool:
+        """Swap in the draft that `transform` left. False if there was nothing to do."""
+        catalog, before = self.catalog(), Catalog.load(self.home)
+        if not self.has_work():
+            catalog.delete_superseded(self.home)
+            if (last_build(self.home) or {}).get("status") == "failed":  # that no longer describes the home
+                self._record("published")
+            return False
+        with self.recording_failure():
+            if self.needs_draft():
+                raise GputraceError("There is no checked draft to publish. Run the build again.")
+            catalog.project = self.project.fingerprint
+            catalog.publish(self.home)
+        self.pending().delete()
+        recover(self.home)
+        catalog.delete_superseded(self.home)
+        for source in set(before.sources) - set(catalog.sources):
+            for folder in (self.home.lake / source, self.home.dbt):
+                shutil.rmtree(folder, ignore_errors=True)
+        self._record("published", published_by=self.run_id)
+        return True
+
+    @contextmanager
+    def recording_failure(self) -> Iterator[None]:
+        """Keep why a step failed beside the warehouse, for `status` and the quality page."""
+        try:
+            yield
+        except UsageError:
+            raise
+        except Exception as error:
+            log.exception("the build failed")
+            checks = [asdict(result) for result in getattr(error, "results", [])]
+            with suppress(OSError):  # the disk may be the cause
+                recover(self.home)
+                self._record("failed", error=explain(error), checks=checks)
+            raise
+
+    @contextmanager
+    def _planning(self) -> Iterator[Catalog]:
+        """Planning may find data that the home holds in a new place. That is saved at once, as it needs no build."""
+        published = Catalog.load(self.home)
+        yield self.pending().applied_to(published)
+        published.save_origins(self.home)
+
+    def _draft_key(self) -> str:
+        partitions = sorted(partition.fingerprint for partition in self.catalog().partitions.values())
+        return fingerprint(partitions, self.project.fingerprint, self.first_run_id)
+
+    def _stamp(self) -> None:
+        """From here on the home holds files that an older gputrace would misread."""
+        self.home.write_stamp(synthetic=self.home.is_synthetic)
+
+    def _check_sources_are_installed(self) -> None:
+        for name in set(self.catalog().sources) - set(source_names()):
+            raise GputraceError(
+                f"{self.home.root} holds {name}, and the package of that source is not installed. Install it again, "
+                f"or run `gputrace remove {name}`."
+            )
+
+    def _load(self, source_name: str, tasks: list[Task]) -> Iterable[Partition]:
+        if self.settings.dask:
+            from gputrace.build.on_dask import load_on_cluster
+
+            return load_on_cluster(self.home, source_name, tasks, self.settings)
+        return (load_partition(self.home, source_name, task, self.settings) for task in tasks)
+
+    def _warn_of_missing_tables(self, source_name: str) -> None:
+        held = {table for partition in self.catalog().of(source_name) for table in partition.tables}
+        tables = get_source(source_name).schema.tables.values()
+        usual = [table.name for table in tables if not {"on_request", "sums_of"} & table.meta.keys()]
+        if missing := [table for table in usual if table not in held]:
+            warn(f"{source_name}: not loaded, so missing from the marts: {', '.join(missing)} (see audit.coverage).")
+
+    def _record(self, status: str, **more: object) -> None:
+        record_build(self.home, status, time.monotonic() - self.started, **more)
+
+
+def _describe(partition: Partition) -> None:
+    for table, counts in partition.tables.items():
+        if counts.read:
+            notes = [
+                f"{count:,} {what}"
+                for count, what in (
+                    (counts.summarised, "summarised"),
+                    (counts.known_defects, "rejected as a known defect"),
+                    (counts.rejected - counts.known_defects, "rejected"),
+                )
+                if count
+            ]
+            name = table if partition.name in ("all", table) else f"{partition.name.partition('.')[0]} {table}"
+            say(f"  {name}: {count_text(counts.read, 'row')}" + (f" ({', '.join(notes)})" if notes else ""))
+    for warning in partition.warnings:
+        warn(f"{partition.source}: {warning}")

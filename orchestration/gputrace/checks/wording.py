@@ -1,0 +1,79 @@
+"""What a check expected and what it saw, in words."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import duckdb
+
+from gputrace.progress import count_text
+
+# Columns that say which row is meant, the most telling first.
+KEY_COLUMNS = (
+    *("job_id", "id_job", "jobid", "pod_id", "log_job_id", "figure", "cluster", "machine_id", "server_id", "node"),
+    *("span_number", "trace_hour", "trace_minute", "day", "date", "hour", "minute", "line", "job_key", "file_number"),
+)
+PERSONAL_COLUMNS = ("user", "user_id", "account")  # never shown, because run logs outlive a removed source
+SHOWN_KEYS, SHOWN_ROWS = 3, 2
+
+
+def key_columns(columns: Iterable[str]) -> list[str]:
+    """A table with none of the usual keys is taken to be keyed by its first column."""
+    columns = list(columns)
+    first = [name for name in columns if name not in PERSONAL_COLUMNS][:1] or columns[:1]
+    return [name for name in KEY_COLUMNS if name in columns][:SHOWN_KEYS] or first
+
+
+def examples(rows: Iterable[dict[str, Any]]) -> str:
+    """Such as "job_id 7, line 9; job_id 8, line 12"."""
+    texts = (", ".join(f"{name} {_value(value)}" for name, value in row.items()) for row in rows)
+    return "; ".join(list(dict.fromkeys(texts))[:SHOWN_ROWS])
+
+
+def observed(entry: dict[str, Any], rule: str, seen: dict[str, Any]) -> str:
+    """`seen` is GX's result for an expectation that did not hold."""
+    if "unexpected_count" not in seen:
+        return str(seen.get("observed_value"))
+    # An expression's value means little by itself, so only a real column's is shown beside the keys.
+    rows = [
+        {name: value for name, value in row.items() if not name.startswith("expression_")}
+        for row in seen.get("partial_unexpected_index_list") or []
+    ]
+    problem = entry.get("problem") or f"break the rule `{rule}`"
+    such_as = f", such as {examples(rows)}" if rows else ""
+    return f"{seen['unexpected_count']:,} of {seen['element_count']:,} rows {problem}{such_as}."
+
+
+def rows_at_fault(connection: duckdb.DuckDBPyConnection, sql: str, problem: str | None) -> str | None:
+    """How many rows a query lists, and some of them. None if it lists none."""
+    (count,) = connection.execute(f"select count(*) from (\n{sql}\n)").fetchall()[0]
+    rows = connection.execute(f"select * from (\n{sql}\n) limit {SHOWN_ROWS}").fetchall()
+    names = [column[0] for column in connection.description]
+    # A query that selects whole rows is shown by their keys.
+    shown = key_columns(names) if len(names) > 8 else [name for name in names if name not in PERSONAL_COLUMNS]
+    some = examples({name: row[names.index(name)] for name in shown} for row in rows)
+    if not count:
+        return None
+    fault = f"{count:,} rows {problem}" if problem else f"The check finds {count_text(count, 'row')} at fault"
+    return f"{fault}, such as {some}." if some else f"{fault}."
+
+
+def expected(entry: dict[str, Any], kwargs: dict[str, Any]) -> str:
+    if "columns" in kwargs:
+        return f"the {len(kwargs['columns'])} declared columns and types"
+    subject = entry.get("expression") or entry.get("column") or "row count"
+    low, high = (None if kwargs.get(key) is None else _value(kwargs[key]) for key in ("min_value", "max_value"))
+    if "value" in kwargs:
+        rule = f"= {kwargs['value']}"
+    elif "value_set" in kwargs:
+        rule = f"{'not ' * ('_not_' in entry['expect'])}in ({', '.join(map(str, kwargs['value_set']))})"
+    elif low is not None and high is not None:
+        rule = f"= {low}" if low == high else f"from {low} to {high}"
+    elif low is not None or high is not None:
+        rule = f">= {low}" if high is None else f"<= {high}"
+    else:
+        rule = "should " + entry["expect"].rpartition("_to_")[2].replace("_", " ")
+    return f"{subject} {rule}" + (f" in {kwargs['mostly']:.0%} of rows" if kwargs.get("mostly", 1) < 1 else "")
+
+
+def _value(value: Any) -> str:
+    return "NULL" if value is None else f"{value:.10g}" if isinstance(value, float) else str(value)[:40]

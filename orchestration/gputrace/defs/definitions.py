@@ -1,0 +1,45 @@
+"""What the Dagster UI and daemon load. Loading needs no data and no network."""
+
+import dagster as dg
+
+from gputrace.defs import automation
+from gputrace.defs.instance import Automation
+from gputrace.defs.raw import raw_assets
+from gputrace.defs.resource import home_resource
+from gputrace.defs.specs import Specs
+from gputrace.defs.warehouse import model_assets, report, warehouse
+from gputrace.home.layout import Home
+from gputrace.sources import all_sources
+from gputrace.warehouse.project import Project
+
+
+def definitions_for(home: Home) -> dg.Definitions:
+    specs, settings = Specs(Project(home)), Automation.load(home)
+    raw = {source.name: raw_assets(specs, source, None) for source in all_sources()}
+    jobs = automation.jobs(specs, {name: steps[0] for name, steps in raw.items()})
+    inbox, inbox_check = automation.inbox_asset(home)
+    return dg.Definitions(
+        assets=[
+            *(step for steps in raw.values() for step in steps),
+            *specs.virtual,
+            model_assets(specs),
+            warehouse,
+            report,
+            inbox,
+        ],
+        asset_checks=[inbox_check],
+        jobs=list(jobs.values()),
+        schedules=[automation.nightly_schedule(home, jobs["refresh"], settings)],
+        sensors=[
+            automation.inbox_sensor(home, [jobs[f"build_{name}"] for name in raw], settings),
+            automation.tidying_sensor(home),
+        ],
+        resources={"build": home_resource(home)},
+        # The steps could each have a process, but every one would spend seconds importing the libraries.
+        executor=dg.in_process_executor,
+    )
+
+
+@dg.definitions
+def definitions() -> dg.Definitions:
+    return definitions_for(Home.locate())

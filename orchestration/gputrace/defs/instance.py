@@ -1,0 +1,77 @@
+"""Dagster's state, kept in the home."""
+
+import os
+import socket
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from gputrace.home.layout import Home, read_json, write_json
+
+SETTINGS = {
+    "telemetry": {"enabled": False},
+    "nux": {"enabled": False},
+    # Capturing a step's output starts four processes for it. Our progress lines go to the run's events instead.
+    "compute_logs": {"module": "dagster._core.storage.noop_compute_log_manager", "class": "NoOpComputeLogManager"},
+    "python_logs": {"managed_python_loggers": ["gputrace.progress"]},
+}
+PROCESS_TAG, HOST_TAG = "gputrace/process", "gputrace/host"  # where a run is being executed
+ERROR_TAG = "gputrace/error"  # on a run that failed for a reason of its own, and was not interrupted
+
+
+@dataclass(frozen=True)
+class Automation:
+    """When the daemon acts. Remembered in the home."""
+
+    cron: str = "0 2 * * *"
+    inbox_seconds: int = 30
+
+    @classmethod
+    def load(cls, home: Home) -> "Automation":
+        return cls(**read_json(home.root / "automation.json") or {})
+
+    def save(self, home: Home) -> None:
+        write_json(home.root / "automation.json", asdict(self))
+
+
+def dagster_home(home: Home) -> Path:
+    """Create the folder if need be. Its settings name no path, so that the home can move."""
+    folder = home.root / "dagster"
+    if not (folder / "dagster.yaml").exists():
+        write_json(folder / "dagster.yaml", SETTINGS)  # JSON is YAML too
+    os.environ["DAGSTER_DISABLE_TELEMETRY"] = "1"
+    return folder
+
+
+def process_tags() -> dict[str, str]:
+    return {PROCESS_TAG: str(os.getpid()), HOST_TAG: socket.gethostname()}
+
+
+def fail_dead_runs(instance: Any, *, is_ui_stopped: bool = False) -> None:
+    """A killed run would spin for ever, and fill a place in the queue.
+
+    A run names its process as it starts. One that was killed before that is known to be dead once the UI has stopped.
+    """
+    import dagster as dg
+
+    status = dg.DagsterRunStatus
+    for record in instance.get_run_records(dg.RunsFilter(statuses=[status.STARTING, status.STARTED, status.CANCELING])):
+        run = record.dagster_run
+        if _has_died(run.tags, record.update_timestamp.timestamp()) if PROCESS_TAG in run.tags else is_ui_stopped:
+            if run.status == status.CANCELING:
+                instance.report_run_canceled(run)
+            else:
+                instance.report_run_failed(run, "Its process was stopped before the run finished.")
+
+
+def _has_died(tags: dict[str, str], last_seen: float) -> bool:
+    import psutil
+
+    if tags.get(HOST_TAG, socket.gethostname()) != socket.gethostname():
+        return False
+    try:
+        process = psutil.Process(int(tags[PROCESS_TAG]))
+        # A process that is younger than the run's last sign of life only has the same id.
+        return process.status() == psutil.STATUS_ZOMBIE or process.create_time() > last_seen + 5
+    except psutil.NoSuchProcess:
+        return True

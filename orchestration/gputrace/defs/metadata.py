@@ -1,0 +1,68 @@
+"""What Dagster is told about a table that was built, and about a check that ran."""
+
+from typing import Any
+
+import dagster as dg
+import duckdb
+
+from gputrace.checks.results import ALL, CheckResult
+from gputrace.checks.wording import PERSONAL_COLUMNS
+from gputrace.sql import quoted
+from gputrace.warehouse.events import Built
+
+PREVIEW_ROWS = 5
+SHOWN_RESULTS = 200
+SHOWN_FINDINGS = 5
+
+
+def model_metadata(built: Built, *, is_small: bool) -> dict[str, Any]:
+    """Counting a view means running it, so that is done only where its source `is_small`."""
+    node, connection, relation = built.node, built.connection, quoted(built.node.relation)
+    metadata: dict[str, Any] = {"state": "up to date"}
+    if built.seconds is not None:
+        slices = [source if part == ALL else f"{source} {part}" for source, part in built.slices]
+        metadata = {"state": "rebuilt", "Execution Duration": round(built.seconds, 3)}
+        metadata |= {"slices": ", ".join(slices)} if slices else {}
+        metadata |= {"sql": dg.MetadataValue.md(f"```sql\n{built.sql.strip()}\n```")} if built.sql else {}
+    if node.kind == "table":
+        metadata |= preview(connection, relation)
+    if node.kind == "table" or is_small:
+        metadata["dagster/row_count"] = connection.execute(f"select count(*) from {relation}").fetchall()[0][0]
+    if not node.columns:
+        columns = connection.execute(f"describe {relation}").fetchall()
+        metadata["dagster/column_schema"] = dg.TableSchema([dg.TableColumn(c[0], c[1].lower()) for c in columns])
+    return metadata
+
+
+def preview(connection: duckdb.DuckDBPyConnection, relation: str) -> dict[str, Any]:
+    """The first rows of a table or a Parquet scan."""
+    rows = connection.execute(f"select left(columns(*)::varchar, 80) from {relation} limit {PREVIEW_ROWS}").fetchall()
+    names = [column[0] for column in connection.description]
+    shown = [{n: value for n, value in zip(names, row, strict=True) if n not in PERSONAL_COLUMNS} for row in rows]
+    return {"preview": dg.MetadataValue.table([*map(dg.TableRecord, shown)])} if any(shown) else {}
+
+
+def check_outcome(results: list[CheckResult], *, is_new: bool = True) -> dict[str, Any]:
+    """The fields of one asset check's result. It stands for a dbt test or a suite, on every slice."""
+    results = sorted(results, key=lambda result: (not result.stops_build, result.status == "pass"))
+    flagged = [result for result in results if result.status != "pass"]
+    sentences = [f"{len(results) - len(flagged)} of {len(results)} pass."]
+    sentences += [] if is_new else ["These results stand from an earlier build, as nothing that they read has changed."]
+    sentences += [f"{_place(result)}: {result.finding.rstrip('.')}." for result in flagged[:SHOWN_FINDINGS]]
+    columns = ("status", "source", "source_partition", "check_name", "expected", "observed")
+    rows = [dg.TableRecord({column: getattr(result, column) for column in columns}) for result in results]
+    metadata: dict[str, Any] = {"results": dg.MetadataValue.table(rows[:SHOWN_RESULTS])} if rows else {}
+    if queries := [f"{_place(r)}\n```sql\n{r.query}\n```" for r in flagged[:SHOWN_FINDINGS] if r.query]:
+        metadata["query that lists the rows"] = dg.MetadataValue.md("\n\n".join(queries))
+    stops_build = any(result.stops_build for result in results)
+    return {
+        "passed": not flagged,
+        "severity": dg.AssetCheckSeverity.ERROR if stops_build else dg.AssetCheckSeverity.WARN,
+        "description": " ".join(sentences),
+        "metadata": metadata,
+    }
+
+
+def _place(result: CheckResult) -> str:
+    part = "" if result.source_partition == ALL else f" {result.source_partition}"
+    return f"{result.check_name} ({result.source}{part})"

@@ -1,0 +1,250 @@
+"""The raw tables of each source."""
+
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import dagster as dg
+import duckdb
+
+from gputrace.build.plan import remembered_request
+from gputrace.build.steps import Build
+from gputrace.checks.raw import INPUT_CHECK, check_partition
+from gputrace.checks.results import CheckResult, ChecksFailed
+from gputrace.defs import partitions
+from gputrace.defs.metadata import check_outcome, preview
+from gputrace.defs.reporter import Reporter
+from gputrace.defs.resource import as_failure
+from gputrace.defs.specs import GX_CHECK, Specs, files_key, group_name, lake_key, suite_check_spec, tags
+from gputrace.defs.warehouse import finish_if_last
+from gputrace.errors import GputraceError, UsageError
+from gputrace.home.catalog import Partition
+from gputrace.ingest.source import Source, Task
+from gputrace.progress import warn
+from gputrace.project import fingerprint
+from gputrace.sql import literal
+from gputrace.warehouse.connection import build_settings
+from gputrace.warehouse.graph import Node
+
+PUBLISHER = "publisher"
+Planned = Mapping[str, list[Task]] | None  # by source; the command line plans before its run, to be able to ask first
+
+
+class IncompleteConfig(UsageError):
+    """The run lacks an origin, or leave to download."""
+
+
+def raw_assets(specs: Specs, source: Source, planned: Planned) -> list[dg.AssetsDefinition]:
+    """The first step loads whatever its request covers. A source with days or shards has a second, for backfills."""
+    tables = [node for node in specs.graph.values() if node.kind == "raw" and node.owner == source.name]
+    in_parts = [node for node in tables if source.schema.tables[node.name].is_in_parts]
+    whole = [node for node in tables if node not in in_parts]
+
+    def step(name: str, own: list[Node], partitions_def: Any = None) -> dg.AssetsDefinition:
+        @dg.multi_asset(
+            name=name,
+            specs=[_spec(specs, node, partitions_def) for node in own] or [_files_spec(source)],
+            check_specs=[check for node in own for check in _check_specs(node)],
+            can_subset=True,
+            config_schema=_config_schema(source),
+            required_resource_keys={"build"},
+            backfill_policy=partitions_def and dg.BackfillPolicy.single_run(),
+            op_tags={"dagster/priority": "1"},  # where the selection leaves the order open, loading comes first
+        )
+        def ingest(context: dg.AssetExecutionContext) -> Iterator[Any]:
+            with as_failure(context):
+                reporter = Reporter(context)
+                keys = list(context.partition_keys) if partitions_def else None
+                yield from _ingest(reporter, source, tables, keys, planned)
+                yield from finish_if_last(reporter)
+
+        return ingest
+
+    steps = [step(f"ingest_{source.name}", whole)]
+    if in_parts:
+        steps.append(step(f"ingest_{source.name}_{source.partition_kind}s", in_parts, partitions.partitions_of(source)))
+    return steps
+
+
+def _spec(specs: Specs, node: Node, partitions_def: Any) -> dg.AssetSpec:
+    columns = [dg.TableColumn(c["name"], c["data_type"], c["description"]) for c in node.columns]
+    return dg.AssetSpec(
+        lake_key(node),
+        description=node.description,
+        group_name=group_name(specs.graph, node),
+        kinds={"parquet"},
+        tags=tags(node),
+        metadata={"dagster/table_name": node.relation, "dagster/column_schema": dg.TableSchema(columns)},
+        partitions_def=partitions_def,
+        skippable=True,
+    )
+
+
+def _files_spec(source: Source) -> dg.AssetSpec:
+    description = f"The list of {source.name}'s files in the lake."
+    return dg.AssetSpec(
+        files_key(source.name), description=description, group_name=f"{source.name}_raw", skippable=True
+    )
+
+
+def _check_specs(node: Node) -> list[dg.AssetCheckSpec]:
+    about = "Whether the reader found the input complete and ordinary, such as a day with all its hours."
+    return [
+        suite_check_spec(lake_key(node), [{"expect": "table_row_count_to_equal"}]),
+        dg.AssetCheckSpec(INPUT_CHECK, asset=lake_key(node), description=about),
+    ]
+
+
+def _config_schema(source: Source) -> dict[str, dg.Field]:
+    """Fields have defaults so that the launchpad shows them, ready to fill in."""
+    where = f"A path, a URL or `{PUBLISHER}`. It is remembered. Left empty, what the home holds is refreshed."
+    schema = {
+        "origin": dg.Field(str, default_value="", description=where),
+        "allow_large_download": dg.Field(bool, default_value=False, description="The same as --yes."),
+    }
+    for option in source.options:
+        default = {"default_value": option.type()} if option.type in (str, bool) else {"is_required": False}
+        schema[option.name] = dg.Field(option.type, description=option.help, **default)
+    return schema
+
+
+def _ingest(
+    reporter: Reporter, source: Source, tables: list[Node], keys: list[str] | None, planned: Planned
+) -> Iterator[Any]:
+    context, build = reporter.context, reporter.build
+    tasks = planned[source.name] if planned is not None else _plan(reporter, source, keys)
+    try:
+        loaded = build.ingest(source.name, tasks)
+    except ChecksFailed as error:
+        for node in tables:
+            own = [result for result in error.results if result.table_name == node.name]
+            if any(result.stops_build for result in own):
+                yield from reporter.checked(dg.AssetCheckKey(lake_key(node), GX_CHECK), check_outcome(own), is_new=True)
+        raise
+    held = build.catalog().of(source.name)
+    if source.partition_kind and held:
+        partitions.relist(context.instance, build.home, source, partitions.held_keys(source, held))
+    if missing := sorted(set(keys or []) - set(partitions.held_keys(source, held))):
+        partitions.unlist(context.instance, build.home, source, missing)
+        problem = f"The origin of {source.name} has no {source.partition_kind} {', '.join(missing)}."
+        if len(missing) == len(keys or []):
+            raise UsageError(f"{problem} It is taken off the list of partitions.")
+        warn(f"{problem} It is taken off the list of partitions.")
+    if not held:
+        context.log.info(f"The home holds no {source.name}, so there is nothing to materialize.")
+        return
+    with duckdb.connect(config=build_settings(build.settings.budget, build.home.scratch / "spill")) as connection:
+        suites = build.project.suites.raw[source.name]
+        results = {
+            p.name: check_partition(connection, p, build.home.root / p.folder, source.schema.tables, suites)
+            for p in held
+        }
+        yield from reporter.materialized(files_key(source.name), {"partitions": len(held)}, is_new=False)
+        for node in tables:
+            own = [partition for partition in held if node.name in partition.tables]
+            new = [partition for partition in own if partition in loaded]
+            yield from _report_table(reporter, connection, source, node, own, new, keys)
+            yield from _report_checks(reporter, node, [r for p in own for r in results[p.name]], is_new=bool(new))
+    if failed := [result for found in results.values() for result in found if result.stops_build]:
+        with build.recording_failure():
+            raise ChecksFailed(failed)
+
+
+def _plan(reporter: Reporter, source: Source, keys: list[str] | None) -> list[Task]:
+    build, context = reporter.build, reporter.context
+    config = {name: value for name, value in context.op_execution_context.op_config.items() if value != ""}
+    origin, allowed = config.pop("origin", None), config.pop("allow_large_download")
+    options = {name: value for name, value in config.items() if value is not False}
+    build.forget_loads(source.name)
+    held = build.catalog().of(source.name)
+    new_keys = set(keys or []) - set(partitions.held_keys(source, held))
+    if not (origin or options or new_keys) and (held or context.run.job_name != f"build_{source.name}"):
+        return build.plan_refresh(source.name)
+    if keys is None:
+        return _plan_request(build, source, origin, options, allowed=allowed, parts_only=False)
+    is_refresh = not (origin or options)
+    tasks = build.plan_refresh(source.name) if is_refresh else []
+    options[f"{source.partition_kind}s"] = ",".join(sorted(new_keys) if is_refresh else keys)
+    try:
+        tasks += _plan_request(build, source, origin, options, allowed=allowed, parts_only=bool(held))
+    except GputraceError as error:
+        if is_refresh and len(new_keys) < len(keys):  # the partitions that the home holds must not suffer
+            warn(str(error))
+            return tasks
+        if not isinstance(error, IncompleteConfig):
+            partitions.unlist(context.instance, build.home, source, new_keys)
+        raise
+    return tasks
+
+
+def _plan_request(
+    build: Build, source: Source, origin: str | None, options: dict[str, Any], *, allowed: bool, parts_only: bool
+) -> list[Task]:
+    def confirm(question: str) -> None:
+        if not allowed:
+            raise IncompleteConfig(f"{question} Set allow_large_download in the run's configuration to go ahead.")
+
+    held = build.catalog().of(source.name)
+    if origin or (held and not source.has_publisher and not parts_only):
+        request = source.request(None if origin == PUBLISHER else origin, options)
+    elif held:
+        latest = max(held, key=lambda p: (source.part_of(p.name) is not None, p.loaded_at))
+        remembered = remembered_request(build.home, latest)
+        # A backfill wants its partitions whole, whatever narrowed the last load.
+        request = source.request(remembered.origin, options if parts_only else remembered.options | options)
+    else:
+        raise IncompleteConfig(f"The home holds no {source.name} yet. Set `origin` to a path, a URL or `{PUBLISHER}`.")
+    is_sample = build.home.is_synthetic and Path(request.origin or "").is_relative_to(build.home.root / "samples")
+    return build.plan(source.name, request, confirm, synthetic=is_sample, parts_only=parts_only)
+
+
+def _report_table(
+    reporter: Reporter,
+    connection: duckdb.DuckDBPyConnection,
+    source: Source,
+    node: Node,
+    held: list[Partition],
+    new: list[Partition],
+    keys: list[str] | None,
+) -> Iterator[Any]:
+    home, key = reporter.build.home, lake_key(node)
+    is_synthetic = reporter.build.catalog().is_synthetic(home)
+
+    def describe(own: list[Partition]) -> tuple[dict[str, Any], str]:
+        counts = [partition.tables[node.name] for partition in own]
+        metadata = {
+            f"rows_{name}": sum(getattr(c, name) for c in counts) for name in ("read", "summarised", "rejected")
+        }
+        metadata |= {
+            "dagster/row_count": sum(count.stored for count in counts),
+            "state": "read" if any(partition in new for partition in own) else "up to date",
+            "origin": max(own, key=lambda partition: partition.loaded_at).origin or PUBLISHER,
+            "synthetic": is_synthetic,
+            **preview(
+                connection, f"read_parquet({literal(home.root / own[0].file(node.name))}, hive_partitioning = false)"
+            ),
+        }
+        return metadata, fingerprint([partition.fingerprint for partition in own])
+
+    if not source.schema.tables[node.name].is_in_parts:
+        if held:
+            yield from reporter.materialized(key, *describe(held), is_new=bool(new))
+        return
+    # One result would stand for every partition of the run, also those that have no such table.
+    selected = set(keys or []) if key in reporter.unreported else set()
+    for part in partitions.held_keys(source, held):
+        own = [partition for partition in held if source.key_of(partition.name) == part]
+        if part in selected or any(partition in new for partition in own):
+            reporter.log_materialization(key, *describe(own), partition=part)
+
+
+def _report_checks(reporter: Reporter, node: Node, results: list[CheckResult], *, is_new: bool) -> Iterator[Any]:
+    """`results` are those of every partition that has the table, so a warning stays for as long as its cause."""
+    if own := [result for result in results if result.table_name == node.name]:
+        outcome = check_outcome(own, is_new=is_new)
+        yield from reporter.checked(dg.AssetCheckKey(lake_key(node), GX_CHECK), outcome, is_new=is_new)
+        warnings = [result for result in results if result.check_name == INPUT_CHECK]
+        outcome = check_outcome(warnings) | {
+            "description": " ".join(r.observed for r in warnings[:5]) or "No warnings."
+        }
+        yield from reporter.checked(dg.AssetCheckKey(lake_key(node), INPUT_CHECK), outcome, is_new=is_new)

@@ -1,0 +1,72 @@
+"""Turns what a step does into Dagster's events, at the moment that it happens."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import dagster as dg
+
+from gputrace.build.steps import Build
+from gputrace.checks.results import ALL
+from gputrace.defs.metadata import check_outcome, model_metadata
+from gputrace.defs.specs import GX_CHECK, asset_key
+from gputrace.warehouse.batches import rows_by_slice
+from gputrace.warehouse.events import Built, Event
+from gputrace.warehouse.graph import load_graph
+from gputrace.warehouse.planner import data_versions
+
+SMALL_SOURCE_ROWS = 2_000_000
+
+
+class Reporter:
+    """A build does all that is out of date, so it may touch more than was selected. That is logged too."""
+
+    def __init__(self, context: dg.AssetExecutionContext) -> None:
+        self.context = context
+        self.build: Build = context.resources.build
+        # The run was planned from the definitions as the UI last loaded them, which may lack a new model.
+        kinds = dg.DagsterEventType.ASSET_MATERIALIZATION_PLANNED, dg.DagsterEventType.ASSET_CHECK_EVALUATION_PLANNED
+        logs = context.instance.all_logs(context.run.run_id, of_type=set(kinds))
+        planned = [entry.dagster_event.event_specific_data for entry in logs]
+        keys = {getattr(data, "asset_check_key", None) or data.asset_key for data in planned}
+        self.unreported = keys & {*context.selected_asset_keys, *context.selected_asset_check_keys}
+
+    def materialized(
+        self, key: dg.AssetKey, metadata: dict[str, Any], version: str | None = None, *, is_new: bool = True
+    ) -> Iterator[dg.MaterializeResult]:
+        if key in self.unreported:
+            self.unreported.remove(key)
+            yield dg.MaterializeResult(
+                asset_key=key, metadata=metadata, data_version=version and dg.DataVersion(version)
+            )
+        elif is_new:
+            self.log_materialization(key, metadata, version)
+
+    def log_materialization(
+        self, key: dg.AssetKey, metadata: dict[str, Any], version: str | None, partition: str | None = None
+    ) -> None:
+        tags = {"dagster/data_version": version} if version else None
+        self.context.log_event(dg.AssetMaterialization(key, metadata=metadata, partition=partition, tags=tags))
+
+    def checked(self, key: dg.AssetCheckKey, outcome: dict[str, Any], *, is_new: bool) -> Iterator[dg.AssetCheckResult]:
+        if key in self.unreported:
+            self.unreported.remove(key)
+            yield dg.AssetCheckResult(asset_key=key.asset_key, check_name=key.name, **outcome)
+        elif is_new:
+            self.context.log_event(dg.AssetCheckEvaluation(asset_key=key.asset_key, check_name=key.name, **outcome))
+
+    def models(self, events: Iterable[Event]) -> Iterator[Any]:
+        graph, catalog = load_graph(self.build.project), self.build.catalog()
+        versions, rows = data_versions(graph, catalog), rows_by_slice(catalog)
+        label = {"synthetic": catalog.is_synthetic(self.build.home)}
+        for event in events:
+            node = event.node
+            if isinstance(event, Built):
+                if event.seconds is not None or asset_key(node) in self.unreported:
+                    sources = [node.owner] if node.owner else catalog.sources
+                    is_small = sum(rows[source, ALL] for source in sources) <= SMALL_SOURCE_ROWS
+                    metadata = model_metadata(event, is_small=is_small) | label
+                    yield from self.materialized(asset_key(node), metadata, versions[node.id])
+            elif node.is_model or node.tested:
+                name = GX_CHECK if node.is_model else node.name
+                key = dg.AssetCheckKey(asset_key(graph[node.tested or node.id]), name)
+                yield from self.checked(key, check_outcome(event.results, is_new=event.is_new), is_new=event.is_new)

@@ -1,0 +1,63 @@
+"""The resource that holds the home's lock for a run, and how a step fails."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
+
+import dagster as dg
+
+from gputrace.build.load import Settings
+from gputrace.build.steps import Build
+from gputrace.defs.instance import ERROR_TAG, fail_dead_runs, process_tags
+from gputrace.errors import GputraceError, explain
+from gputrace.home.budget import DEFAULT_MEMORY, Budget
+from gputrace.home.layout import Home
+from gputrace.reports.site import keeping_status_pages_true
+
+COMMAND_LINE_JOB = "command_line_build"
+SETTINGS_SCHEMA = {
+    "memory": dg.Field(str, default_value=DEFAULT_MEMORY, description="The memory to stay within."),
+    "max_rejects": dg.Field(float, default_value=1.0, description="Percent of a table's rows that may be rejected."),
+    "full_refresh": dg.Field(bool, default_value=False, description="Rebuild every model from the lake."),
+    "dask": dg.Field(str, is_required=False, description="A Dask scheduler, tcp://HOST:PORT, to read partitions on."),
+}
+
+
+def home_resource(home: Home) -> dg.ResourceDefinition:
+    """Each run holds the home's lock from start to end, so runs take turns."""
+
+    @dg.resource(config_schema=SETTINGS_SCHEMA, description=f"A build of the home at {home.root}.")
+    def build(context: dg.InitResourceContext) -> Iterator[Build]:
+        config, run = context.resource_config, context.run
+        context.instance.add_run_tags(run.run_id, process_tags())
+        with as_failure(context):
+            budget = Budget.parse(config["memory"])
+        settings = Settings(budget, config["max_rejects"], config["full_refresh"], config.get("dask"))
+        with Build.open(Home.locate(home.root), settings, run.run_id, run.root_run_id) as opened:
+            fail_dead_runs(context.instance)
+            with keeping_status_pages_true(home):
+                yield opened
+
+    return build
+
+
+def is_from_command_line(context: dg.AssetExecutionContext) -> bool:
+    return context.run.job_name == COMMAND_LINE_JOB
+
+
+class StepFailure(dg.Failure):
+    """Dagster shows it as a message, not as a crash. The command line raises the error that it stands for."""
+
+    def __init__(self, error: Exception) -> None:
+        super().__init__(explain(error), allow_retries=False)
+        self.error = error
+
+
+@contextmanager
+def as_failure(context: Any) -> Iterator[None]:
+    try:
+        yield
+    except (GputraceError, OSError) as error:
+        with suppress(Exception):  # the disk may be full
+            context.instance.add_run_tags(context.run.run_id, {ERROR_TAG: " ".join(explain(error).split())[:250]})
+        raise StepFailure(error) from None

@@ -1,0 +1,51 @@
+"""Runs a planned build as a Dagster job in this process, so that it shows in the UI's run history."""
+
+import logging
+from collections.abc import Mapping
+
+import dagster as dg
+
+from gputrace.build.steps import Build
+from gputrace.defs import automation, partitions
+from gputrace.defs.instance import dagster_home, fail_dead_runs, process_tags
+from gputrace.defs.raw import raw_assets
+from gputrace.defs.resource import COMMAND_LINE_JOB, StepFailure
+from gputrace.defs.specs import REPORT, Specs
+from gputrace.defs.warehouse import model_assets, warehouse
+from gputrace.home.catalog import Catalog
+from gputrace.ingest.source import Task
+from gputrace.sources import all_sources
+
+
+def run_build(build: Build, tasks: Mapping[str, list[Task]]) -> None:
+    """`tasks` are the partitions to load, by source."""
+    before, loading = Catalog.load(build.home), [name for name, own in tasks.items() if own]
+    with build.recording_failure():
+        specs = Specs(build.project)
+    raw = {source.name: raw_assets(specs, source, tasks) for source in all_sources()}
+    # With changed models any source may be rebuilt; else only the ones being loaded are.
+    is_load_only = before.project == build.project.fingerprint and not build.settings.full_refresh
+    sources = loading if is_load_only else [*loading, *build.catalog().sources]
+    job = dg.define_asset_job(
+        COMMAND_LINE_JOB, automation.selection(specs, sources, [raw[name][0] for name in loading])
+    )
+    definitions = dg.Definitions(
+        assets=[*(step for steps in raw.values() for step in steps), *specs.virtual, model_assets(specs), warehouse],
+        jobs=[job],
+        resources={"build": dg.ResourceDefinition.hardcoded_resource(build)},
+        loggers={"console": dg.LoggerDefinition(lambda _: logging.getLogger("gputrace.dagster"))},
+    )
+    with dg.DagsterInstance.from_config(str(dagster_home(build.home))) as instance:
+        fail_dead_runs(instance)
+        try:
+            definitions.resolve_job_def(COMMAND_LINE_JOB).execute_in_process(
+                {"loggers": {"console": {}}}, instance=instance, run_id=build.run_id, tags=process_tags()
+            )
+        except StepFailure as failure:
+            raise failure.error from None
+        except dg.DagsterExecutionInterruptedError:
+            raise KeyboardInterrupt from None
+        for source in all_sources():
+            if source.name in before.sources and not build.catalog().of(source.name):
+                instance.wipe_assets([REPORT])  # `remove` deletes it
+                partitions.unlist(instance, build.home, source, partitions.held_keys(source, before.of(source.name)))

@@ -1,0 +1,155 @@
+"""How tables and their checks appear in Dagster. dagster-dbt makes the specs of the models and their tests."""
+
+import warnings
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from typing import Any
+
+import dagster as dg
+from dagster_dbt import DagsterDbtTranslator, DagsterDbtTranslatorSettings, dbt_assets
+
+from gputrace.checks.suites import Suite, status_if_broken
+from gputrace.sources import get_source
+from gputrace.warehouse.dbt import manifest_json
+from gputrace.warehouse.graph import Graph, Node, load_graph, visible_parents
+from gputrace.warehouse.planner import suite_of
+from gputrace.warehouse.project import Project
+
+warnings.filterwarnings("ignore", ".*Virtual assets")  # a preview feature, so Dagster's minor version is pinned
+
+GX_CHECK = "great_expectations"
+DRAFT, WAREHOUSE, REPORT, INBOX = map(dg.AssetKey, ("draft", "warehouse", "report", "inbox"))
+
+
+def asset_key(node: Node) -> dg.AssetKey:
+    """For a raw table, this is its view in the warehouse. `lake_key` is its files."""
+    if node.kind == "raw":
+        return dg.AssetKey(["views", str(node.owner), node.name])
+    if node.kind == "external":
+        return dg.AssetKey(["views", *node.id.split(".")[1:]])
+    return dg.AssetKey([node.schema, node.name])
+
+
+def lake_key(node: Node) -> dg.AssetKey:
+    return dg.AssetKey(["raw", str(node.owner), node.name])
+
+
+def files_key(source: str) -> dg.AssetKey:
+    """Stands in for the unpartitioned tables of a source that has none, because a step needs an asset."""
+    return dg.AssetKey(["raw", source, "files"])
+
+
+def suite_check_spec(key: dg.AssetKey, suite: Suite) -> dg.AssetCheckSpec:
+    stops_build = any(status_if_broken(entry) == "fail" for entry in suite)
+    description = "Schema, row counts and values, from the suites in expectations/."
+    return dg.AssetCheckSpec(GX_CHECK, asset=key, description=description, blocking=stops_build)
+
+
+class Specs:
+    """Dagster skips a step when any asset that it depends on yields nothing, as those of an absent source do.
+
+    So steps depend on each other through virtual assets, which give the order and pass on failures, but never a skip.
+    These are the raw views, the entities that join the sources, and the draft.
+    """
+
+    def __init__(self, project: Project) -> None:
+        self.project, self.graph = project, load_graph(project)
+
+    @cached_property
+    def models(self) -> list[dg.AssetSpec]:
+        by_key = {asset_key(node): node for node in self.graph.values() if node.is_model}
+        # dagster-dbt looks through every ephemeral model, but the entities are shown.
+        return [spec.replace_attributes(deps=self._deps(by_key[spec.key])) for spec in self._dbt.specs]
+
+    @cached_property
+    def checks(self) -> list[dg.AssetCheckSpec]:
+        suites = ((node, suite_of(node, self.project.suites)) for node in self.graph.values())
+        return [*self._dbt.check_specs, *(suite_check_spec(asset_key(node), suite) for node, suite in suites if suite)]
+
+    @cached_property
+    def virtual(self) -> list[dg.AssetSpec]:
+        specs = [
+            dg.AssetSpec(
+                DRAFT,
+                deps=[asset_key(node) for node in self.graph.values() if node.is_model and node.stage == "marts"],
+                description="The copy of the warehouse that the models are built in. A failed build discards it.",
+                group_name="published",
+                is_virtual=True,
+            )
+        ]
+        for node in self.graph.values():
+            if _is_entity(node):
+                about = f"Every source's {node.name.removeprefix('int_').replace('_', ' ')}. It is never stored."
+                description, deps = f"{about}\n\n```sql\n{node.sql}\n```", self._deps(node)
+            elif node.kind == "raw":
+                description = f"The view `{node.relation}`, which dbt reads the lake through."
+                is_all_in_parts = all(t.is_in_parts for t in get_source(str(node.owner)).schema.tables.values())
+                deps = [lake_key(node), *[files_key(str(node.owner))] * is_all_in_parts]
+            elif node.kind in ("recorded", "external") and any(node.id in n.parents for n in self.graph.values()):
+                description, deps = node.description or f"The dbt source `{node.relation}`.", []
+            else:
+                continue
+            place = {"group_name": group_name(self.graph, node), "tags": tags(node)}
+            specs.append(dg.AssetSpec(asset_key(node), deps=deps, description=description, is_virtual=True, **place))
+        return specs
+
+    def _deps(self, node: Node) -> list[dg.AssetKey]:
+        found = set()
+        for parent in (self.graph[parent_id] for parent_id in node.parents):
+            is_hidden = parent.kind == "ephemeral" and not _is_entity(parent)
+            found |= set(self._deps(parent)) if is_hidden else {asset_key(parent)}
+        return sorted(found)
+
+    @cached_property
+    def _dbt(self) -> dg.AssetsDefinition:
+        manifest = manifest_json(self.project.folder)
+        # dagster-dbt gives a singular test on several tables to none of them, unless its meta names one.
+        tests = {node.id: node.tested for node in self.graph.values() if node.tested}
+        nodes = manifest["nodes"] | {i: manifest["nodes"][i] | {"attached_node": table} for i, table in tests.items()}
+
+        @dbt_assets(manifest=manifest | {"nodes": nodes}, dagster_dbt_translator=_Translator(self.graph))
+        def declared() -> Iterator[Any]:
+            yield from ()
+
+        return declared
+
+
+def tags(node: Node) -> dict[str, str]:
+    layer = node.schema if node.is_shipped and node.schema.isidentifier() else "project"
+    return {"source": node.owner or "shared", "layer": layer}
+
+
+def group_name(graph: Graph, node: Node) -> str:
+    """By source and layer. No group may feed an earlier one, or the UI cannot lay them out left to right."""
+    if not node.is_shipped or tags(node)["layer"] not in ("raw", "staging", "intermediate", "marts", "audit", "meta"):
+        return "project"
+    if node.schema in ("audit", "meta") or node.name.endswith(("_figures", "_coverage")):
+        return "audit"
+    if node.owner is None:
+        return "marts"
+    groups = {group_name(graph, parent) for parent in visible_parents(graph, node) if node.schema == "intermediate"}
+    if "marts" in groups and any(_is_entity(other) and node.id in other.parents for other in graph.values()):
+        return "marts"
+    return f"{node.owner}_{'marts' if any(group.endswith('marts') for group in groups) else node.schema}"
+
+
+def _is_entity(node: Node) -> bool:
+    return node.kind == "ephemeral" and "union_sources(" in node.sql
+
+
+class _Translator(DagsterDbtTranslator):
+    def __init__(self, graph: Graph) -> None:
+        super().__init__(DagsterDbtTranslatorSettings(enable_source_tests_as_checks=True, enable_source_metadata=False))
+        self.graph = graph
+
+    def get_asset_key(self, props: Mapping[str, Any]) -> dg.AssetKey:
+        return asset_key(self.graph[props["unique_id"]])
+
+    def get_group_name(self, props: Mapping[str, Any]) -> str:
+        return group_name(self.graph, self.graph[props["unique_id"]])
+
+    def get_tags(self, props: Mapping[str, Any]) -> dict[str, str]:
+        return {**super().get_tags(props), **tags(self.graph[props["unique_id"]])}
+
+    def get_metadata(self, props: Mapping[str, Any]) -> dict[str, Any]:
+        return {**super().get_metadata(props), "dagster/table_name": self.graph[props["unique_id"]].relation}

@@ -1,0 +1,56 @@
+"""What a chart shows, as plain data. `drawing` turns it into files."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+Row = dict[str, Any]
+Series = dict[str, list[tuple[Any, Any]]]  # by label, (x or category, value)
+
+
+@dataclass(frozen=True)
+class Chart:
+    """One panel. A series named after a source, or one of the user's clusters, takes its style."""
+
+    # `shares` are stacked bars that add up to 100; a `boxes` value is (low, quartile, median, quartile, high).
+    kind: Literal["lines", "steps", "points", "columns", "bars", "shares", "boxes"]
+    series: Series
+    x_label: str  # for the three kinds that lie on their side, this is still the categories' axis
+    y_label: str
+    log_x: bool = False
+    log_y: bool = False
+    y_max: float | None = None
+    max_gap: float = math.inf  # in x; a line breaks at a longer one, where nothing is known
+    x_ticks: dict[float, str] = field(default_factory=dict)
+    x_unit: str = ""  # for ordinary ticks, which are used where too few of `x_ticks` are in view
+    order: tuple[str, ...] = ()  # of the categories, where it is not that of the rows
+    colours: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def is_empty(self) -> bool:
+        return not any(self.series.values())
+
+
+def split(rows: list[Row], by: str, x: str | Callable[[Row], Any], y: str) -> Series:
+    """One series for each value of the column `by`. Rows with no value are left out."""
+    series: Series = {}
+    for row in rows:
+        place = x(row) if callable(x) else row[x]
+        if place is not None and row[y] is not None:
+            series.setdefault(str(row[by]), []).append((place, row[y]))
+    return series
+
+
+def across(rows: list[Row], x: str | Callable[[Row], Any], columns: dict[str, str]) -> Series:
+    """One series for each of the columns, which are given by label."""
+    series = {
+        label: [(x(row) if callable(x) else row[x], row[column]) for row in rows if row[column] is not None]
+        for label, column in columns.items()
+    }
+    return {label: points for label, points in series.items() if points}
+
+
+def drawn_wait(row: Row) -> float | None:
+    """A log scale has no place for a wait of 0, so a shorter wait is drawn as a second."""
+    return None if row["mean_wait_s"] is None else max(row["mean_wait_s"], 1)

@@ -1,0 +1,274 @@
+"""The Alibaba paper's figures about what jobs ask for and use."""
+
+from gputrace.findings.charts import Chart, Row, across, split
+from gputrace.findings.colours import CYAN, GREY, INDIGO, SAND, TEAL, WINE
+from gputrace.findings.finding import Page, Shown, grouped, largest, share, total
+from gputrace.findings.wording import listed, number, percent
+from gputrace.sources.alibaba import SOURCE
+
+PAGE = Page(
+    "alibaba-demand",
+    "Alibaba demand",
+    "Ten of the 17 figures that the publisher's scripts compute for Li et al. (OSDI 2026), from the days that are "
+    "loaded. Most use days 109 to 115 alone. HP and LP are high and low priority.",
+    source="alibaba",
+)
+WEEK = "pod rows for days 109 to 115"
+LATE = "pod rows for days 109 to 184"
+MODEL_TYPES = {"genai": INDIGO, "rec": CYAN, "cv": WINE, "embedding": TEAL, "dev": SAND}
+JOB_TYPES = {"training": INDIGO, "online_inference": CYAN, "offline_inference": WINE, "dev": SAND}
+OURS = str(SOURCE.style.colour)
+
+
+def median(rows: list[Row], x: str) -> float:
+    """The first `x` at which a cumulative curve reaches half."""
+    return next(row[x] for row in rows if row["cumulative_pct"] >= 50 - 1e-9)
+
+
+def medians(rows: list[Row], by: str, x: str) -> str:
+    return listed(f"{number(median(own, x))} for {name}" for name, own in grouped(rows, by).items())
+
+
+@PAGE.finding(
+    "alibaba-job-types",
+    "GPU time by job type",
+    needs=LATE,
+    method="The paper's figure 2, left. Days 109 to 184; pods that request GPU memory and have a known job type.",
+    sql="select * from marts.alibaba_fig01_job_type_hours where gpu_hours > 0 order by gpu_hours desc",
+)
+def job_types(rows: list[Row]) -> Shown:
+    chart = Chart("bars", split(rows, "source", "job_type", "share_pct"), "", "Share of GPU-hours (%)")
+    return Shown(
+        f"The largest job type is {rows[0]['job_type']}, with {percent(rows[0]['share_pct'])} of GPU time.", [chart]
+    )
+
+
+@PAGE.finding(
+    "alibaba-job-priority",
+    "Priority by job type",
+    needs=LATE,
+    method="The paper's figure 2, right. Days 109 to 184.",
+    sql="""
+    select *, hp_gpu_hours + lp_gpu_hours as both_gpu_hours,
+        100 * hp_gpu_hours / both_gpu_hours as hp_pct, 100 * lp_gpu_hours / both_gpu_hours as lp_pct
+    from marts.alibaba_fig02_job_type_priority
+    where job_type in ('training', 'online_inference', 'offline_inference', 'dev') and both_gpu_hours > 0
+    order by lp_pct desc
+    """,
+)
+def job_priority(rows: list[Row]) -> Shown:
+    return Shown(
+        f"Low priority takes {percent(share(rows, 'lp_gpu_hours', 'both_gpu_hours'))} of GPU time; its share is "
+        f"largest in {rows[0]['job_type']} ({percent(rows[0]['lp_pct'])}).",
+        [Chart("shares", across(rows, "job_type", {"HP": "hp_pct", "LP": "lp_pct"}), "", "Share of GPU-hours (%)")],
+    )
+
+
+@PAGE.finding(
+    "alibaba-model-types",
+    "Model types, by job type and by GPU",
+    needs=WEEK,
+    method="The paper's figure 3. Pods of an unknown model type are left out.",
+    sql="""
+    select * from marts.alibaba_fig06_model_types
+    where group_gpu_hours > 0
+    order by model_type, group_kind desc, group_name
+    """,
+)
+def model_types(rows: list[Row]) -> Shown:
+    kinds = grouped(rows, "group_kind")
+    first = next(iter(kinds.values()))
+    sums = [{"name": name, "hours": total(own, "gpu_hours")} for name, own in grouped(first, "model_type").items()]
+    top = largest(sums, "hours")
+    charts = [
+        Chart(
+            "shares",
+            split(own, "model_type", "group_name", "share_pct"),
+            "",
+            "Share of GPU-hours (%)",
+            colours=MODEL_TYPES,
+        )
+        for own in kinds.values()
+    ]
+    part = percent(100 * top["hours"] / (total(sums, "hours") or 1))
+    return Shown(f"The largest model type is {top['name']}, with {part} of the GPU time in the first chart.", charts)
+
+
+@PAGE.finding(
+    "alibaba-daily",
+    "High-priority GPUs, day by day",
+    needs="pod rows on the five GPU models of this figure",
+    method="The paper's figure 6. The publisher's script divides a day's GPU-hours by 100; we divide by 24, which "
+    "gives the mean GPUs held over a complete day.",
+    sql="select *, hp_gpu_hours / 24 as mean_hp_gpus from marts.alibaba_fig05_daily_gpu_hours order by gpu_model, day",
+)
+def daily(rows: list[Row]) -> Shown:
+    top = largest(rows, "mean_hp_gpus")
+    days = range(min(row["day"] for row in rows), max(row["day"] for row in rows) + 1)
+    ticks = {float(day): str(day) for day in days if len(days) < 8}
+    return Shown(
+        f"The peak is {number(top['mean_hp_gpus'])} {top['gpu_model']} GPUs, on day {top['day']}.",
+        [
+            Chart(
+                "lines",
+                split(rows, "gpu_model", "day", "mean_hp_gpus"),
+                "Day of the trace",
+                "Mean GPUs held",
+                x_ticks=ticks,
+                max_gap=1,
+            )
+        ],
+    )
+
+
+@PAGE.finding(
+    "alibaba-hourly",
+    "Requests and utilisation, hour by hour",
+    needs=WEEK,
+    method="The paper's figure 5. Ready high-priority pods that are not on standby. Requests are added over all pods "
+    "seen in the hour, which overstates how many run at once; utilisation is the plain mean over pods.",
+    sql="""
+    select *, day + hour / 24 as trace_day, 100 * mean_gpu_util_fraction as mean_gpu_util_pct
+    from marts.alibaba_fig07_hourly_requests
+    order by job_type, day, hour
+    """,
+)
+def hourly(rows: list[Row]) -> Shown:
+    measured = grouped((row for row in rows if row["mean_gpu_util_pct"] is not None), "job_type")
+    means = listed(
+        f"{percent(total(own, 'mean_gpu_util_pct') / len(own))} for {name}" for name, own in measured.items()
+    )
+    charts = [
+        Chart(
+            "lines",
+            split(rows, "job_type", "trace_day", column),
+            "Day of the trace",
+            label,
+            max_gap=0.05,
+            colours=JOB_TYPES,
+        )
+        for column, label in (("requested_gpus", "GPUs requested"), ("mean_gpu_util_pct", "Mean GPU utilisation (%)"))
+    ]
+    return Shown(f"Averaged over the hours, GPU utilisation is {means or 'unmeasured'}.", charts)
+
+
+@PAGE.finding(
+    "alibaba-run-time",
+    "Run time, by job type and by model type",
+    needs="execution summary",
+    method="The paper's figure 7. Each span of a pod counts as a run of its own. Medians are the upper edge of a bin.",
+    sql="""
+    select *, 100 * cumulative_fraction as cumulative_pct
+    from marts.alibaba_fig16_run_time_cdf
+    order by group_kind, group_name, upper_edge_hours
+    """,
+)
+def run_time(rows: list[Row]) -> Shown:
+    kinds = grouped(rows, "group_kind").values()
+    curves = (split(own, "group_name", "upper_edge_hours", "cumulative_pct") for own in kinds)
+    label = "Run time (hours, log scale)"
+    charts = [
+        Chart("steps", one, label, "Spans, cumulative (%)", log_x=True, y_max=100, colours=JOB_TYPES | MODEL_TYPES)
+        for one in curves
+    ]
+    return Shown(f"The median run in hours is {medians(next(iter(kinds)), 'group_name', 'upper_edge_hours')}.", charts)
+
+
+@PAGE.finding(
+    "alibaba-workloads",
+    "What a workload requests at its peak",
+    needs=f"{WEEK} with a workload id",
+    method="The paper's figure 8. Boxes span the middle half and whiskers the 10th to the 90th percentile, of requests "
+    "above 0.",
+    sql="""
+    with requests as (
+        select source, unnest(['GPUs', 'CPU cores']) as resource, is_genai,
+            unnest([requested_gpus, requested_cpu_cores]) as requested
+        from marts.alibaba_fig17_workload_requests
+    )
+    select source, resource, workloads, count(*) as workload_count, avg(requested) as mean,
+        quantile_cont(requested, 0.1) as p10, quantile_cont(requested, 0.25) as p25, median(requested) as p50,
+        quantile_cont(requested, 0.75) as p75, quantile_cont(requested, 0.9) as p90
+    from requests, (values ('all'), ('GenAI')) as groups (workloads)
+    where requested > 0 and (workloads = 'all' or is_genai)
+    group by all
+    order by resource desc, workloads desc
+    """,
+)
+def workloads(rows: list[Row]) -> Shown:
+    boxes = [row | {"box": tuple(row[f"p{rank}"] for rank in (10, 25, 50, 75, 90))} for row in rows]
+    series = split(boxes, "source", lambda row: f"{row['resource']}, {row['workloads']}", "box")
+    middle = listed(f"{number(row['p50'])} {row['resource']}" for row in rows if row["workloads"] == "all")
+    chart = Chart("boxes", series, "", "GPUs or cores requested (log scale)", log_y=True)
+    return Shown(f"The median workload requests {middle}.", [chart])
+
+
+@PAGE.finding(
+    "alibaba-fractional",
+    "Requests for part of a GPU",
+    needs=WEEK,
+    method="The paper's figure 10, left. High-priority pods in even hours. The 2020 values are constants from the "
+    "publisher's script, for its earlier PAI trace.",
+    sql="""
+    select source, unnest(['Pods', 'GPUs requested']) as measure,
+        unnest([100 * pod_fraction, 100 * requested_gpu_fraction]) as fractional_pct,
+        unnest([80.6586, 45.1695])::double as pai_2020_pct
+    from marts.alibaba_fig13_fractional_gpus
+    where pod_fraction is not null
+    """,
+)
+def fractional(rows: list[Row]) -> Shown:
+    series = across(rows, "measure", {"This trace": "fractional_pct", "PAI 2020": "pai_2020_pct"})
+    colours = {"This trace": OURS, "PAI 2020": GREY}
+    pods, gpus = (percent(row["fractional_pct"]) for row in rows)
+    chart = Chart("bars", series, "", "Share in requests under one GPU (%)", colours=colours)
+    return Shown(
+        f"Requests for less than one GPU come from {pods} of pods and make up {gpus} of GPUs requested.", [chart]
+    )
+
+
+@PAGE.finding(
+    "alibaba-cores",
+    "CPU cores for each GPU",
+    needs=WEEK,
+    method="The paper's figure 10, right. Even hours. A part of a GPU is rounded up to a whole one.",
+    sql="""
+    select *, 100 * cumulative_fraction as cumulative_pct
+    from marts.alibaba_fig14_cpu_gpu_ratio
+    order by job_type, cpu_cores_per_gpu
+    """,
+)
+def cores(rows: list[Row]) -> Shown:
+    series = split(rows, "job_type", "cpu_cores_per_gpu", "cumulative_pct")
+    chart = Chart("steps", series, "CPU cores for each GPU", "Pod rows, cumulative (%)", y_max=100, colours=JOB_TYPES)
+    return Shown(f"The median number of cores to a GPU is {medians(rows, 'job_type', 'cpu_cores_per_gpu')}.", [chart])
+
+
+@PAGE.finding(
+    "alibaba-utilisation",
+    "What pods use of their requests",
+    needs=f"{WEEK} with readings",
+    method="The paper's figure 11. Every ready GPU pod and hour weighs the same, standby included. The last bin takes "
+    "what lies beyond it.",
+    sql="""
+    select *, if(measure = 'gpu_memory_gib', 1, 100) * upper_edge as gib_or_pct,
+        100 * cumulative_fraction as cumulative_pct
+    from marts.alibaba_fig15_utilisation_cdf
+    order by measure != 'gpu_util_fraction', measure, job_type, upper_edge
+    """,
+)
+def utilisation(rows: list[Row]) -> Shown:
+    labels = {
+        "gpu_util_fraction": "GPU utilisation (%)",
+        "cpu_util_fraction": "CPU use (% of the request)",
+        "gpu_memory_gib": "GPU memory of the pod (GiB)",
+        "memory_util_fraction": "Host memory use (%)",
+    }
+    measures = grouped(rows, "measure")
+    curves = {labels[name]: split(own, "job_type", "gib_or_pct", "cumulative_pct") for name, own in measures.items()}
+    charts = [
+        Chart("steps", one, label, "Pod rows, cumulative (%)", y_max=100, colours=JOB_TYPES)
+        for label, one in curves.items()
+    ]
+    name, first = next(iter(measures.items()))
+    return Shown(f"The median {labels[name]} is {medians(first, 'job_type', 'gib_or_pct')}.", charts)

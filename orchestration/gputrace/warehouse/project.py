@@ -1,0 +1,127 @@
+"""The shipped models and suites, those of sources in other packages, and the user's own, as one dbt project."""
+
+import os
+import shutil
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache, cached_property
+from importlib.metadata import version
+from pathlib import Path
+
+import platformdirs
+
+from gputrace.checks.suites import Suites
+from gputrace.errors import GputraceError
+from gputrace.files.origin import is_os_metadata
+from gputrace.home.layout import Home
+from gputrace.project import FINGERPRINT_GLOB, fingerprint, fingerprint_files, project_root
+from gputrace.sources import all_sources
+
+SHIPPED_PACKAGE = "gputrace"
+# The user's files become a dbt package, so that the shipped folders' settings never apply to them.
+OWN_PACKAGE = Path("dbt_project/dbt_packages/project")
+DBT_FOLDERS = ("models", "seeds", "tests", "macros", "snapshots")
+DBT_SUFFIXES = (".sql", ".yml", ".yaml", ".md", ".csv", ".py")
+UNUSED_SECONDS = 30 * 86400  # after this a cached version of the project is deleted
+
+
+@dataclass(frozen=True)
+class Project:
+    """The files as they were when they were first looked at. Make a new one to see edits."""
+
+    home: Home
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Changes when a model, seed, test, macro, setting or suite does."""
+        return fingerprint(self._dbt_fingerprint, fingerprint_files(path for _, path in self._suite_files))
+
+    @cached_property
+    def suites(self) -> Suites:
+        return Suites.read(self._suite_files, {source.name: source.schema.tables for source in all_sources()})
+
+    @cached_property
+    def folder(self) -> Path:
+        """A copy laid out for dbt, in the user's cache. Parsing takes seconds, and homes can share the result."""
+        folder = _cache_root() / fingerprint(self._dbt_fingerprint, version("dbt-core"), version("dbt-duckdb"))
+        if not folder.exists():
+            _delete_unused(folder.parent)
+            unfinished = Path(tempfile.mkdtemp(dir=folder.parent))  # only its owner can read it, seeds and all
+            for place, path in self._dbt_files.items():
+                (unfinished / place).parent.mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(path, unfinished / place)
+            settings = unfinished / OWN_PACKAGE / "dbt_project.yml"
+            if settings.parent.exists() and not settings.exists():
+                settings.write_text("name: project\n")
+            with suppress(OSError):  # another process was quicker
+                unfinished.rename(folder)
+            shutil.rmtree(unfinished, ignore_errors=True)
+        os.utime(folder)
+        return folder
+
+    @cached_property
+    def _dbt_fingerprint(self) -> str:
+        return fingerprint([(place, fingerprint_files([path])) for place, path in self._dbt_files.items()])
+
+    @cached_property
+    def _dbt_files(self) -> dict[Path, Path]:
+        """Each file by its place in the copy."""
+        root, own = project_root(), self.home.project
+        if not (root / "dbt_project" / "dbt_project.yml").is_file():
+            raise GputraceError(
+                f"{root} has no dbt_project/dbt_project.yml. GPUTRACE_PROJECT must name a folder with a copy of "
+                "dbt_project/, models/ and expectations/."
+            )
+        found = [path for name in ("models", "dbt_project") for path in _files(root / name, DBT_SUFFIXES)]
+        files = {path.relative_to(root): path for path in found}
+        for outside in _outside_projects():
+            for path in (path for name in DBT_FOLDERS for path in _files(outside / name, DBT_SUFFIXES)):
+                place = path.relative_to(outside)
+                files[place if place.parts[0] == "models" else "dbt_project" / place] = path
+        found = [path for name in DBT_FOLDERS for path in _files(own / name, DBT_SUFFIXES)]
+        found += filter(Path.is_file, [own / "dbt_project.yml"])
+        return files | {OWN_PACKAGE / path.relative_to(own): path for path in found}
+
+    @cached_property
+    def _suite_files(self) -> list[tuple[str, Path]]:
+        folders = [project / "expectations" for project in (project_root(), *_outside_projects(), self.home.project)]
+        return [
+            (path.relative_to(folder).parts[0], path)
+            for folder in folders
+            for path in _files(folder, (".yml", ".yaml"))
+        ]
+
+
+def _outside_projects() -> list[Path]:
+    return sorted({source.project for source in all_sources()} - {project_root()})
+
+
+def _files(folder: Path, suffixes: tuple[str, ...]) -> Iterator[Path]:
+    for parent, folders, names in os.walk(folder, followlinks=True):
+        written_by_dbt = ("target", "logs") if "dbt_project.yml" in names else ()
+        folders[:] = sorted(name for name in folders if name not in written_by_dbt and not is_os_metadata(name))
+        yield from (
+            Path(parent, name) for name in sorted(names) if name.endswith(suffixes) and not is_os_metadata(name)
+        )
+
+
+def _cache_root() -> Path:
+    root = Path(os.environ.get("GPUTRACE_CACHE") or platformdirs.user_cache_dir("gputrace")).absolute()
+    with suppress(OSError):
+        root.mkdir(parents=True, exist_ok=True)
+    return root if os.access(root, os.W_OK) else Path(_temporary_cache().name)
+
+
+@cache
+def _temporary_cache() -> tempfile.TemporaryDirectory[str]:
+    return tempfile.TemporaryDirectory(prefix="gputrace-")
+
+
+def _delete_unused(root: Path) -> None:
+    for folder in root.glob(FINGERPRINT_GLOB):
+        with suppress(OSError):
+            if (folder / "dbt_project").exists() and folder.stat().st_mtime < time.time() - UNUSED_SECONDS:
+                shutil.rmtree(folder)

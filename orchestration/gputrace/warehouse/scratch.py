@@ -1,0 +1,48 @@
+"""Plain dbt on a copy of the warehouse."""
+
+import json
+import shutil
+import sys
+from importlib.metadata import version
+
+import duckdb
+import filelock
+
+from gputrace.errors import GputraceError, UsageError
+from gputrace.home.budget import Budget
+from gputrace.home.catalog import Catalog
+from gputrace.home.layout import Home
+from gputrace.progress import say
+from gputrace.sql import literal
+from gputrace.warehouse import dbt
+from gputrace.warehouse.connection import build_settings
+from gputrace.warehouse.lake_views import create_raw_views
+from gputrace.warehouse.project import Project
+
+
+def run_plain_dbt(home: Home, arguments: list[str], budget: Budget) -> None:
+    from dbt.cli.exceptions import DbtUsageException
+
+    if {"--version", "-V", "-v"} & set(arguments):  # dbt would ask the package index for newer ones
+        print(*(f"{name} {version(name)}" for name in ("dbt-core", "dbt-duckdb")), sep="\n")
+        return
+    home.dbt.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with filelock.FileLock(home.root / ".dbt.lock"):
+        copy, settings = home.dbt / home.warehouse.name, build_settings(budget, home.dbt / "spill")
+        for old in (copy, copy.with_suffix(".duckdb.wal")):
+            old.unlink(missing_ok=True)
+        if home.warehouse.exists():
+            shutil.copyfile(home.warehouse, copy)
+            catalog = Catalog.load(home)
+            with duckdb.connect(copy, config=settings) as connection:
+                connection.execute(f"set variable gputrace_home = {literal(home.root)}")
+                create_raw_views(connection, catalog, catalog.sources)
+        outcome = dbt.invoke(arguments, dbt.Target(Project(home).folder, copy, home.root, json.dumps(settings)))
+    sys.stdout.flush()
+    if isinstance(outcome.exception, DbtUsageException):
+        raise UsageError(f"dbt: {outcome.exception}")
+    if isinstance(outcome.exception, KeyboardInterrupt):
+        raise outcome.exception
+    say(f"dbt worked on the copy {copy}. Nothing was published.")
+    if not outcome.success:
+        raise GputraceError("dbt did not succeed. Its own output above says why.")

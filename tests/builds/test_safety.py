@@ -1,0 +1,107 @@
+"""The warehouse survives, shown with real processes."""
+
+import shutil
+import signal
+import subprocess
+import sys
+import threading
+
+import duckdb
+import pytest
+
+import gputrace
+from gputrace.home.catalog import Catalog
+from gputrace.home.layout import Home
+from support import processes
+from support.homes import COMMAND, build, marts, rows
+from support.server import serving
+from support.traces import HELIOS_LOG, helios_folder, zip_bytes
+
+NEW_LOG = HELIOS_LOG.replace("ann", "eve")
+READ_EVERY_TABLE = """
+import duckdb
+connection = duckdb.connect("copy.duckdb", read_only=True)
+for schema, name in connection.execute("select schema_name, table_name from duckdb_tables()").fetchall():
+    connection.execute(f"select max(columns(*)) from {schema}.{name}").fetchall()
+print(duckdb.__version__[0], connection.execute("select count(*) from marts.jobs").fetchall())
+"""
+
+
+def test_kill_9_at_every_stage(home, tmp_path):
+    old, undisturbed = marts(home), shutil.copytree(home, tmp_path / "undisturbed")
+    with serving({"data.zip": zip_bytes({"data/Venus/cluster_log.csv": NEW_LOG})}) as server:
+        build(undisturbed, "helios", server.url("data.zip"))
+        command, log = ["build", "helios", "--from", server.url("data.zip"), "--home", home], tmp_path / "log"
+
+        # Download: part of the file arrives, and the server stalls on the rest.
+        stalled, released = threading.Event(), threading.Event()
+        server.drops = [200]
+        server.before_body = lambda _, start, __: start and (stalled.set(), released.wait(300))
+        downloading = processes.start(command, log)
+        assert stalled.wait(300)
+        downloading.kill()
+        released.set()
+        assert processes.finish(downloading) == -signal.SIGKILL
+        assert [part.stat().st_size for part in (home / "downloads").iterdir()] == [200]
+
+        for stage in [
+            ("gputrace.ingest.writer:PartitionWriter.add", "after"),
+            ("gputrace.warehouse.records.write_checks", "after"),
+            ("gputrace.home.catalog.write_json", "after"),  # the new catalogue is written, the swap is not done
+        ]:
+            assert processes.finish(processes.start(command, log, killed_at=stage)) == -signal.SIGKILL, log.read_text()
+            assert marts(home) == old
+            assert Catalog.load(Home(home)).partitions["helios", "all"].origin == "input/helios"
+
+        after_swap = ("gputrace.home.catalog._promote_next", "before")
+        assert processes.finish(processes.start(command, log, killed_at=after_swap)) == -signal.SIGKILL
+        assert marts(home) == marts(undisturbed) != old
+        assert processes.finish(processes.start(command, log)) == 0
+    assert "Nothing to do" in log.read_text()
+    assert marts(home) == marts(undisturbed)
+    assert not (home / ".work").exists() and len(list(home.glob("lake/helios/*/*"))) == 1
+
+
+def test_a_write_that_the_disk_refuses_loses_nothing(home, tmp_path):
+    """A limit on file size stands in for a full disk, since mounting a small one needs root."""
+    before = (home / "warehouse.duckdb").read_bytes()
+    command = ["build", "helios", "--from", helios_folder(tmp_path / "new", NEW_LOG), "--home", home]
+    assert processes.finish(processes.start(command, tmp_path / "log", max_file_bytes=len(before) // 2)) == 1
+    said = (tmp_path / "log").read_text()
+    assert "The disk is full" in said and "Traceback" not in said
+    assert (home / "warehouse.duckdb").read_bytes() == before and not (home / ".work").exists()
+
+
+def test_builds_take_turns_and_neither_block_nor_are_blocked_by_readers(home, tmp_path):
+    new = helios_folder(tmp_path / "new", NEW_LOG)
+    logs = [tmp_path / "first", tmp_path / "second"]
+    with gputrace.connect(home) as notebook:
+        with Home(home).lock():
+            builds = [processes.start(["build", "helios", "--from", new, "--home", home], log) for log in logs]
+            processes.wait_for(lambda: all(log.exists() and "waiting" in log.read_text() for log in logs))
+        processes.wait_for(Home(home).draft.exists)
+        query = [*COMMAND, "query", "--home", home, "--format", "csv", "select count(*) from marts.jobs"]
+        assert subprocess.run(query, capture_output=True, text=True, check=True).stdout.split()[-1] == "6"
+        assert [processes.finish(process) for process in builds] == [0, 0]
+        assert sorted("Nothing to do" in log.read_text() for log in logs) == [False, True]
+        assert notebook.execute("select count(*) from marts.jobs where user_id = 'ann'").fetchall() == [(1,)]
+        assert rows(home, "select count(*) from marts.jobs where user_id = 'eve'") == [(1,)]
+
+
+@pytest.mark.parametrize("major", [1, 2])
+def test_the_file_alone_answers_queries(demo_home, tmp_path, major):
+    if major == 1:
+        install = ["uv", "pip", "install", "--no-config", "--python", sys.executable, "--target", tmp_path]
+        if not shutil.which("uv") or subprocess.run([*install, "duckdb==1.1.3"], check=False).returncode:
+            pytest.skip("DuckDB 1.1 could not be installed beside ours; that needs uv and the network")
+    shutil.copy(demo_home / "warehouse.duckdb", tmp_path / "copy.duckdb")
+    answer = subprocess.check_output([sys.executable, "-c", READ_EVERY_TABLE], cwd=tmp_path, text=True)
+    assert answer.strip() == f"{major} {rows(demo_home, 'select count(*) from marts.jobs')}"
+
+
+def test_a_client_that_opened_the_file_for_writing_does_not_block_a_build(home, tmp_path):
+    command = ["build", "helios", "--from", helios_folder(tmp_path / "new", NEW_LOG), "--home", home]
+    with duckdb.connect(home / "warehouse.duckdb") as notebook:
+        notebook.execute("create table mine as select 1")
+        assert processes.finish(processes.start(command, tmp_path / "log")) == 0
+    assert rows(home, "select count(*) from marts.jobs where user_id = 'eve'") == [(1,)]
