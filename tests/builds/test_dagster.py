@@ -1,69 +1,187 @@
 """The definitions, run in this process."""
 
+import importlib
+import logging
+import tomllib
 from graphlib import TopologicalSorter
 
 import dagster as dg
+import pytest
 
+from gputrace.build.load import Settings
+from gputrace.build.steps import Build
 from gputrace.defs.definitions import definitions_for
+from gputrace.home.catalog import Catalog
 from gputrace.home.layout import Home
+from gputrace.project import project_root
 from gputrace.sources.alibaba.sample import write_days
-from support.homes import rows
-from support.traces import HELIOS_LOG, helios_folder, write_files, zip_bytes
+from support.homes import cli, rows
+from support.runs import checks, config, failure, instance_of, materialized
+from support.traces import HELIOS_LOG, helios_folder, write_files
 
 LOG = dg.AssetKey(["raw", "helios", "cluster_log"])
 PODS = dg.AssetKey(["raw", "alibaba", "pod_hourly"])
+QUIET = {"loggers": {"console": {"config": {"log_level": "ERROR"}}}}
 
 
-def materialize(home, key, instance=None, partition=None, **config):
-    definitions = definitions_for(Home(home))
-    step = definitions.resolve_assets_def(key)
-    return dg.materialize(
-        [step],
-        selection=[key],
-        run_config={"ops": {step.op.name: {"config": config}}},
-        instance=instance,
-        partition_key=partition,
-        raise_on_error=False,
+def run(home, instance, job="__ASSET_JOB", run_config=None, **more):
+    return (
+        definitions_for(Home(home))
+        .resolve_job_def(job)
+        .execute_in_process(QUIET | (run_config or {}), instance=instance, raise_on_error=False, **more)
     )
 
 
-def failure(result):
-    return next(event.step_failure_data.error.message for event in result.all_events if event.is_step_failure)
+@pytest.fixture(autouse=True)
+def quick_report(monkeypatch):
+    """Drawing takes most of a report's time, and has tests of its own."""
+    monkeypatch.setattr("gputrace.reports.drawing.save", lambda *_, **__: (1, 1))
+    monkeypatch.setattr("gputrace.reports.data_docs.write_data_docs", lambda *_: None)
 
 
-def test_definitions_load_with_no_data_and_groups_flow_one_way(tmp_path):
-    definitions = definitions_for(Home(tmp_path / "empty"))
-    dg.Definitions.validate_loadable(definitions)
+@pytest.fixture(scope="module")
+def definitions(tmp_path_factory):
+    empty = tmp_path_factory.mktemp("definitions") / "empty"
+    found = definitions_for(Home(empty))
+    dg.Definitions.validate_loadable(found)
+    assert not empty.exists()
+    return found
+
+
+def test_dagster_dev_finds_the_definitions_in_the_checkout():
+    settings = tomllib.loads((project_root() / "pyproject.toml").read_text())["tool"]["dagster"]
+    assert importlib.import_module(settings["module_name"]).definitions().resolve_job_def("refresh")
+
+
+def test_every_asset_is_described_and_groups_flow_one_way(definitions):
     specs = {spec.key: spec for spec in definitions.resolve_all_asset_specs()}
-    assert all(spec.description for spec in specs.values()) and not (tmp_path / "empty").exists()
+    assert all(spec.description for spec in specs.values())
     groups = TopologicalSorter()
     for spec in specs.values():
         groups.add(spec.group_name, *{specs[dep.asset_key].group_name for dep in spec.deps} - {spec.group_name})
     assert list(groups.static_order())[-1] == "published"
 
 
-def test_one_raw_asset_publishes_and_its_origin_is_remembered(home, tmp_path):
+def test_each_dbt_test_is_a_check_and_those_that_stop_a_build_are_blocking(definitions):
+    specs = definitions.resolve_assets_def(dg.AssetKey(["marts", "jobs"])).check_specs
+    blocking = {(spec.asset_key.path[-1], spec.name): spec.blocking for spec in specs}
+    assert sum(name != "great_expectations" for _, name in blocking) == 53
+    assert blocking["jobs", "span_gpu_time_is_in_the_jobs"] and blocking["jobs", "great_expectations"]
+    assert not blocking["int_slurm__gpu_logs", "great_expectations"]
+
+
+@pytest.mark.parametrize("source", ["helios", "alibaba"])
+def test_a_first_load_has_a_config_to_fill_in_and_no_upstream_to_warn_of(definitions, source):
+    job, graph = definitions.resolve_job_def(f"build_{source}"), definitions.resolve_asset_graph()
+    defaults = dg.validate_run_config(job)["ops"][f"ingest_{source}"]["config"]
+    assert defaults["origin"] == "" and defaults["allow_large_download"] is False
+    selected = job.asset_layer.executable_asset_keys
+    upstream = {parent for key in selected for parent in graph.get(key).parent_keys} - selected
+    assert upstream and not [key for key in upstream if graph.get(key).is_materializable]
+
+
+def test_a_refresh_materializes_only_what_exists_and_remove_takes_it_back(home, caplog):
+    logging.getLogger("gputrace").addHandler(caplog.handler)
+    helios_folder(home / "input" / "helios", HELIOS_LOG.replace("ann", "eve"))
+    with instance_of(home) as instance:
+        result = run(home, instance, "refresh")
+        assert result.success
+        tables, results = materialized(instance, result.run_id), checks(instance, result.run_id)
+        assert not [name for name in [*tables, *map(str, results)] if "alibaba" in name or "slurm" in name]
+        assert {"raw/philly/cluster_job_log", "marts/philly_machines", "warehouse", "report"} <= tables.keys()
+        jobs = tables["marts/jobs"]
+        assert (jobs["state"], jobs["slices"], jobs["dagster/row_count"]) == ("rebuilt", "helios", 6)
+        assert jobs["Execution Duration"] > 0 and "int_helios__jobs" in jobs["sql"]
+        assert tables["marts/philly_machines"]["state"] == "up to date"
+        assert "earlier build" in results["marts/philly_machines", "philly_machines_has_its_grain"].description
+
+        # A model's event does not wait for dbt to finish.
+        logs = instance.all_logs(result.run_id, dg.DagsterEventType.ASSET_MATERIALIZATION)
+        reported = next(e.timestamp for e in logs if e.asset_materialization.asset_key.path[-1] == "job_spans")
+        finished = next(record.created for record in caplog.records if "dbt: Finished running" in record.getMessage())
+        assert reported < finished
+
+        warning = results["intermediate/int_helios__repeated_ids", "great_expectations"]
+        assert not warning.passed and warning.severity == dg.AssetCheckSeverity.WARN
+        assert "2 rows share their job id with another job, such as job_id 1, cluster Venus" in warning.description
+        query = warning.metadata["query that lists the rows"].value.split("```")[1].removeprefix("sql")
+        assert sorted(rows(home, query)) == [("1", "Venus", 2), ("1", "Venus", 3)]
+
+        cli("remove", "philly", "--home", home)
+        assert instance.get_latest_materialization_event(dg.AssetKey(["marts", "philly_machines"])) is None
+        assert not [name for name in materialized(instance, instance.get_runs()[0].run_id) if "philly" in name]
+        assert instance.get_latest_materialization_event(LOG)
+
+
+def test_one_raw_asset_publishes_and_a_new_origin_is_saved_even_for_unchanged_data(home, tmp_path):
+    with instance_of(home) as instance:
+        origin = helios_folder(tmp_path / "moved")
+        assert run(
+            home, instance, run_config=config("ingest_helios", origin=str(origin)), asset_selection=[LOG]
+        ).success
+        assert Catalog.load(Home(home)).partitions["helios", "all"].origin == str(origin)
+
+        helios_folder(origin, HELIOS_LOG + "garbage\n")
+        failed = run(home, instance, asset_selection=[LOG])
+        assert "line 5" in failure(failed)
+        ((name, check),) = checks(instance, failed.run_id).items()
+        assert name == ("raw/helios/cluster_log", "great_expectations") and not check.passed and check.blocking
+        assert "Set `origin`" in failure(run(home, instance, "build_slurm"))
+
+
+def test_a_backfill_counts_each_day_and_a_missing_day_harms_nothing(tmp_path):
+    home, origin = tmp_path / "home", write_days(tmp_path / "in", [109], 2400, hours=range(1), zipped=False)
+    write_days(origin, [110], 2400, hours=range(2), zipped=False)
+
+    def backfill(first, last, **values):
+        days = {"dagster/asset_partition_range_start": first, "dagster/asset_partition_range_end": last}
+        return run(
+            home, instance, run_config=config("ingest_alibaba_days", **values), asset_selection=[PODS], tags=days
+        )
+
+    with instance_of(home) as instance:
+        instance.add_dynamic_partitions("alibaba_days", ["109", "110"])
+        assert "Set `origin`" in failure(backfill("109", "110"))
+        result = backfill("109", "110", origin=str(origin))
+        tables = materialized(instance, result.run_id)
+        loads = "select source_partition[5:7], rows_stored from audit.loads where table_name = 'pod_hourly'"
+        shown = {day: tables["raw/alibaba/pod_hourly", day]["dagster/row_count"] for day in ("109", "110")}
+        assert shown == dict(rows(home, loads)) and shown["109"] != shown["110"]
+        assert {"marts/alibaba_server_hours", "marts/hourly_pod_usage", "warehouse", "report"} <= tables.keys()
+        assert (home / "reports" / "alibaba-fleet.html").exists()
+
+        incomplete = checks(instance, result.run_id)["raw/alibaba/pod_hourly", "input_is_whole"]
+        assert not incomplete.passed and "day 109 of pod_hourly lacks hours 1-23" in incomplete.description
+        assert "lacks hours 1-23" in cli("status", "--home", home).out
+
+        for first, is_success in (("150", False), ("109", True)):
+            instance.add_dynamic_partitions("alibaba_days", ["150"])
+            assert backfill(first, "150").success == is_success
+            assert instance.get_dynamic_partitions("alibaba_days") == ["109", "110"]
+
+
+def test_a_failed_check_blocks_publishing_and_only_a_re_execution_takes_up_the_load(home, tmp_path):
+    suite = (
+        "jobs:\n  - {name: mine, expect: column_values_to_be_in_set, column: gpus, value_set: [], severity: critical}"
+    )
+    write_files(home / "project", {"expectations/marts/mine.yml": suite})
     origin = helios_folder(tmp_path / "new", HELIOS_LOG.replace("ann", "eve"))
-    assert materialize(home, LOG, origin=str(origin)).success
-    assert rows(home, "select count(*) from marts.jobs where user_id = 'eve'") == [(1,)]
+    has_eve = "select count(*) from marts.jobs where user_id = 'eve'"
+    with instance_of(home) as instance:
+        failed = run(home, instance, "build_helios", config("ingest_helios", origin=str(origin)))
+        check = checks(instance, failed.run_id)["marts/jobs", "great_expectations"]
+        assert (check.passed, check.blocking, check.severity) == (False, True, dg.AssetCheckSeverity.ERROR)
+        assert "warehouse" not in materialized(instance, failed.run_id) and rows(home, has_eve) == [(0,)]
 
-    helios_folder(origin, HELIOS_LOG + "garbage\n")
-    failed = materialize(home, LOG)
-    assert "line 5" in failure(failed)
-    assert [(check.check_name, check.passed) for check in failed.get_asset_check_evaluations()] == [
-        ("great_expectations", False)
-    ]
-    assert rows(home, "select count(*) from marts.jobs where user_id = 'eve'") == [(1,)]
-
-
-def test_a_backfill_loads_just_its_days(tmp_path):
-    write_days(tmp_path / "in", [3, 4], 600, hours=range(1))
-    with dg.DagsterInstance.ephemeral() as instance:
-        instance.add_dynamic_partitions("alibaba_days", ["4"])
-        assert "Set `origin`" in failure(materialize(tmp_path / "home", PODS, instance, "4"))
-        assert materialize(tmp_path / "home", PODS, instance, "4", origin=str(tmp_path / "in")).success
-        assert instance.get_materialized_partitions(PODS) == {"4"}
-    assert rows(tmp_path / "home", "select distinct trace_hour from marts.hourly_pod_usage") == [(96,)]
+        (home / "project" / "expectations" / "marts" / "mine.yml").unlink()
+        with Build.open(Home(home), Settings(), "another run") as other:
+            assert not other.has_work()
+        # Each step has a build of its own here, as it would in a process of its own.
+        with Build.open(Home(home), Settings(), "second run", failed.run_id) as step:
+            assert list(step.transform())
+        with Build.open(Home(home), Settings(), "third run", failed.run_id) as step:
+            assert step.publish()
+    assert rows(home, has_eve) == [(1,)]
 
 
 def test_the_schedule_skips_when_nothing_has_changed(home):
@@ -71,16 +189,3 @@ def test_the_schedule_skips_when_nothing_has_changed(home):
     assert isinstance(schedule(), dg.SkipReason)
     helios_folder(home / "input" / "helios", HELIOS_LOG.replace("ann", "eve"))
     assert isinstance(schedule(), dg.RunRequest)
-
-
-def test_the_sensor_waits_for_a_copy_to_finish_and_fires_once(tmp_path):
-    home, archive = Home(tmp_path), zip_bytes({"Venus/cluster_log.csv": HELIOS_LOG})
-    (sensor,) = definitions_for(home).sensors
-    cursor, fired = None, []
-    for content in (archive[:50], archive[:99], archive, None, None):
-        if content:
-            write_files(home.inbox, {"data.zip": content, "other.zip.part": archive, "notes.txt": "hello\n"})
-        result = sensor(dg.build_sensor_context(cursor=cursor))
-        cursor = result.cursor
-        fired.append([request.job_name for request in result.run_requests])
-    assert fired == [[], [], [], ["build_helios"], []]

@@ -8,11 +8,19 @@ from contextlib import contextmanager
 
 import dagster as dg
 import psutil
+import requests
 
+from gputrace.defs.instance import PROCESS_TAG
+from gputrace.defs.ui import LOCATION_NAME
+from gputrace.home.layout import Home
 from support.browser import chromium_page
 from support.homes import COMMAND, rows
 from support.processes import wait_for
+from support.runs import config, instance_of
+from support.sacct import record, write_export
 from support.traces import HELIOS_LOG, PHILLY_FILES, helios_folder, tar_bytes, write_files
+
+ENDLESS = "select sum(hash(range) % 7) as total from range(10000000000000), {{ ref('jobs') }}"
 
 
 @contextmanager
@@ -29,7 +37,7 @@ def serving_ui(home, *flags):
             family = psutil.Process(ui.pid).children(recursive=True)
             sockets = [c for process in family for c in process.net_connections() if c.status == "LISTEN"]
             assert {c.laddr.ip for c in sockets} == {"127.0.0.1"}
-            with dg.DagsterInstance.from_config(str(home / "dagster")) as instance:
+            with instance_of(home) as instance:
                 yield url, instance
             family += psutil.Process(ui.pid).children(recursive=True)
         finally:
@@ -42,37 +50,85 @@ def finished_run(instance, **filters):
     return wait_for(lambda: [run for run in instance.get_runs(dg.RunsFilter(**filters)) if run.is_finished])[-1]
 
 
-def test_a_browser_materializes_a_model_and_sees_its_checks_pass(demo_home, tmp_path):
-    home = shutil.copytree(demo_home, tmp_path / "home")
+def graphql(url, query, **variables):
+    with requests.Session() as http:
+        http.trust_env = False
+        answer = http.post(f"{url}/graphql", json={"query": query, "variables": variables}, timeout=300).json()
+    assert "errors" not in answer, answer
+    return next(iter(answer["data"].values()))
+
+
+def re_execute(url, run_id, strategy):
+    query = """mutation($how: ReexecutionParams) {
+        launchRunReexecution(reexecutionParams: $how) { ... on LaunchRunSuccess { run { runId } } } }"""
+    return graphql(url, query, how={"parentRunId": run_id, "strategy": strategy})["run"]["runId"]
+
+
+def test_a_terminated_first_load_is_finished_by_each_kind_of_re_execution(tiny_home, tmp_path):
+    home = shutil.copytree(tiny_home, tmp_path / "home")
+    export = write_export(tmp_path / "sacct.txt", record(1))
+    endless = home / "project" / "models" / "slow.sql"
     with chromium_page(1600, 1000) as page, serving_ui(home) as (url, instance):
         elsewhere = []
         page.on("request", lambda r: r.url.startswith((url, "data:", "blob:")) or elsewhere.append(r.url))
         page.set_default_timeout(120_000)
-        page.goto(f"{url}/runs")
-        page.get_by_text("command_line_build").first.wait_for()
+        page.goto(f"{url}/locations/{LOCATION_NAME}/jobs/build_slurm")
+        page.get_by_role("button", name="Materialize all").click(modifiers=["Shift"])
+        page.get_by_text("allow_large_download").first.wait_for()
+        assert page.get_by_text("origin").count() and not page.get_by_text("Are you sure?").count()
 
-        page.goto(f"{url}/assets/marts/idle_runs")
-        page.get_by_role("button", name="Materialize").first.click()
-        run = finished_run(instance, job_name="__ASSET_JOB")
-        assert run.is_success
-        page.goto(f"{url}/runs/{run.run_id}")
+        # The UI has not loaded this model yet, and it keeps dbt busy until the run is terminated.
+        write_files(endless.parent, {endless.name: "{{ config(materialized='table') }} " + ENDLESS})
+        launch = "mutation($run: ExecutionParams!) { launchRun(executionParams: $run) { __typename } }"
+        place = {"repositoryLocationName": LOCATION_NAME, "repositoryName": "__repository__", "jobName": "build_slurm"}
+        settings = config("ingest_slurm", origin=str(export), cluster="ours")
+        graphql(url, launch, run={"selector": place, "runConfigData": settings})
+        first = instance.get_runs()[0].run_id
+        wait_for(lambda: "START sql table model main.slow" in (home / "logs" / "build.log").read_text())
+        graphql(url, "mutation($id: String!) { terminateRun(runId: $id) { __typename } }", id=first)
+        assert finished_run(instance, run_ids=[first]).status == dg.DagsterRunStatus.CANCELED
+        assert rows(home, "from marts.jobs where source = 'slurm'") == []
+
+        write_files(endless.parent, {endless.name: "select 1 as one"})
+        for strategy in ("FROM_ASSET_FAILURE", "FROM_FAILURE", "ALL_STEPS"):
+            again = re_execute(url, first, strategy)
+            assert finished_run(instance, run_ids=[again]).is_success
+            assert rows(home, "select count(*) from marts.jobs where source = 'slurm'") == [(1,)]
+        page.goto(f"{url}/runs/{again}")
         page.get_by_text("Success", exact=True).first.wait_for()
-        events = instance.all_logs(run.run_id, dg.DagsterEventType.ASSET_CHECK_EVALUATION)
-        checks = [event.dagster_event.event_specific_data for event in events]
-        assert {check.check_name: check.passed for check in checks} == {"great_expectations": True, "dbt_tests": True}
-        page.goto(f"{url}/assets/marts/idle_runs?view=checks&checkDetail=dbt_tests")
+        page.goto(f"{url}/assets/marts/jobs?view=checks&checkDetail=span_gpu_time_is_in_the_jobs")
         page.get_by_text("Passed").first.wait_for()
-        page.get_by_text("idle_minutes_are_in_the_runs").first.wait_for()
+        assert graphql(url, '{ assetNodeOrError(assetKey: {path: ["main", "slow"]}) { __typename } }') == {
+            "__typename": "AssetNode"
+        }
         assert elsewhere == []
 
 
-def test_the_daemon_fires_the_schedule_and_the_sensor(tiny_home, tmp_path):
+def test_an_inbox_load_outlives_ctrl_c_and_the_daemon_does_the_rest(tiny_home, tmp_path):
     home = shutil.copytree(tiny_home, tmp_path / "home")
-    helios_folder(home / "input" / "helios", HELIOS_LOG.replace("ann", "eve"))
     dropped = {"cluster_job_log": PHILLY_FILES["cluster_job_log"].replace("007", "008")}
     write_files(home / "inbox", {"dropped.tgz": tar_bytes(dropped)})
-    with serving_ui(home, "--cron", "* * * * *", "--inbox-seconds", "1") as (_, instance):
-        assert finished_run(instance, tags={"dagster/sensor_name": "load_inbox"}).is_success
-        assert finished_run(instance, tags={"dagster/schedule_name": "nightly_refresh"}).is_success
+    by_sensor = {"dagster/sensor_name": "load_inbox"}
+    # While the test holds the home's lock, the run cannot finish.
+    with Home(home).lock(), serving_ui(home, "--inbox-seconds", "1") as (_, instance):
+        wait_for(lambda: [run for run in instance.get_runs(dg.RunsFilter(tags=by_sensor)) if PROCESS_TAG in run.tags])
+    with instance_of(home) as instance:
+        assert [run.status for run in instance.get_runs()] == [dg.DagsterRunStatus.FAILURE]
+
+    helios_folder(home / "input" / "helios", HELIOS_LOG.replace("ann", "eve"))
+    with serving_ui(home, "--cron", "* * * * *") as (url, instance):
+        # This is what "Materialize all" in the lineage view sends. The home lacks most of it.
+        assets = graphql(url, "{ assetNodes { isMaterializable assetKey { path } } }")
+        everything = {"allPartitions": True, "assetSelection": [a["assetKey"] for a in assets if a["isMaterializable"]]}
+        wait_for(lambda: len(instance.get_runs(dg.RunsFilter(tags=by_sensor))) == 2)
+        launch = (
+            "mutation($all: LaunchBackfillParams!) { launchPartitionBackfill(backfillParams: $all) { __typename } }"
+        )
+        graphql(url, launch, all=everything)
+        wait_for(lambda: instance.get_backfills()[0].backfill_end_timestamp)
+        assert instance.get_backfills()[0].status.value == "COMPLETED_SUCCESS"
+        assert instance.get_runs(dg.RunsFilter(tags=by_sensor))[0].is_success
+        assert instance.get_latest_materialization_event(dg.AssetKey(["staging", "stg_slurm__sacct"])) is None
+        assert "Evaluating schedule `nightly_refresh`" in (home / "logs" / "ui.log").read_text()
     assert rows(home, "select distinct user_id from marts.jobs order by 1") == [("008",), ("bob",), ("eve",)]
     assert (home / "reports" / "index.html").exists()

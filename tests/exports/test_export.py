@@ -113,7 +113,7 @@ def test_the_homes_own_files_are_not_overwritten(small_home, tmp_path, name):
 @pytest.mark.parametrize(
     ("name", "flags", "status", "message"),
     [
-        ("swf", ["--source", "alibaba"], 2, "no arrival times"),
+        ("swf", ["--source", "alibaba"], 2, "holds no alibaba"),
         ("swf", [], 2, "--source one of: helios, philly"),
         ("swf", ["--source", "helios", "--cluster", "Mars"], 2, "--cluster one of: Venus"),
         ("swf", ["--source", "helios", "--since", "1/2/2020"], 2, "such as 2020-05-01"),
@@ -125,6 +125,10 @@ def test_the_homes_own_files_are_not_overwritten(small_home, tmp_path, name):
 def test_refusals_give_the_cause_and_write_nothing(small_home, tmp_path, name, flags, status, message):
     assert message in export(small_home, name, tmp_path / "out", *flags, expect=status).err
     assert not list(tmp_path.iterdir())
+
+
+def test_a_trace_without_arrivals_is_not_replayed(demo_home, tmp_path):
+    assert "no arrival times" in export(demo_home, "swf", tmp_path / "out", "--source", "alibaba", expect=2).err
 
 
 @given(strategies.text("=@+-.1a\t\r\n ", max_size=5))

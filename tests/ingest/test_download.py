@@ -95,3 +95,11 @@ def test_a_range_that_the_server_refuses_is_asked_for_once(server, tmp_path):
     with pytest.raises(GputraceError, match="changed while it was being read"):
         download(remote, Home(tmp_path))
     assert len(server.statuses) == 49
+
+
+def test_a_source_may_pin_several_files(tmp_path, monkeypatch):
+    files = {name: text.encode() for name, text in PHILLY_FILES.items()}
+    with serving(files) as server:
+        pins = tuple(Pin(server.url(name), len(data), hashlib.sha256(data).hexdigest()) for name, data in files.items())
+        monkeypatch.setattr(get_source("philly"), "pins", pins)
+        assert read(tmp_path, "philly", None).tables.keys() == files.keys()

@@ -1,7 +1,8 @@
 """Files as people and spreadsheets save them again give the clean result, or a message that names the cause."""
 
 import json
-from datetime import datetime
+import re
+from datetime import datetime, timedelta
 
 import pytest
 
@@ -89,3 +90,12 @@ def test_helios_quotas_meet_their_jobs_whatever_the_headings_case(tmp_path):
     build(tmp_path / "home", "helios", venus)
     sql = "select virtual_cluster, capacity_gpus, held_gpu_hours from marts.helios_vc_daily"
     assert rows(tmp_path / "home", sql) == [("vcAb1", 8, 24)]
+
+
+def test_a_stated_offset_outranks_the_timezone_option(tmp_path):
+    export = write_export(tmp_path / "sacct", record(1), record(2))
+    header, first, second = export.read_text().splitlines()
+    export.write_text("\n".join([header, first, re.sub(r"(T[\d:]{8})", r"\1-05:00", second), ""]))
+    local, stated = read(tmp_path, "slurm", export, cluster="c", timezone="Asia/Tokyo").tables["sacct"]
+    for name in ("submit_utc", "start_utc", "end_utc"):
+        assert stated[name] - local[name] == timedelta(hours=14)

@@ -97,3 +97,44 @@ BAD_JSON = {
 def test_bad_json_names_the_cause(message):
     with pytest.raises(GputraceError, match=message):
         list(json_records(io.BytesIO(BAD_JSON[message].encode()), "log"))
+
+
+def test_a_bad_byte_harms_its_own_field_only():
+    found, rejects = parse(
+        "name,count,share,at\njörg,1,,\n".encode() + b"x\xffy,2,,\n" + "jörg,3,".encode() + b"\xff,\n"
+    )
+    assert [row["name"] for row in found] == ["jörg", "xÿy"]
+    assert [(reject.line, reject.raw_text) for reject in rejects] == [(4, "jörg,3,ÿ,")]
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16-le", "utf-16-be"])
+def test_what_windows_saves_is_read(encoding):
+    found, _ = parse("name,count,share,at\njörg €,1\xa0024,,\n".encode(encoding))
+    assert [(row["name"], row["count"]) for row in found] == [("jörg €", 1024)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "2020-03-04T14:05:06+02:00",
+        "2020-03-04 07:05:06 -0500",
+        "2020-03-05 01:05:06+13",
+        "2020/3/4 12:05:06 utc",
+        "2020-03-04_12:05:06Z",
+        "04.03.2020 12:05:06,000",
+        "4-Mar-2020 12:05:06",
+        "March 4, 2020 12:05:06 PM",
+    ],
+)
+def test_spellings_of_one_time(text):
+    found, _ = parse(f'name,count,share,at\na,1,,"{text}"\n'.encode())
+    assert [row["at"] for row in found] == [datetime(2020, 3, 4, 12, 5, 6)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["2020-13-01", "2020-02-30", "2020-03", "12:05", "2020-03-04 12:05 PDT", "2020-03-04 12:05+99:00", "4 Foo 2020"],
+)
+def test_what_is_no_whole_known_time_is_rejected(text):
+    found, rejects = parse(f"name,count,share,at\na,1,,{text}\n".encode())
+    assert (found, len(rejects)) == ([], 1)

@@ -42,6 +42,8 @@ ROWS = "select * from (values (1, 'a'), (50, null)) as planted (n, label)"
         ),
         ({"expect": "column_values_to_not_be_null", "column": "label"}, "warn", "1 of 2"),
         ({"expect": "column_values_to_not_be_null", "column": "absent"}, "error", "absent"),
+        ({"expect": "column_values_to_not_be_null", "column": "label", "severity": "critical"}, "fail", "such as n 50"),
+        ({"expect": "table_row_count_to_equal", "value": 0, "severity": "info"}, "warn", "2"),
         ({"expect": "the_impossible"}, "error", "the_impossible"),
     ],
 )
@@ -49,6 +51,17 @@ def test_expectations_report_what_they_saw(entry, status, observed):
     (result,) = run_suite(duckdb.connect(), ROWS, [entry], stage="raw", source="s", table_name="t")
     assert result.status == status
     assert observed in result.observed
+
+
+def test_every_warning_about_rows_names_some_and_has_a_query_that_lists_them_all(demo_home):
+    found = rows(
+        demo_home, "select observed, query from audit.check_results where status = 'warn' and engine != 'reader'"
+    )
+    assert len(found) > 5
+    for observed, query in found:
+        assert ", such as " in observed
+        listed = cli("query", query, "--format", "csv", "--home", demo_home).out.splitlines()[1:]
+        assert len(listed) == int(observed.split()[0].replace(",", ""))
 
 
 def test_a_reader_that_loses_a_row_is_caught(tmp_path, monkeypatch):

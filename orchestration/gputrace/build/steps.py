@@ -116,6 +116,7 @@ class Build:
 
     def drop(self, partitions: list[Partition]) -> None:
         pending = self.pending()
+        pending.added = [partition for partition in pending.added if partition not in partitions]
         pending.dropped += [(partition.source, partition.name) for partition in partitions]
         pending.save()
 

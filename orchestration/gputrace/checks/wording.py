@@ -33,9 +33,13 @@ def observed(entry: dict[str, Any], rule: str, seen: dict[str, Any]) -> str:
     """`seen` is GX's result for an expectation that did not hold."""
     if "unexpected_count" not in seen:
         return str(seen.get("observed_value"))
-    # An expression's value means little by itself, so only a real column's is shown beside the keys.
+    # The number that an expression gives means little by itself, so it is left out.
     rows = [
-        {name: value for name, value in row.items() if not name.startswith("expression_")}
+        {
+            "value" if name.startswith("expression_") else name: value
+            for name, value in row.items()
+            if isinstance(value, str) or not name.startswith("expression_")
+        }
         for row in seen.get("partial_unexpected_index_list") or []
     ]
     problem = entry.get("problem") or f"break the rule `{rule}`"

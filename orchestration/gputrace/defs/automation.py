@@ -8,6 +8,7 @@ import dagster as dg
 from gputrace.build import inbox, plan
 from gputrace.build.load import Settings
 from gputrace.build.steps import Build
+from gputrace.defs.backfills import narrow_targets
 from gputrace.defs.instance import ERROR_TAG, Automation, fail_dead_runs
 from gputrace.defs.partitions import unlist_waiting
 from gputrace.defs.specs import INBOX, REPORT, WAREHOUSE, Specs, asset_key
@@ -66,10 +67,11 @@ def nightly_schedule(home: Home, job: Any, automation: Automation) -> dg.Schedul
 
 
 def tidying_sensor(home: Home) -> dg.SensorDefinition:
-    @dg.sensor(minimum_interval_seconds=15, default_status=dg.DefaultSensorStatus.RUNNING)
+    @dg.sensor(minimum_interval_seconds=10, default_status=dg.DefaultSensorStatus.RUNNING)
     def tidy_up(context: dg.SensorEvaluationContext) -> dg.SkipReason:
-        """Fails runs whose process has died, and takes days or shards that the origin lacks off the list."""
+        """Fails runs whose process has died, and keeps backfills and partitions to what exists."""
         fail_dead_runs(context.instance)
+        narrow_targets(context.instance)
         unlist_waiting(context.instance, home)
         return dg.SkipReason("This sensor launches no runs.")
 

@@ -15,7 +15,7 @@ SETTINGS = {
     "compute_logs": {"module": "dagster._core.storage.noop_compute_log_manager", "class": "NoOpComputeLogManager"},
     "python_logs": {"managed_python_loggers": ["gputrace.progress"]},
 }
-PROCESS_TAG, HOST_TAG = "gputrace/process", "gputrace/host"  # where a run is being executed
+PROCESS_TAG = "gputrace/process"  # the process id, the host, and the run that they belong to
 ERROR_TAG = "gputrace/error"  # on a run that failed for a reason of its own, and was not interrupted
 
 
@@ -43,8 +43,8 @@ def dagster_home(home: Home) -> Path:
     return folder
 
 
-def process_tags() -> dict[str, str]:
-    return {PROCESS_TAG: str(os.getpid()), HOST_TAG: socket.gethostname()}
+def process_tags(run_id: str) -> dict[str, str]:
+    return {PROCESS_TAG: f"{os.getpid()} {socket.gethostname()} {run_id}"}
 
 
 def fail_dead_runs(instance: Any, *, is_ui_stopped: bool = False) -> None:
@@ -57,20 +57,23 @@ def fail_dead_runs(instance: Any, *, is_ui_stopped: bool = False) -> None:
     status = dg.DagsterRunStatus
     for record in instance.get_run_records(dg.RunsFilter(statuses=[status.STARTING, status.STARTED, status.CANCELING])):
         run = record.dagster_run
-        if _has_died(run.tags, record.update_timestamp.timestamp()) if PROCESS_TAG in run.tags else is_ui_stopped:
+        process = run.tags.get(PROCESS_TAG, "").split()
+        # A re-execution starts with the tags of the run that it repeats.
+        is_named = process[2:] == [run.run_id]
+        if _has_died(int(process[0]), process[1], record.update_timestamp.timestamp()) if is_named else is_ui_stopped:
             if run.status == status.CANCELING:
                 instance.report_run_canceled(run)
             else:
                 instance.report_run_failed(run, "Its process was stopped before the run finished.")
 
 
-def _has_died(tags: dict[str, str], last_seen: float) -> bool:
+def _has_died(process_id: int, host: str, last_seen: float) -> bool:
     import psutil
 
-    if tags.get(HOST_TAG, socket.gethostname()) != socket.gethostname():
+    if host != socket.gethostname():
         return False
     try:
-        process = psutil.Process(int(tags[PROCESS_TAG]))
+        process = psutil.Process(process_id)
         # A process that is younger than the run's last sign of life only has the same id.
         return process.status() == psutil.STATUS_ZOMBIE or process.create_time() > last_seen + 5
     except psutil.NoSuchProcess:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import dagster as dg
 
+from gputrace.defs.backfills import active_backfills
 from gputrace.home.catalog import Partition
 from gputrace.home.layout import Home, read_json, write_json
 from gputrace.ingest.source import Source
@@ -37,7 +38,7 @@ def relist(instance: dg.DagsterInstance, home: Home, source: Source, keys: list[
 def unlist_waiting(instance: dg.DagsterInstance, home: Home) -> None:
     """Dagster cancels a backfill, and the runs in it, when one of its partitions disappears."""
     waiting = read_json(_waiting_file(home))
-    if waiting and all(backfill.backfill_end_timestamp for backfill in instance.get_backfills(limit=20)):
+    if waiting and not active_backfills(instance):
         for name, key in waiting:
             instance.delete_dynamic_partition(name, key)
         _waiting_file(home).unlink(missing_ok=True)

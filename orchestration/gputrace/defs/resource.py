@@ -29,7 +29,7 @@ def home_resource(home: Home) -> dg.ResourceDefinition:
     @dg.resource(config_schema=SETTINGS_SCHEMA, description=f"A build of the home at {home.root}.")
     def build(context: dg.InitResourceContext) -> Iterator[Build]:
         config, run = context.resource_config, context.run
-        context.instance.add_run_tags(run.run_id, process_tags())
+        context.instance.add_run_tags(run.run_id, process_tags(run.run_id))
         with as_failure(context):
             budget = Budget.parse(config["memory"])
         settings = Settings(budget, config["max_rejects"], config["full_refresh"], config.get("dask"))

@@ -39,7 +39,7 @@ def run_build(build: Build, tasks: Mapping[str, list[Task]]) -> None:
         fail_dead_runs(instance)
         try:
             definitions.resolve_job_def(COMMAND_LINE_JOB).execute_in_process(
-                {"loggers": {"console": {}}}, instance=instance, run_id=build.run_id, tags=process_tags()
+                {"loggers": {"console": {}}}, instance=instance, run_id=build.run_id, tags=process_tags(build.run_id)
             )
         except StepFailure as failure:
             raise failure.error from None

@@ -15,7 +15,7 @@ from gputrace.warehouse.graph import Graph, Node, load_graph, visible_parents
 from gputrace.warehouse.planner import suite_of
 from gputrace.warehouse.project import Project
 
-warnings.filterwarnings("ignore", ".*Virtual assets")  # a preview feature, so Dagster's minor version is pinned
+warnings.filterwarnings("ignore", ".*Virtual assets")  # a preview feature, so Dagster's version is pinned
 
 GX_CHECK = "great_expectations"
 DRAFT, WAREHOUSE, REPORT, INBOX = map(dg.AssetKey, ("draft", "warehouse", "report", "inbox"))

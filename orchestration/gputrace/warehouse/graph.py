@@ -1,6 +1,7 @@
 """What a build needs to know of each table and test in dbt's manifest."""
 
 import json
+import re
 from collections import Counter
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -112,6 +113,7 @@ def _node(entry: dict[str, Any], parents: list[str], sources: set[str], code: st
     slice_by = (config.get("meta") or {}).get("slice_by") if is_shipped else None
     slice_by = slice_by or (BY_SOURCE if config.get("materialized") == "sliced_table" else None)
     folders = Path(entry["original_file_path"]).parts if is_shipped else ()
+    path = re.sub(r"[^\w.]", "?", ".".join(entry["fqn"]))  # a space or comma would end the selector
     return Node(
         id=entry["unique_id"],
         name=entry["name"] + (f"_v{entry['version']}" if entry.get("version") else ""),
@@ -128,7 +130,7 @@ def _node(entry: dict[str, Any], parents: list[str], sources: set[str], code: st
             for c in entry["columns"].values()
         ],
         config=config,
-        selector=f"fqn:{'.'.join(entry['fqn'])},resource_type:{entry['resource_type']}",
+        selector=f"fqn:{path},resource_type:{entry['resource_type']}",
         sql=entry.get("raw_code", ""),
         slice_by=slice_by,
         is_sliced=bool(slice_by) and _materialized(entry) == "incremental",

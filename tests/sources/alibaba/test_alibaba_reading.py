@@ -157,7 +157,7 @@ def spoilt(archive):
     [
         ({"asi_opensource_pod_hourly.zip": zipped(FILES)[:-40]}, "cut short or damaged"),
         ({"a.zip": spoilt(zipped(FILES))}, "day=5/hour=06.*CRC"),
-        ({"a.zip": zipped(FILES, zipfile.ZIP_BZIP2)}, "neither stored nor deflated"),
+        ({"a.zip": zipped(FILES).replace(b"\x14\0\0\0\0\0", b"\x14\0\0\0\x09\0")}, "cannot be unpacked"),
         ({member(PODS, 5, 6): parquet([pod("a")])[:-9]}, "not a Parquet file"),
         ({member(PODS, 5, 6): b"<html>Access denied</html>"}, "web page"),
         ({member(PODS, 5, 6): [pod("a", [1.0], 1.0)]}, "gpu_request has the type list"),

@@ -43,7 +43,8 @@ def test_one_day_costs_its_own_bytes_and_survives_dropped_connections(tmp_path, 
     fetched = read(tmp_path, "alibaba", server.url(f"data/{PODS}"), days="109")
     assert fetched.tables == read(tmp_path, "alibaba", copy / PODS, days="109").tables
     assert not server.drops
-    assert day_bytes(copy, 109) < server.bytes_sent < 1.05 * day_bytes(copy, 109) < (copy / PODS).stat().st_size / 10
+    # Each connection also reads the archive's directory.
+    assert day_bytes(copy, 109) < server.bytes_sent < 1.1 * day_bytes(copy, 109) < (copy / PODS).stat().st_size / 10
 
 
 @pytest.mark.parametrize("folder", ["data", "data/"])

@@ -143,7 +143,8 @@ def test_gpu_logs_give_idle_minutes_that_verify_recounts(home):
 
 def test_a_log_of_an_unlisted_node_is_named_in_a_warning(home):
     sql = "select status, observed from audit.check_results where check_name = 'logs_name_a_job_and_one_of_its_nodes'"
-    assert rows(home, sql) == [("warn", "1 of 3 rows differ, such as 1-gpu99")]
+    ((status, observed),) = rows(home, sql)
+    assert status == "warn" and observed.startswith("1 of 3 rows are GPU logs") and "1-gpu99" in observed
 
 
 def test_the_lake_alone_rebuilds_the_same_marts(home, tmp_path):

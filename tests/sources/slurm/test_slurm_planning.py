@@ -87,12 +87,11 @@ def test_a_refresh_never_gives_one_clusters_export_to_another(lake, export):
     assert lake.refresh() == 0
 
 
-def test_a_changed_reader_reads_again_what_is_still_there(lake, export, tmp_path):
+def test_a_changed_reader_reads_again_what_is_still_there(lake, export, tmp_path, monkeypatch):
     lake.load(write_export(tmp_path / "gone.txt", record(2), record(3)))
     lake.load(export, gpu_logs=write_log(tmp_path / "logs/1-gpu01.csv", ("10:00:00", 0, 5)).parent)
     (tmp_path / "gone.txt").unlink()
-    for partition in lake.build.catalog().of("slurm"):
-        partition.reader = "older"
+    monkeypatch.setattr(get_source("slurm"), "reader_version", 99)
     assert lake.refresh() == 2
     assert lake.held() == [("ours", "UTC", 2), ("ours", "UTC", 1)]
 
@@ -154,8 +153,8 @@ def test_an_export_from_a_server_loads_once_and_leaves_no_copy(lake, export):
 def test_a_sample_with_another_seed_replaces_the_last(lake, tmp_path):
     read = []
     for seed in (0, 0, 1):
-        lake.build.add_sample("slurm", get_source("slurm").write_sample(tmp_path, 0.02, seed))
-        read.append(len(lake.build.ingest("slurm")))
+        tasks = lake.build.plan_sample("slurm", get_source("slurm").write_sample(tmp_path, 0.02, seed))
+        read.append(len(lake.build.ingest("slurm", tasks)))
     assert (read, len(lake.build.catalog().of("slurm"))) == ([4, 0, 4], 4)
 
 

@@ -147,7 +147,7 @@ def test_oddities_are_warnings(home):
         "labels_have_a_known_family",
         "no_job_and_node_has_two_files",
     }
-    assert warned["gpu_files_start_near_their_jobs"].endswith("such as 240")
+    assert warned["gpu_files_start_near_their_jobs"].endswith("start_gap_minutes 240.")
 
 
 def test_verify_agrees_on_every_oddity(home):

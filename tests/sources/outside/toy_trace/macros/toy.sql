@@ -1,0 +1,3 @@
+{% macro toy__entities() -%}
+    {{ return(['jobs', 'spans', 'placements', 'machine_readings']) }}
+{%- endmacro %}

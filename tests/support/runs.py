@@ -1,0 +1,38 @@
+"""Dagster runs in the test's own process, on the home's own instance."""
+
+from contextlib import contextmanager
+
+import dagster as dg
+
+from gputrace.defs.instance import dagster_home
+from gputrace.home.layout import Home
+
+
+@contextmanager
+def instance_of(home):
+    with dg.DagsterInstance.from_config(str(dagster_home(Home(home)))) as instance:
+        yield instance
+
+
+def config(step, **values):
+    return {"ops": {step: {"config": values}}}
+
+
+def materialized(instance, run_id):
+    """Each event's metadata, by asset, or by asset and partition."""
+    found = {}
+    for entry in instance.all_logs(run_id, dg.DagsterEventType.ASSET_MATERIALIZATION):
+        event, name = entry.asset_materialization, entry.asset_materialization.asset_key.to_user_string()
+        found[(name, event.partition) if event.partition else name] = {k: v.value for k, v in event.metadata.items()}
+    return found
+
+
+def checks(instance, run_id):
+    """Each evaluation, by asset and check."""
+    logs = instance.all_logs(run_id, dg.DagsterEventType.ASSET_CHECK_EVALUATION)
+    evaluations = [entry.dagster_event.event_specific_data for entry in logs]
+    return {(check.asset_key.to_user_string(), check.check_name): check for check in evaluations}
+
+
+def failure(result):
+    return next(event.step_failure_data.error.message for event in result.all_events if event.is_step_failure)
