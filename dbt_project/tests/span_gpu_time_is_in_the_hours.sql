@@ -4,7 +4,11 @@
 }) }}
 
 -- A trace that publishes its own hours has spans with no times, which the hours do not come from.
-with totals as (
+with published_by_hour as (
+    select distinct source from {{ ref('int_pod_totals') }}
+),
+
+totals as (
     select
         source,
         cluster,
@@ -19,7 +23,7 @@ with totals as (
         0 as in_spans,
         gpu_hours as in_hours
     from {{ this_slice('hourly_pod_usage') }}
-    anti join (select distinct source from {{ ref('int_pod_totals') }}) using (source)
+    anti join published_by_hour using (source)
 )
 
 select

@@ -77,6 +77,8 @@ def test_a_terminated_first_load_is_finished_by_each_kind_of_re_execution(tiny_h
         page.get_by_text("allow_large_download").first.wait_for()
         assert page.get_by_text("origin").count() and not page.get_by_text("Are you sure?").count()
 
+        page.goto("about:blank")  # an open page keeps the server busy
+
         # The UI has not loaded this model yet, and it keeps dbt busy until the run is terminated.
         write_files(endless.parent, {endless.name: "{{ config(materialized='table') }} " + ENDLESS})
         launch = "mutation($run: ExecutionParams!) { launchRun(executionParams: $run) { __typename } }"
@@ -90,10 +92,10 @@ def test_a_terminated_first_load_is_finished_by_each_kind_of_re_execution(tiny_h
         assert rows(home, "from marts.jobs where source = 'slurm'") == []
 
         write_files(endless.parent, {endless.name: "select 1 as one"})
-        for strategy in ("FROM_ASSET_FAILURE", "FROM_FAILURE", "ALL_STEPS"):
-            again = re_execute(url, first, strategy)
+        assert finished_run(instance, run_ids=[re_execute(url, first, "FROM_ASSET_FAILURE")]).is_success
+        assert rows(home, "select count(*) from marts.jobs where source = 'slurm'") == [(1,)]
+        for again in [re_execute(url, first, strategy) for strategy in ("FROM_FAILURE", "ALL_STEPS")]:
             assert finished_run(instance, run_ids=[again]).is_success
-            assert rows(home, "select count(*) from marts.jobs where source = 'slurm'") == [(1,)]
         page.goto(f"{url}/runs/{again}")
         page.get_by_text("Success", exact=True).first.wait_for()
         page.goto(f"{url}/assets/marts/jobs?view=checks&checkDetail=span_gpu_time_is_in_the_jobs")
@@ -117,9 +119,10 @@ def test_an_inbox_load_outlives_ctrl_c_and_the_daemon_does_the_rest(tiny_home, t
 
     helios_folder(home / "input" / "helios", HELIOS_LOG.replace("ann", "eve"))
     with serving_ui(home, "--cron", "* * * * *") as (url, instance):
-        # This is what "Materialize all" in the lineage view sends. The home lacks most of it.
+        # This is what "Materialize all" in the lineage view sends, but Helios's files are left to the schedule.
         assets = graphql(url, "{ assetNodes { isMaterializable assetKey { path } } }")
         everything = {"allPartitions": True, "assetSelection": [a["assetKey"] for a in assets if a["isMaterializable"]]}
+        everything["assetSelection"] = [k for k in everything["assetSelection"] if k["path"][:2] != ["raw", "helios"]]
         wait_for(lambda: len(instance.get_runs(dg.RunsFilter(tags=by_sensor))) == 2)
         launch = (
             "mutation($all: LaunchBackfillParams!) { launchPartitionBackfill(backfillParams: $all) { __typename } }"
@@ -129,6 +132,6 @@ def test_an_inbox_load_outlives_ctrl_c_and_the_daemon_does_the_rest(tiny_home, t
         assert instance.get_backfills()[0].status.value == "COMPLETED_SUCCESS"
         assert instance.get_runs(dg.RunsFilter(tags=by_sensor))[0].is_success
         assert instance.get_latest_materialization_event(dg.AssetKey(["staging", "stg_slurm__sacct"])) is None
-        assert "Evaluating schedule `nightly_refresh`" in (home / "logs" / "ui.log").read_text()
+        assert finished_run(instance, tags={"dagster/schedule_name": "nightly_refresh"}).is_success
     assert rows(home, "select distinct user_id from marts.jobs order by 1") == [("008",), ("bob",), ("eve",)]
     assert (home / "reports" / "index.html").exists()

@@ -51,8 +51,13 @@ def test_own_models_seeds_tests_and_suites_follow_the_data_and_their_own_edits(h
     ) == [(2,)]
     definitions = definitions_for(Home(home))
     dg.Definitions.validate_loadable(definitions)
-    checks = {key.name for key in definitions.resolve_job_def("refresh").asset_layer.asset_graph.asset_check_keys}
-    assert checks >= {"few_gpus", "source_not_null_lake_helios__cluster_log_job_id"}
+    on_a_source = dg.AssetCheckKey(
+        dg.AssetKey(["views", "site", "lake", "helios__cluster_log"]), "source_not_null_lake_helios__cluster_log_job_id"
+    )
+    chosen = {on_a_source, dg.AssetCheckKey(dg.AssetKey(["marts", "jobs"]), "few_gpus")}
+    job = definitions.resolve_job_def("refresh").get_subset(asset_selection=set(), asset_check_selection=chosen)
+    shown = {check.check_name: check.passed for check in job.execute_in_process().get_asset_check_evaluations()}
+    assert shown == {on_a_source.name: True, "few_gpus": False}
 
     helios_folder(home / "input" / "helios", HELIOS_LOG.replace("ann", "eve"))
     build(home)

@@ -12,7 +12,8 @@ select
     max(minutes.peak_gpu_memory_gib) as peak_gpu_memory_gib,
     avg(minutes.power_w) as power_w
 from {{ ref('stg_supercloud__gpu_minutes') }} as minutes
-inner join {{ this_slice('int_supercloud__gpu_files') }} as files using (source_partition, file_number, job_id, machine_id)
+inner join {{ this_slice('int_supercloud__gpu_files') }} as files
+    using (source_partition, file_number, job_id, machine_id)
 inner join {{ ref('int_supercloud__log') }} as log using (job_id)
 where list_contains(log.machine_ids, minutes.machine_id)
 group by all

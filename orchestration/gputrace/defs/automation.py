@@ -96,7 +96,8 @@ def inbox_sensor(home: Home, source_jobs: list[Any], automation: Automation) -> 
     def load_inbox(context: dg.SensorEvaluationContext) -> dg.SensorResult:
         """Loads what is dropped into <home>/inbox/, once it has stopped changing."""
         cursor = {"seen": {}, "refused": {}, "problems": {}} | json.loads(context.cursor or "{}")
-        seen, requests, refused, problems = inbox.stamps(home), [], {}, {}
+        seen, requests, refused = inbox.stamps(home), [], {}
+        problems: dict[str, str] = {}
         for name in (name for name, stamp in seen.items() if cursor["seen"].get(name) == stamp):
             entry = fingerprint(name, seen[name])
             run_key, problem = _next_attempt(context.instance, entry)

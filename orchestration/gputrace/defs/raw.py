@@ -117,9 +117,11 @@ def _ingest(
         loaded = build.ingest(source.name, tasks)
     except ChecksFailed as error:
         for node in tables:
-            own = [result for result in error.results if result.table_name == node.name]
-            if any(result.stops_build for result in own):
-                yield from reporter.checked(dg.AssetCheckKey(lake_key(node), GX_CHECK), check_outcome(own), is_new=True)
+            found = [result for result in error.results if result.table_name == node.name]
+            if any(result.stops_build for result in found):
+                yield from reporter.checked(
+                    dg.AssetCheckKey(lake_key(node), GX_CHECK), check_outcome(found), is_new=True
+                )
         raise
     held = build.catalog().of(source.name)
     if source.partition_kind and held:

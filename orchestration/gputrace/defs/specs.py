@@ -63,8 +63,19 @@ class Specs:
 
     @cached_property
     def checks(self) -> list[dg.AssetCheckSpec]:
-        suites = ((node, suite_of(node, self.project.suites)) for node in self.graph.values())
-        return [*self._dbt.check_specs, *(suite_check_spec(asset_key(node), suite) for node, suite in suites if suite)]
+        checks = {check.key: check for check in self._dbt.check_specs}
+        assets = {spec.key for spec in (*self.models, *self.virtual)}
+        for node in self.graph.values():
+            if suite := suite_of(node, self.project.suites):
+                check = suite_check_spec(asset_key(node), suite)
+            elif node.tested and asset_key(self.graph[node.tested]) in assets:
+                # dagster-dbt leaves out a test on several tables, and one on a source that no model reads.
+                stops_build = node.config["severity"].lower() == "error"
+                check = dg.AssetCheckSpec(node.name, asset=asset_key(self.graph[node.tested]), blocking=stops_build)
+            else:
+                continue
+            checks.setdefault(check.key, check)
+        return list(checks.values())
 
     @cached_property
     def virtual(self) -> list[dg.AssetSpec]:
@@ -102,12 +113,7 @@ class Specs:
 
     @cached_property
     def _dbt(self) -> dg.AssetsDefinition:
-        manifest = manifest_json(self.project.folder)
-        # dagster-dbt gives a singular test on several tables to none of them, unless its meta names one.
-        tests = {node.id: node.tested for node in self.graph.values() if node.tested}
-        nodes = manifest["nodes"] | {i: manifest["nodes"][i] | {"attached_node": table} for i, table in tests.items()}
-
-        @dbt_assets(manifest=manifest | {"nodes": nodes}, dagster_dbt_translator=_Translator(self.graph))
+        @dbt_assets(manifest=manifest_json(self.project.folder), dagster_dbt_translator=_Translator(self.graph))
         def declared() -> Iterator[Any]:
             yield from ()
 
@@ -150,6 +156,15 @@ class _Translator(DagsterDbtTranslator):
 
     def get_tags(self, props: Mapping[str, Any]) -> dict[str, str]:
         return {**super().get_tags(props), **tags(self.graph[props["unique_id"]])}
+
+    def get_asset_check_spec(self, asset_spec: Any, manifest: Any, unique_id: str, project: Any) -> Any:
+        """The stock one, described by what the test expects."""
+        check, test = super().get_asset_check_spec(asset_spec, manifest, unique_id, project), self.graph[unique_id]
+        if check is None or check.asset_key != asset_key(self.graph[test.tested or unique_id]):
+            return None
+        description = f"Expects {test.meta['expects']}." if "expects" in test.meta else test.description or None
+        same = {"asset": check.asset_key, "blocking": check.blocking, "metadata": check.metadata}
+        return dg.AssetCheckSpec(check.name, description=description, **same)
 
     def get_metadata(self, props: Mapping[str, Any]) -> dict[str, Any]:
         return {**super().get_metadata(props), "dagster/table_name": self.graph[props["unique_id"]].relation}

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
-from typing import IO, Any, NamedTuple
+from typing import IO, NamedTuple
 from urllib.parse import quote, unquote, urlsplit
 
 from obstore.exceptions import BaseError
@@ -48,14 +48,15 @@ class Bucket:
             retry_config={"max_retries": ATTEMPTS - 1},
         )
         try:
-            found: Any = store.list_with_delimiter(prefix) if one_level else {"objects": store.list(prefix).collect()}
+            level = store.list_with_delimiter(prefix) if one_level else None
+            objects = level["objects"] if level else store.list(prefix).collect()
         except (BaseError, OSError, ValueError) as error:
             raise GputraceError(
                 f"{self.url(prefix)} could not be listed ({str(error).splitlines()[0]}). Check the address, or give "
                 "a local copy to --from."
             ) from error
-        files = [Object(item["path"], item["size"], (item["e_tag"] or "").strip('"')) for item in found["objects"]]
-        return files + [Object(f"{folder}/", 0, "") for folder in found.get("common_prefixes", [])]
+        files = [Object(item["path"], item["size"], (item["e_tag"] or "").strip('"')) for item in objects]
+        return files + [Object(f"{folder}/", 0, "") for folder in (level["common_prefixes"] if level else [])]
 
     def members(self, objects: list[Object]) -> Iterator[Member]:
         """The objects in order. Open each before asking for the next."""

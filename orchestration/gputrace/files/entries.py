@@ -47,7 +47,7 @@ class Archives(ExitStack):
 
     def __init__(self, scratch: Path | None = None) -> None:
         super().__init__()
-        self.scratch = scratch
+        self.scratch = str(scratch) if scratch else None
         self._opened: dict[tuple[int, Path | Remote], tuple[zipfile.ZipFile, Any]] = {}
 
     def entries(self, container: Path | Remote, label: str) -> list[Entry]:

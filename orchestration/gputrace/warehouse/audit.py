@@ -66,7 +66,8 @@ def stored_results(connection: Connection) -> dict[str, list[CheckResult]]:
     """What the warehouse has recorded, by step."""
     found: dict[str, list[CheckResult]] = {}
     for row in records(connection, "select * exclude (details) from audit.check_results order by all"):
-        found.setdefault(row["step"], []).append(CheckResult(*(row.get(field.name) for field in fields(CheckResult))))
+        values = {field.name: row[field.name] for field in fields(CheckResult) if field.name in row}
+        found.setdefault(row["step"], []).append(CheckResult(**values))
     return found
 
 

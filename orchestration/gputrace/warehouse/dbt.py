@@ -109,8 +109,10 @@ def build(target: Target, selected: list[str], variables: dict[str, Any]) -> Gen
             yield result
     finally:
         stopping.set()
-        while worker.join(0.2) or worker.is_alive():
+        worker.join(0.2)
+        while worker.is_alive():
             _cancel_query()
+            worker.join(0.2)
 
 
 @lru_cache(maxsize=1)
