@@ -20,3 +20,5 @@ select
     * exclude (day, pod_id),
     {{ alibaba_partition() }} as source_partition
 from pods
+-- A fixed order keeps the last digits of the sums over days the same from one rebuild to the next.
+order by source_partition
