@@ -1,5 +1,8 @@
 {% macro alibaba__entities() -%}
-    {{ return(['jobs', 'spans', 'pod_hours', 'pod_totals', 'capacity', 'figures', 'coverage']) }}
+    {{ return([
+        'jobs', 'spans', 'pod_hours', 'pod_totals', 'capacity', 'figures', 'coverage',
+        'raw_job_totals', 'raw_reading_totals'
+    ]) }}
 {%- endmacro %}
 
 {#- The `source_partition` of a day's rows. -#}

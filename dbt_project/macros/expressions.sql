@@ -71,9 +71,9 @@
     end
 {%- endmacro %}
 
-{#- True where two totals differ by more than floating point explains. NULL counts as nothing. -#}
-{% macro totals_differ(left, right) -%}
-    (abs(coalesce({{ left }}, 0) - coalesce({{ right }}, 0)) > 1e-6 + 1e-9 * abs(coalesce({{ left }}, 0)))
+{#- True where two totals differ by more than floating point and the margin explain. NULL counts as nothing. -#}
+{% macro totals_differ(left, right, margin=0) -%}
+    (abs(coalesce({{ left }}, 0) - coalesce({{ right }}, 0)) > {{ margin }} + 1e-6 + 1e-9 * abs(coalesce({{ left }}, 0)))
 {%- endmacro %}
 
 {#- The minutes of `trace_hour` that begin before a time, as bits. -#}

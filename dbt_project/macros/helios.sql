@@ -1,3 +1,6 @@
 {% macro helios__entities() -%}
-    {{ return(['jobs', 'spans', 'placements', 'capacity', 'figures']) }}
+    {{ return([
+        'jobs', 'spans', 'placements', 'capacity', 'figures',
+        'raw_job_totals'
+    ]) }}
 {%- endmacro %}

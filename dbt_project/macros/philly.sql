@@ -1,5 +1,8 @@
 {% macro philly__entities() -%}
-    {{ return(['jobs', 'spans', 'placements', 'capacity', 'machine_readings', 'other_clocks', 'figures']) }}
+    {{ return([
+        'jobs', 'spans', 'placements', 'capacity', 'machine_readings', 'other_clocks', 'figures',
+        'raw_job_totals', 'raw_reading_totals'
+    ]) }}
 {%- endmacro %}
 
 {#- Philly's telemetry is Pacific time with a label; its job log is UTC. -#}

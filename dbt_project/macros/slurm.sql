@@ -1,5 +1,8 @@
 {% macro slurm__entities() -%}
-    {{ return(['jobs', 'spans', 'placements', 'capacity', 'gpu_minutes']) }}
+    {{ return([
+        'jobs', 'spans', 'placements', 'capacity', 'gpu_minutes',
+        'raw_job_totals', 'raw_reading_totals'
+    ]) }}
 {%- endmacro %}
 
 {#- An amount in a list of trackable resources, such as 8 or 1.5k. Slurm's prefixes are powers of 1024. -#}

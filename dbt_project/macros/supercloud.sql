@@ -1,5 +1,8 @@
 {% macro supercloud__entities() -%}
-    {{ return(['jobs', 'spans', 'placements', 'gpu_minutes', 'figures', 'coverage']) }}
+    {{ return([
+        'jobs', 'spans', 'placements', 'gpu_minutes', 'figures', 'coverage',
+        'raw_job_totals', 'raw_reading_totals'
+    ]) }}
 {%- endmacro %}
 
 {#- Epoch seconds as a time. Slurm writes 0 or 2^32 - 1 for one that it does not have. -#}

@@ -122,6 +122,9 @@ sources:
           - name: query
             data_type: varchar
             description: For a check that did not pass, SQL that lists the rows at fault. Give it to `gputrace query`.
+          - name: defined_in
+            data_type: varchar
+            description: The suite, test or model file. One under project/ is in the home; the others are shipped.
 
       - name: builds
         description: One row for each source in each published build since the warehouse was last made from scratch.

@@ -1,7 +1,10 @@
 """Putting text into SQL where a parameter cannot go."""
 
+import glob
+
 # gputrace sets this variable. A plain DuckDB client finds the lake too, if it is started in the home.
-HOME_FOLDER = "coalesce(getvariable('gputrace_home'), '.')"
+# DuckDB takes a path for a pattern, so the signs that have a meaning in one are put in brackets.
+HOME_FOLDER = r"regexp_replace(coalesce(getvariable('gputrace_home'), '.'), '[*?[]', '[\0]', 'g')"
 
 
 def literal(value: object) -> str:
@@ -15,3 +18,8 @@ def identifier(name: str) -> str:
 def quoted(relation: str) -> str:
     """`schema.table`, whatever a user's model is called."""
     return ".".join(map(identifier, relation.split(".", 1)))
+
+
+def parquet_scan(path: object) -> str:
+    """Reads that one file, whatever signs its path has."""
+    return f"read_parquet({literal(glob.escape(str(path)))}, hive_partitioning = false)"

@@ -15,6 +15,8 @@ from gputrace.home.catalog import Catalog
 from gputrace.home.layout import Home
 from gputrace.project import project_root
 from gputrace.sources.alibaba.sample import write_days
+from gputrace.warehouse.graph import load_graph
+from gputrace.warehouse.project import Project
 from support.homes import cli, rows
 from support.runs import checks, config, failure, instance_of, materialized
 from support.traces import HELIOS_LOG, helios_folder, write_files
@@ -62,10 +64,15 @@ def test_every_asset_is_described_and_groups_flow_one_way(definitions):
     assert list(groups.static_order())[-1] == "published"
 
 
-def test_each_dbt_test_is_a_check_and_those_that_stop_a_build_are_blocking(definitions):
+def test_each_dbt_test_is_a_check_and_those_that_stop_a_build_are_blocking(definitions, tmp_path):
+    graph = load_graph(Project(Home(tmp_path)))
     specs = definitions.resolve_assets_def(dg.AssetKey(["marts", "jobs"])).check_specs
     blocking = {(spec.asset_key.path[-1], spec.name): spec.blocking for spec in specs}
-    assert sum(name != "great_expectations" for _, name in blocking) == 53
+    assert (
+        sum(name != "great_expectations" for _, name in blocking)
+        == sum(node.kind == "test" for node in graph.values())
+        > 50
+    )
     assert blocking["jobs", "span_gpu_time_is_in_the_jobs"] and blocking["jobs", "great_expectations"]
     assert not blocking["int_slurm__gpu_logs", "great_expectations"]
 

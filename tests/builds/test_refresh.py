@@ -56,7 +56,7 @@ def test_a_vanished_or_shrunken_origin_is_a_warning(home):
 def test_a_changed_reader_never_starts_a_download(home, monkeypatch):
     catalog = Catalog.load(Home(home))
     catalog.partitions["helios", "all"].origin = None
-    catalog.save_origins(Home(home))
+    catalog.save(Home(home))
     monkeypatch.setattr(get_source("helios"), "pins", (Pin("nowhere", 1, "0"),))
     monkeypatch.setattr(get_source("helios"), "reader_version", 99)
     said = cli("build", "--home", home).err
@@ -86,12 +86,6 @@ def test_remove_and_clean(home):
     assert rows(home, "select count(*) from marts.jobs") == [(3,)]
     assert rows(home, "select count(*) from raw.helios__cluster_log") == [(3,)]
     assert rows(home, "from duckdb_columns() where schema_name = 'marts' and comment is null") == []
-
-
-def test_a_warehouse_without_its_catalogue_is_not_built_over(home):
-    (home / "catalog.json").unlink()
-    for args in (["build", "helios", "--from", home / "input"], ["clean"]):
-        assert "no catalog.json" in cli(*args, "--home", home, expect=1).err
 
 
 def test_a_changed_reader_accepts_the_rejects_that_the_first_load_did(tmp_path, monkeypatch):

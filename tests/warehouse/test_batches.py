@@ -8,7 +8,7 @@ from gputrace.warehouse.planner import WHOLE, Change
 # A log feeds the days, a total sums them, and a user's model reads the total.
 CHAIN = ["log", "days", "total", "own"]
 GRAPH = {
-    name: Node(name, name, "table", "s", name, None, True, CHAIN[:place][-1:], "", "", [], {}, "", "", None, False)
+    name: Node(name, name, "table", "s", name, None, True, CHAIN[:place][-1:], "", "", [], {}, "", "", "", None, False)
     for place, name in enumerate(CHAIN)
 }
 

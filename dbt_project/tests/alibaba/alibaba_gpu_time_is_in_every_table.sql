@@ -1,21 +1,53 @@
 {{ config(meta={
     'dagster': {'ref': {'name': 'alibaba_fleet_hours'}},
-    'expects': 'the GPU-hours of the pod files in the pod, server and fleet tables, no more and no fewer'
+    'expects': 'the GPU-hours of the pod files in the pod, server and fleet tables, at the same hours and utilisation'
 }) }}
 
-with totals as (
+with files as (
     select
-        (select fsum(greatest(used_gpu_hours, 0)) from {{ source('alibaba', 'pod_hourly') }}) as in_files,
-        (
-            select fsum(gpu_hours) from {{ this_slice('hourly_pod_usage') }}
-            where source = 'alibaba'
-        ) as in_pod_hours,
-        (select fsum(gpu_hours) from {{ this_slice('int_alibaba__pod_totals') }}) as in_pod_totals,
-        (select fsum(held_gpu_hours) from {{ this_slice('alibaba_server_hours') }}) as in_servers,
-        (select fsum(gpu_hours) from {{ this_slice('alibaba_fleet_hours') }}) as in_fleet
+        fsum(gpu_hours) as gpu_hours,
+        fsum(timed_gpu_hours) as timed_gpu_hours,
+        fsum(util_gpu_hours) as util_gpu_hours
+    from {{ this_slice('int_alibaba__raw_reading_totals') }}
+),
+
+pod_hours as (
+    select
+        fsum(gpu_hours) as gpu_hours,
+        fsum(gpu_hours * trace_hour) as timed_gpu_hours
+    from {{ this_slice('hourly_pod_usage') }}
+    where source = 'alibaba'
+),
+
+pod_totals as (
+    select
+        fsum(gpu_hours) as gpu_hours,
+        fsum(util_gpu_hours) as util_gpu_hours
+    from {{ this_slice('int_alibaba__pod_totals') }}
+),
+
+servers as (
+    select fsum(held_gpu_hours) as gpu_hours from {{ this_slice('alibaba_server_hours') }}
+),
+
+fleet as (
+    select fsum(gpu_hours) as gpu_hours from {{ this_slice('alibaba_fleet_hours') }}
+),
+
+totals as (
+    {% for table, measure in [
+        ('pod_hours', 'gpu_hours'), ('pod_hours', 'timed_gpu_hours'), ('pod_totals', 'gpu_hours'),
+        ('pod_totals', 'util_gpu_hours'), ('servers', 'gpu_hours'), ('fleet', 'gpu_hours')
+    ] %}
+        select
+            '{{ measure }} of {{ table }}' as measure,
+            files.{{ measure }} as in_raw_rows,
+            {{ table }}.{{ measure }} as in_marts
+        from files
+        cross join {{ table }}
+        {% if not loop.last %}union all{% endif %}
+    {% endfor %}
 )
 
 select * from totals
-where
-    {{ totals_differ('in_files', 'in_pod_hours') }} or {{ totals_differ('in_files', 'in_pod_totals') }}
-    or {{ totals_differ('in_files', 'in_servers') }} or {{ totals_differ('in_files', 'in_fleet') }}
+where {{ totals_differ('in_raw_rows', 'in_marts') }}

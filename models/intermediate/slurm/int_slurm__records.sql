@@ -6,7 +6,7 @@ with copies as (
         -- Finished beats running beats pending, and then the longer run wins.
         row(
             case when state_name = 'PENDING' then 0 when state_name in ('RUNNING', 'SUSPENDED') then 1 else 2 end,
-            coalesce(elapsed_s, 0), revision, line
+            coalesce(elapsed_s, 0), revision, line, file_number
         ) as progress
     from {{ ref('stg_slurm__sacct') }}
     -- The same printed record is not two because one export was given the wrong zone.

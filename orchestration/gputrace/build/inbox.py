@@ -5,7 +5,7 @@ from pathlib import Path
 
 from gputrace.errors import GputraceError
 from gputrace.files.origin import is_os_metadata, kind_of
-from gputrace.home.layout import Home, read_json, write_json
+from gputrace.home.layout import Home, read_disposable, write_json
 from gputrace.ingest.source import Request
 from gputrace.project import fingerprint
 from gputrace.sources import all_sources
@@ -37,7 +37,7 @@ def identify(path: Path) -> tuple[str, Request]:
 
 def problems(home: Home) -> dict[str, str]:
     """Why entries that are still in the inbox were not loaded, by name."""
-    saved = read_json(home.root / "inbox.json") or {}
+    saved = read_disposable(home.root / "inbox.json")
     return {name: reason for name, reason in saved.items() if (home.inbox / name).exists()}
 
 

@@ -7,9 +7,11 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from gputrace.checks.results import CheckResult, ChecksFailed
+from gputrace.files.checksums import CHECKSUMS, find_damage, write_checksums
 from gputrace.home.budget import Budget
-from gputrace.home.catalog import MANIFEST, Partition, partition_folder
-from gputrace.home.layout import Home, read_json, write_json
+from gputrace.home.catalog import MANIFEST, UNPUBLISHED, Partition, partition_folder
+from gputrace.home.layout import Home, write_json
+from gputrace.home.permissions import narrow, narrow_like
 from gputrace.ingest.source import Task
 from gputrace.project import fingerprint
 from gputrace.sources import get_source
@@ -35,31 +37,43 @@ def load_partition(home: Home, source_name: str, task: Task, settings: Settings)
     if task.allowed_rejects_pct > settings.max_rejects_pct:
         settings = replace(settings, max_rejects_pct=task.allowed_rejects_pct * 1.000001)
     folder = folder_of(home, source_name, task)
-    if manifest := read_json(folder / MANIFEST):
-        partition = Partition.from_json(manifest)
-        # It may have been read under a more lenient --max-rejects by a build that never published.
-        if is_whole(home, partition) and partition.rejected_pct <= settings.max_rejects_pct:
-            return replace(partition, origin=stored_origin(home, task.request.origin))
-    shutil.rmtree(folder, ignore_errors=True)
+    stored = _whole_partition(home, folder)
+    # It may have been read under a more lenient --max-rejects by a build that never published.
+    if stored and stored.rejected_pct <= settings.max_rejects_pct:
+        return replace(stored, origin=stored_origin(home, task.request.origin))
     pending = home.scratch / f"pending-{uuid.uuid4().hex}"
     pending.mkdir(parents=True)
     try:
         partition = _read(home, source_name, task, settings, pending)
         _check(home, partition, settings, pending)
+        write_checksums(pending)
         write_json(pending / MANIFEST, asdict(partition))
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            pending.rename(folder)
-        except OSError:
-            if not (folder / MANIFEST).exists():  # else another worker was quicker
-                raise
+        _commit(home, pending, folder)
     finally:
         shutil.rmtree(pending, ignore_errors=True)
     return partition
 
 
-def is_whole(home: Home, partition: Partition) -> bool:
-    return all((home.root / partition.file(table)).exists() for table in partition.tables)
+def _whole_partition(home: Home, folder: Path) -> Partition | None:
+    partition = Partition.in_folder(folder)
+    is_whole = partition and (folder / CHECKSUMS).exists() and not find_damage(home, [partition], reread=True)
+    return partition if is_whole else None
+
+
+def _commit(home: Home, pending: Path, folder: Path) -> None:
+    """A damaged folder is replaced only now that the new one is complete."""
+    if not folder.exists() or (folder / UNPUBLISHED).exists():
+        (pending / UNPUBLISHED).touch()
+    narrow(pending, home.denied_bits)  # a Dask worker has a umask of its own
+    narrow_like(pending, next(folder.parent.glob("*"), folder))
+    if folder.exists() and not _whole_partition(home, folder):
+        folder.rename(pending.with_name(f"{pending.name}-damaged"))
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        pending.rename(folder)
+    except OSError:
+        if not (folder / MANIFEST).exists():  # else another worker was quicker
+            raise
 
 
 def stored_origin(home: Home, origin: str | None) -> str | None:
@@ -107,6 +121,6 @@ def _check(home: Home, partition: Partition, settings: Settings, pending: Path) 
     tables, suites = get_source(partition.source).schema.tables, Project(home).suites.raw[partition.source]
     with duckdb.connect(config=build_settings(settings.budget, pending / "spill")) as connection:
         connection.execute("set enable_progress_bar = false")
-        results = check_partition(connection, partition, pending, tables, suites)
+        results = check_partition(connection, partition, pending, tables, suites, is_new=True)
     if any(result.stops_build for result in results):
         raise ChecksFailed(results)

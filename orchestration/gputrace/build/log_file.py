@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from gputrace.home.layout import Home
+from gputrace.home.permissions import narrow_like
 from gputrace.progress import log
 
 
@@ -14,7 +15,9 @@ def logging_to_file(home: Home) -> Iterator[None]:
     home.logs.mkdir(exist_ok=True)
     path = home.logs / "build.log"
     if path.exists() and path.stat().st_size > 10_000_000:
-        path.replace(home.logs / "build.old.log")
+        old = path.replace(home.logs / "build.old.log")
+        path.touch()
+        narrow_like(path, old)
     handler = logging.FileHandler(path, encoding="utf-8", errors="backslashreplace", delay=True)
     handler.setFormatter(logging.Formatter("%(asctime)s %(name)s %(message)s"))
     logging.raiseExceptions = False  # on a full disk, the build's own error is the one to show

@@ -6,8 +6,9 @@ import shutil
 from collections.abc import Callable
 from dataclasses import replace
 
-from gputrace.build.load import folder_of, is_whole, stored_origin
+from gputrace.build.load import folder_of, stored_origin
 from gputrace.errors import GputraceError
+from gputrace.files.checksums import find_damage
 from gputrace.home.catalog import Catalog, Partition
 from gputrace.home.layout import Home
 from gputrace.ingest.source import Request, Source, Task, flag_of
@@ -16,43 +17,25 @@ from gputrace.progress import say, size_text, warn
 LARGE_TRANSFER_BYTES = 500_000_000
 
 
-def plan_request(home: Home, catalog: Catalog, source: Source, request: Request) -> list[Task]:
-    """The partitions of the request that the home does not hold as they are."""
-    tasks = []
-    for task in source.plan(request, home, catalog.of(source.name)):
-        held = catalog.partitions.get((source.name, task.name))
-        if held and held.content == task.content and source.has_current_reader(held) and is_whole(home, held):
-            # The same data from a new place: refreshes look there from now on.
-            held.origin = stored_origin(home, task.request.origin)
-        else:
-            tasks.append(task)
-    return tasks
+def plan_load(home: Home, catalog: Catalog, source: Source, request: Request) -> list[Task]:
+    """The partitions of the request that the home does not hold as they are, and damaged ones that can be mended."""
+    damaged = _damaged(home, catalog, source)
+    tasks = _differing(home, catalog, source, request, damaged)
+    left = damaged - {task.name for task in tasks}
+    repairs = _reloads(home, catalog, source, [p for p in catalog.of(source.name) if p.name in left], left)
+    return tasks + [task for task in repairs if task.name in left]
 
 
 def plan_refresh(home: Home, catalog: Catalog, source: Source) -> list[Task]:
-    """Partitions whose local origin or reader changed. Never goes online, and never loads less than is held."""
-    groups: dict[str, list[Partition]] = {}
-    for partition in sorted(catalog.of(source.name), key=lambda partition: partition.loaded_at):
-        groups.setdefault(json.dumps([partition.origin, partition.options], sort_keys=True), []).append(partition)
-    tasks: dict[str, Task] = {}
-    for partitions in groups.values():
-        request = replace(remembered_request(home, partitions[0]), only=frozenset(p.name for p in partitions))
-        if request.is_remote:
-            if not all(map(source.has_current_reader, partitions)):
-                warn(f"{source.name}: the reader has changed. To read it again: {_command(source, request)}")
-            continue
-        try:
-            planned = plan_request(home, catalog, source, request)
-        except (GputraceError, OSError) as error:
-            warn(f"{source.name}: keeping the lake's copy, because its origin is gone or unreadable: {error}")
-            continue
-        for task in planned:
-            held = catalog.partitions.get((source.name, task.name))
-            if held and task.inputs < held.inputs:
-                warn(f"{source.name}: keeping the lake's copy of {task.name}, because {request.origin} has lost files.")
-            elif not held or held in partitions:
-                tasks[task.name] = replace(task, allowed_rejects_pct=held.rejected_pct if held else 0)
-    return list(tasks.values())
+    """Partitions that are damaged, or whose local origin or reader changed.
+
+    It never goes online, and never loads less than is held.
+    """
+    damaged = _damaged(home, catalog, source)
+    tasks = _reloads(home, catalog, source, catalog.of(source.name), damaged)
+    # New data of a source that stays damaged could fail the build, and so hold up the other sources.
+    is_mended = damaged <= {task.name for task in tasks}
+    return [task for task in tasks if is_mended or task.name in damaged]
 
 
 def remembered_request(home: Home, partition: Partition) -> Request:
@@ -80,6 +63,47 @@ def approve(home: Home, source: Source, tasks: list[Task], confirm: Callable[[st
         )
     if transfer > LARGE_TRANSFER_BYTES or any(task.always_confirm and task.transfer_bytes for task in tasks):
         confirm(f"Download {size_text(transfer)}?")
+
+
+def _differing(home: Home, catalog: Catalog, source: Source, request: Request, damaged: set[str]) -> list[Task]:
+    tasks = []
+    for task in source.plan(request, home, catalog.of(source.name)):
+        held = catalog.partitions.get((source.name, task.name))
+        if held and held.content == task.content and source.has_current_reader(held) and held.name not in damaged:
+            # The same data from a new place: refreshes look there from now on.
+            held.origin = stored_origin(home, task.request.origin)
+        else:
+            tasks.append(task)
+    return tasks
+
+
+def _damaged(home: Home, catalog: Catalog, source: Source) -> set[str]:
+    return {damage.partition.name for damage in find_damage(home, catalog.of(source.name))}
+
+
+def _reloads(home: Home, catalog: Catalog, source: Source, chosen: list[Partition], damaged: set[str]) -> list[Task]:
+    groups: dict[str, list[Partition]] = {}
+    for partition in sorted(chosen, key=lambda partition: partition.loaded_at):
+        groups.setdefault(json.dumps([partition.origin, partition.options], sort_keys=True), []).append(partition)
+    tasks: dict[str, Task] = {}
+    for partitions in groups.values():
+        request = replace(remembered_request(home, partitions[0]), only=frozenset(p.name for p in partitions))
+        if request.is_remote:
+            if not all(map(source.has_current_reader, partitions)):
+                warn(f"{source.name}: the reader has changed. To read it again: {_command(source, request)}")
+            continue
+        try:
+            planned = _differing(home, catalog, source, request, damaged)
+        except (GputraceError, OSError) as error:
+            warn(f"{source.name}: keeping the lake's copy, because its origin is gone or unreadable: {error}")
+            continue
+        for task in planned:
+            held = catalog.partitions.get((source.name, task.name))
+            if held and task.inputs < held.inputs:
+                warn(f"{source.name}: keeping the lake's copy of {task.name}, because {request.origin} has lost files.")
+            elif not held or held in partitions:
+                tasks[task.name] = replace(task, allowed_rejects_pct=held.rejected_pct if held else 0)
+    return list(tasks.values())
 
 
 def _command(source: Source, request: Request) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import shutil
 import time
 import uuid
@@ -13,7 +14,11 @@ from typing import TYPE_CHECKING
 from gputrace.build import plan
 from gputrace.build.load import Settings, load_partition
 from gputrace.build.log_file import logging_to_file
+from gputrace.build.privacy import keep_private
+from gputrace.build.repair import is_published_warehouse, repair
 from gputrace.errors import GputraceError, UsageError, explain
+from gputrace.files.checksums import Damage, find_damage
+from gputrace.files.hashes import crc_of, remember_hash
 from gputrace.home.catalog import Catalog, Partition, recover
 from gputrace.home.last_build import last_build, record_build
 from gputrace.home.layout import Home, read_json, write_json
@@ -44,13 +49,9 @@ class Build:
         cls, home: Home, settings: Settings, run_id: str | None = None, first_run_id: str | None = None
     ) -> Iterator[Build]:
         """Without a `run_id` nothing can take the build up again, so what it leaves unpublished is forgotten."""
-        with home.lock():
+        with _as_private_as(home), home.lock():
             recover(home, keep_ready=True)
-            if home.warehouse.exists() and not Catalog.load(home).project:
-                raise GputraceError(
-                    f"{home.root} has a warehouse and no catalog.json, so a build would drop what it holds. Restore "
-                    "that file, or move warehouse.duckdb away to start again."
-                )
+            repair(home)
             own_id = run_id or str(uuid.uuid4())
             build = cls(Project(home), settings, own_id, first_run_id or own_id)
             with logging_to_file(home):
@@ -87,7 +88,7 @@ class Build:
         with self.recording_failure(), self._planning() as catalog:
             if size := source.transfer_before_plan(request, self.home):
                 plan.approve(self.home, source, [Task("download", "", request, 1, size, size)], confirm)
-            tasks = plan.plan_request(self.home, catalog, source, request)
+            tasks = plan.plan_load(self.home, catalog, source, request)
             tasks = [task for task in tasks if source.part_of(task.name) or not parts_only]
             plan.approve(self.home, source, tasks, confirm)
             if not catalog.partitions:
@@ -128,16 +129,16 @@ class Build:
 
     def has_work(self) -> bool:
         """Whether the warehouse is out of date. It is decided before any large library is imported."""
-        published, warehouse = Catalog.load(self.home), self.home.warehouse
-        is_current = warehouse.exists() and warehouse.stat().st_size == published.warehouse_bytes
-        is_current = is_current and published.project == self.project.fingerprint
+        published = Catalog.load(self.home)
+        is_current = published.project == self.project.fingerprint and is_published_warehouse(self.home, published)
         is_current = is_current and (not self.settings.full_refresh or self.has_published())
         return self.pending().path.exists() or bool(published.partitions and not is_current)
 
     def has_published(self) -> bool:
-        with suppress(GputraceError):  # a damaged record is about to be replaced
-            return (last_build(self.home) or {}).get("published_by") == self.run_id
-        return False
+        return last_build(self.home).get("published_by") == self.run_id
+
+    def damage(self) -> list[Damage]:
+        return find_damage(self.home, self.catalog().partitions.values())
 
     def ingest(self, source_name: str, tasks: list[Task]) -> list[Partition]:
         """Load partitions into the lake."""
@@ -147,6 +148,7 @@ class Build:
         partitions = []
         with self.recording_failure():
             self._stamp()
+            keep_private(self.home, tasks)
             for partition in self._load(source_name, tasks):
                 partitions.append(partition)
                 _describe(partition)
@@ -175,21 +177,20 @@ class Build:
         """Swap in the draft that `transform` left. False if there was nothing to do."""
         catalog, before = self.catalog(), Catalog.load(self.home)
         if not self.has_work():
-            catalog.delete_superseded(self.home)
-            if (last_build(self.home) or {}).get("status") == "failed":  # that no longer describes the home
+            # A failure no longer describes the home, unless its cause is still there.
+            if last_build(self.home).get("status") == "failed" and not self.damage():
                 self._record("published")
             return False
         with self.recording_failure():
             if self.needs_draft():
                 raise GputraceError("There is no checked draft to publish. Run the build again.")
-            catalog.project = self.project.fingerprint
+            catalog.project, catalog.warehouse_crc = self.project.fingerprint, crc_of(self.home.draft)
             catalog.publish(self.home)
+        remember_hash(self.home.warehouse, self.home, crc_of, catalog.warehouse_crc)
         self.pending().delete()
         recover(self.home)
-        catalog.delete_superseded(self.home)
-        for source in set(before.sources) - set(catalog.sources):
-            for folder in (self.home.lake / source, self.home.dbt):
-                shutil.rmtree(folder, ignore_errors=True)
+        if set(before.sources) - set(catalog.sources):
+            shutil.rmtree(self.home.dbt, ignore_errors=True)
         self._record("published", published_by=self.run_id)
         return True
 
@@ -213,7 +214,7 @@ class Build:
         """Planning may find data that the home holds in a new place. That is saved at once, as it needs no build."""
         published = Catalog.load(self.home)
         yield self.pending().applied_to(published)
-        published.save_origins(self.home)
+        published.save(self.home)
 
     def _draft_key(self) -> str:
         partitions = sorted(partition.fingerprint for partition in self.catalog().partitions.values())
@@ -246,6 +247,15 @@ class Build:
 
     def _record(self, status: str, **more: object) -> None:
         record_build(self.home, status, time.monotonic() - self.started, **more)
+
+
+@contextmanager
+def _as_private_as(home: Home) -> Iterator[None]:
+    before = home.adopt_umask()
+    try:
+        yield
+    finally:
+        os.umask(before)
 
 
 def _describe(partition: Partition) -> None:

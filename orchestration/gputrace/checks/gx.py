@@ -21,7 +21,7 @@ os.environ["GX_ANALYTICS_ENABLED"] = "false"  # GX reads it whenever it makes a 
 
 VIEW = "checked"
 EXPRESSION = "expression_"
-_OWN_KEYS = ("expect", "name", "severity", "expression", "problem", "rows")
+_OWN_KEYS = ("expect", "name", "severity", "expression", "problem", "rows", "defined_in")
 _one_at_a_time = threading.Lock()  # GX keeps global state, and a Dask worker may run several tasks at once
 
 
@@ -60,6 +60,7 @@ def run_suite(
 
     def record(number: int, status: str, expected: str, observed: str, **more: str | None) -> None:
         outcome = {"status": status, "expected": expected, "observed": observed, "engine": "great_expectations"}
+        more["defined_in"] = suite[number].get("defined_in")
         results[number] = CheckResult(check_name=_check_name(suite[number]), **outcome, **place, **more)  # type: ignore[arg-type]
 
     with _one_at_a_time, warnings.catch_warnings(action="ignore"):

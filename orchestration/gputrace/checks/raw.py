@@ -8,10 +8,10 @@ import duckdb
 from gputrace.checks.results import CheckResult
 from gputrace.checks.suites import Suite, schema_entry
 from gputrace.home.catalog import Partition, TableCounts
-from gputrace.home.layout import FORMAT_VERSION, read_json, write_json
+from gputrace.home.layout import FORMAT_VERSION, read_disposable, write_json
 from gputrace.ingest.schema import RawTable
 from gputrace.project import fingerprint
-from gputrace.sql import HOME_FOLDER, literal
+from gputrace.sql import HOME_FOLDER, identifier, literal, parquet_scan
 
 INPUT_CHECK = "input_is_whole"
 
@@ -26,37 +26,47 @@ def check_partition(
     folder: Path,
     tables: dict[str, RawTable],
     suites: dict[str, Suite],
+    *,
+    is_new: bool = False,
 ) -> list[CheckResult]:
     """The results are kept beside the files, so they are worked out once for each version of the suite."""
-    saved = read_json(folder / "checks.json") or {"suite": None, "results": []}
-    earlier = [CheckResult(**result) for result in saved["results"]]
-    if saved["suite"] == suite_fingerprint(suites):
+    saved = read_disposable(folder / "checks.json")
+    earlier = [CheckResult(**result) for result in saved.get("results", [])]
+    if saved.get("suite") == suite_fingerprint(suites):
         return earlier
     from gputrace.checks.gx import run_suite
 
     # Files from an earlier reader keep the schema check that they passed when they were written.
     results = [result for result in earlier if result.check_name == "expect_table_schema_to_match"]
-    for name, counts in partition.tables.items():
-        table = tables[name]
+    for table in (tables[name] for name in partition.tables if name in tables):
+        name, counts = table.name, partition.tables[table.name]
         place = {"stage": "raw", "source": partition.source, "table_name": name, "source_partition": partition.name}
         # A table of sums has no rows of its own to read.
         rows = counts.stored if "sums_of" in table.meta else counts.read - counts.summarised - counts.rejected
         suite = [{"expect": "table_row_count_to_equal", "value": rows, "name": "every_row_is_accounted_for"}]
         if not earlier:
-            suite.insert(0, schema_entry({column.name: column.data_type for column in table.columns}))
-        query = _scan(literal(folder / f"{name}.parquet"))
-        published = _scan(f"{HOME_FOLDER} || {literal(f'/{partition.file(name).as_posix()}')}")
+            declared_in = f"models/staging/{table.source}/_{table.source}__sources.yml"
+            suite.insert(0, schema_entry({column.name: column.data_type for column in table.columns}, declared_in))
+        query = f"select * from {parquet_scan(folder / f'{name}.parquet')}"
+        query = query if is_new else _as_declared(table, query)
+        path = f"{HOME_FOLDER} || {literal(f'/{partition.file(name).as_posix()}')}"
+        published = _as_declared(table, f"select * from read_parquet({path}, hive_partitioning = false)")
         results += run_suite(connection, query, suite + suites.get(name, []), shown_as=("", published), **place)
         results += _reject_results(table, counts, place)
-    place = {"stage": "raw", "source": partition.source, "table_name": "input", "source_partition": partition.name}
-    outcome = {"check_name": INPUT_CHECK, "status": "warn", "expected": "a whole, ordinary input", "engine": "reader"}
-    results += [CheckResult(observed=text, **place, **outcome) for text in partition.warnings]
+    results += [input_warning(partition, text) for text in partition.warnings]
     write_json(folder / "checks.json", {"suite": suite_fingerprint(suites), "results": [*map(asdict, results)]})
     return results
 
 
-def _scan(path: str) -> str:
-    return f"select * from read_parquet({path}, hive_partitioning = false)"
+def input_warning(partition: Partition, text: str) -> CheckResult:
+    expected = "a whole, ordinary input"
+    return CheckResult("raw", partition.source, "input", INPUT_CHECK, "warn", expected, text, "reader", partition.name)
+
+
+def _as_declared(table: RawTable, query: str) -> str:
+    """A column that was declared after the file was written reads as NULL."""
+    names = ", ".join(identifier(column.name) for column in table.columns)
+    return f"select {names} from (select {table.typed_nulls} where false union all by name {query})"
 
 
 def _reject_results(table: RawTable, counts: TableCounts, place: dict[str, str]) -> list[CheckResult]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from gputrace.errors import GputraceError
 
 ALL = "all"  # stands for every source, or for every partition of one
+SHOWN_FAILURES = 8
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,7 @@ class CheckResult:
     source_partition: str = ALL
     details: str | None = None  # GX's own result as JSON, for Data Docs
     query: str | None = None  # SQL that lists the rows at fault
+    defined_in: str | None = None  # the suite, test or model file
 
     @property
     def stops_build(self) -> bool:
@@ -31,6 +33,16 @@ class CheckResult:
     def finding(self) -> str:
         """What was seen is a whole sentence where it ends in a full stop, and else a value."""
         return self.observed if self.observed.endswith(".") else f"expected {self.expected}; saw {self.observed}"
+
+    @property
+    def next_step(self) -> str:
+        """What to do about a check that stops the build."""
+        if self.status == "error":
+            return "Correct what could not run. The message above names the cause."
+        if self.stage == "raw":
+            return "Correct the input and load it again. If the input is right, change the check."
+        rerun = f"`gputrace dbt build --select +{self.table_name}` runs the models again on a copy."
+        return f"Correct the model or the input that gives these rows, or change the check if it is wrong. {rerun}"
 
     def __str__(self) -> str:
         place = f"{self.stage} {self.source}.{self.table_name}"
@@ -44,7 +56,10 @@ class ChecksFailed(GputraceError):
 
     def __init__(self, results: list[CheckResult], message: str | None = None) -> None:
         failed = [result for result in results if result.stops_build]
-        lines = [f"{len(failed)} of {len(results)} checks failed:", *(f"  {result}" for result in failed[:8])]
+        lines = [f"{len(failed)} of {len(results)} checks failed:"]
+        for result in failed[:SHOWN_FAILURES]:
+            lines += [f"  {result}", *[f"    It is defined in {result.defined_in}."] * bool(result.defined_in)]
+        lines += [f"Next: {result.next_step}" for result in failed[:1]]
         super().__init__(message or "\n".join(lines))
         self.results = results
 

@@ -25,13 +25,16 @@ class Suites:
     _files: dict[str, Path] = field(default_factory=dict)  # a file that names each model
 
     @classmethod
-    def read(cls, files: Iterable[tuple[str, Path]], raw_tables: Mapping[str, Collection[str]]) -> "Suites":
-        """`files` are (stage, path); `raw_tables` are each source's."""
+    def read(cls, files: Iterable[tuple[Path, Path]], raw_tables: Mapping[str, Collection[str]]) -> "Suites":
+        """`files` are (place in the project, path); `raw_tables` are each source's."""
         suites = cls({source: {} for source in raw_tables})
-        for stage, path in files:
+        for place, path in files:
+            stage = place.parts[place.parts.index("expectations") + 1]
             if stage not in STAGES:
                 raise GputraceError(f"{path} would never run. Move it into expectations/raw, staging or marts.")
             for table, suite in _read_file(path):
+                for entry in suite:
+                    entry["defined_in"] = place.as_posix()
                 if stage == "raw":
                     for source, name in _raw_tables_meant(path, table, raw_tables):
                         suites.raw[source].setdefault(name, []).extend(suite)
@@ -46,8 +49,8 @@ class Suites:
                 raise _unknown_table(path, table, names)
 
 
-def schema_entry(columns: dict[str, str]) -> dict[str, Any]:
-    return {"expect": "table_schema_to_match", "columns": columns}
+def schema_entry(columns: dict[str, str], defined_in: str) -> dict[str, Any]:
+    return {"expect": "table_schema_to_match", "columns": columns, "defined_in": defined_in}
 
 
 def status_if_broken(entry: dict[str, Any]) -> str:

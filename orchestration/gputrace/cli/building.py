@@ -12,11 +12,12 @@ from typing import Annotated, Any
 import typer
 
 from gputrace.build.load import Settings
+from gputrace.build.repair import survey
 from gputrace.build.steps import Build
-from gputrace.cli.options import HomeOption, YesOption, confirmer, home_flag
+from gputrace.cli.options import HomeOption, YesOption, confirmer, home_flag, locate
 from gputrace.errors import GputraceError, UsageError, explain
+from gputrace.files.checksums import describe_damage
 from gputrace.home.budget import DEFAULT_MEMORY, Budget
-from gputrace.home.catalog import Catalog
 from gputrace.home.layout import Home
 from gputrace.ingest.source import Option, Task
 from gputrace.progress import count_text, say, size_text, warn
@@ -58,8 +59,8 @@ def build(
         raise UsageError("--lake-only is for a refresh. Leave out the source.")
     chosen = get_source(source.lower()) if source else None
     request = chosen and chosen.request(origin, options)
-    located, settings = Home.locate(home), Settings(Budget.parse(memory), max_rejects, full_refresh, dask)
-    if not chosen and not Catalog.load(located).partitions:
+    located, settings = locate(home), Settings(Budget.parse(memory), max_rejects, full_refresh, dask)
+    if not chosen and not located.warehouse.exists() and not survey(located).catalog.partitions:
         raise UsageError(f"{located.root} holds nothing to refresh. Try `gputrace build helios` or `gputrace demo`.")
     tasks: dict[str, list[Task]] = {}
     try:
@@ -69,12 +70,20 @@ def build(
             else:
                 tasks = {held: opened.plan_refresh(held) for held in opened.catalog().sources if not lake_only}
             run_planned(opened, tasks)
+            damage = opened.damage()
     except (UsageError, typer.Abort):
         raise
     except Exception as error:
         is_of_input = not chosen and any(tasks.values())
         cure = "\n`gputrace build --lake-only` refreshes without reading the origins." * is_of_input
         raise GputraceError(explain(error) + cure + failure_note(located)) from error
+    # Damage in a source that was not asked for is no failure of this command.
+    if any(not chosen or item.partition.source == chosen.name for item in damage):
+        raise GputraceError(
+            f"{describe_damage(located, damage)}\nThe warehouse keeps what was built before the damage."
+        )
+    if damage:
+        warn(describe_damage(located, damage))
     _suggest(opened)
 
 
@@ -106,7 +115,7 @@ def demo(
     seed: Annotated[int, typer.Option(min=0, help="The same seed gives the same data.")] = 0,
 ) -> None:
     """Generate small synthetic traces in the publishers' formats and build them, offline."""
-    with opened_build(Home.locate(home), Settings()) as opened:
+    with opened_build(locate(home), Settings()) as opened:
         opened.check_not_mixed(synthetic=True)
         say("Generating synthetic traces. They have the real formats and traps, and none of the real rows.")
         samples = {s.name: s.write_sample(opened.home.root / "samples", scale, seed) for s in all_sources()}
@@ -126,7 +135,8 @@ def opened_build(home: Home, settings: Settings) -> Iterator[Build]:
 def run_planned(build: Build, tasks: dict[str, list[Task]]) -> None:
     if not any(tasks.values()) and not build.has_work():
         build.publish()
-        say("Nothing to do: the warehouse is up to date.")
+        if not build.damage():
+            say("Nothing to do: the warehouse is up to date.")
         return
     # Importing the libraries makes millions of objects that never die; collecting among them costs seconds.
     gc.set_threshold(200_000, 50, 100)

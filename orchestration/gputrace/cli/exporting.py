@@ -6,11 +6,10 @@ from typing import Annotated, Any
 
 import typer
 
-from gputrace.cli.options import HomeOption
+from gputrace.cli.options import HomeOption, locate
 from gputrace.errors import UsageError
 from gputrace.exports import TRACE_FORMATS, format_names, writer_of
 from gputrace.home.budget import DEFAULT_MEMORY, Budget
-from gputrace.home.layout import Home
 from gputrace.progress import count_text, say
 from gputrace.safe_text import printable
 
@@ -36,7 +35,7 @@ def export(
     from gputrace.sql import literal
     from gputrace.warehouse.connection import open_published
 
-    name, located, budget = name.lower(), Home.locate(home), Budget.parse(memory)
+    name, located, budget = name.lower(), locate(home), Budget.parse(memory)
     if name not in format_names():
         raise UsageError(f"There is no format called {name!r}. Choose from: {', '.join(format_names())}.")
     selection = Selection(source, cluster, _time(since, "--since"), _time(until, "--until"), gpu_only)

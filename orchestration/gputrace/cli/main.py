@@ -37,6 +37,8 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    umask = os.umask(0o077)  # a private home narrows it, and reading it means setting it
+    os.umask(umask)
     try:
         app(prog_name="gputrace")
     except Exception as error:
@@ -44,3 +46,5 @@ def main() -> None:
             raise
         print(f"error: {explain(error)}", file=sys.stderr)
         sys.exit(error.exit_status if isinstance(error, GputraceError) else 1)
+    finally:
+        os.umask(umask)

@@ -8,15 +8,16 @@ from typing import Annotated
 
 import typer
 
+from gputrace.build.clean import unpublished_loads
 from gputrace.build.load import Settings
 from gputrace.build.steps import Build
 from gputrace.cli.building import opened_build, run_planned
-from gputrace.cli.options import HomeOption, YesOption, confirmer
+from gputrace.cli.options import HomeOption, YesOption, confirmer, home_flag, locate
 from gputrace.defs.instance import Automation
 from gputrace.errors import UsageError
 from gputrace.home.budget import DEFAULT_MEMORY, Budget
-from gputrace.home.layout import Home, disk_use
-from gputrace.progress import say, size_text
+from gputrace.home.layout import disk_use
+from gputrace.progress import say, size_text, warn
 from gputrace.reports.site import delete_site
 from gputrace.sources import get_source, source_names
 
@@ -39,31 +40,45 @@ def ui(
     """Serve the Dagster UI, with the daemon that runs the nightly refresh and watches the inbox."""
     from gputrace.defs.ui import serve
 
-    located = Home.locate(home)
+    located = locate(home)
     saved = Automation.load(located)
     serve(located, port, replace(saved, cron=cron or saved.cron, inbox_seconds=inbox_seconds or saved.inbox_seconds))
 
 
 def remove(
     source: Annotated[str, typer.Argument(help="The source to remove.")],
+    partition: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="Only this partition, as `status` or audit.loads names it. Repeat for more."),
+    ] = None,
     yes: YesOption = False,
     home: HomeOption = None,
 ) -> None:
-    """Delete one source from the lake and the warehouse."""
-    name = source.lower()
-    with opened_build(Home.locate(home), Settings()) as build:
-        if not (held := build.catalog().of(name)):
+    """Delete one source, or some of its partitions, from the lake and the warehouse."""
+    name, wanted = source.lower(), set(partition or [])
+    what = f"{', '.join(sorted(wanted))} of {name}" if wanted else name
+    with opened_build(locate(home), Settings()) as build:
+        catalog = build.catalog()
+        held = [p for p in catalog.of(name) if not wanted or p.name in wanted]
+        unpublished = [f for f in catalog.unlisted_folders(build.home) if f.parent.parent.name == name]
+        unpublished = [folder for folder in unpublished if not wanted or folder.parent.name in wanted]
+        if unknown := wanted - {p.name for p in held} - {folder.parent.name for folder in unpublished}:
+            raise UsageError(f"{name} has no partition {min(unknown)}. See source_partition in audit.loads.")
+        if not held and not unpublished:
             get_source(name)
             raise UsageError(f"{build.home.root} holds no {name}. `gputrace status` lists what it holds.")
         # A source whose package is no longer installed can be removed too.
         if name not in source_names() or not get_source(name).has_publisher:
-            confirmer(yes)(f"The lake may be the only copy of your {name} data. Delete it?")
+            confirmer(yes)(f"The lake may be the only copy of your data. Delete {what}?")
         elif sys.stdin and sys.stdin.isatty():
-            confirmer(yes)(f"Delete {name} ({size_text(disk_use(build.home.lake / name))} in the lake)?")
-        build.drop(held)
-        run_planned(build, {})
-        delete_site(build.home)  # it shows the source too, and can be written again
-        say(f"Removed {name}.")
+            size = sum(disk_use(build.home.root / p.folder) for p in held)
+            confirmer(yes)(f"Delete {what} ({size_text(size)} in the lake)?")
+        _delete(unpublished)
+        if held:
+            build.drop(held)
+            run_planned(build, {})
+            delete_site(build.home)  # it shows that data too, and can be written again
+        say(f"Removed {what}.")
 
 
 def dbt(
@@ -74,15 +89,25 @@ def dbt(
     """Run plain dbt, with the shipped project and your own, on a copy of the warehouse. It never publishes."""
     from gputrace.warehouse.scratch import run_plain_dbt
 
-    run_plain_dbt(Home.locate(home), arguments, Budget.parse(memory))
+    run_plain_dbt(locate(home), arguments, Budget.parse(memory))
 
 
 def clean(home: HomeOption = None) -> None:
-    """Delete downloads, unpublished loads and the copy that `dbt` works on. The warehouse and its lake stay."""
-    with Build.open(Home.locate(home), Settings()) as build:
-        unwanted = [*build.home.downloaded_files(), *build.catalog().unpublished_folders(build.home)]
-        unwanted += filter(Path.exists, [build.home.dbt])
-        freed = sum(map(disk_use, unwanted))
-        for path in unwanted:
-            shutil.rmtree(path) if path.is_dir() else path.unlink()
+    """Delete downloads, dbt's copy and unpublished loads that can be loaded again. The warehouse and its lake stay."""
+    with Build.open(locate(home), Settings()) as build:
+        spare, kept = unpublished_loads(build.home, build.catalog())
+        freed = _delete([*build.home.downloaded_files(), *spare, *filter(Path.exists, [build.home.dbt])])
+    for folder in kept:
+        command = f"gputrace remove {folder.parent.parent.name} --partition {folder.parent.name}{home_flag(build.home)}"
+        is_live = folder.parts[-3:-1] in build.catalog().partitions
+        cure = "Delete the folder" if is_live else f"Run `{command}`"
+        warn(f"{folder} is kept. It was never published, but it may be the only copy. {cure} if it is not wanted.")
     say(f"Freed {size_text(freed)}.")
+
+
+def _delete(paths: list[Path]) -> int:
+    """Returns the bytes freed."""
+    freed = sum(map(disk_use, paths))
+    for path in paths:
+        shutil.rmtree(path) if path.is_dir() else path.unlink()
+    return freed

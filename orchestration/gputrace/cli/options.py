@@ -18,6 +18,13 @@ HomeOption = Annotated[
 YesOption = Annotated[bool, typer.Option("--yes", "-y", help="Go ahead without asking.")]
 
 
+def locate(folder: Path | None) -> Home:
+    """The home. Whatever the command writes, there or elsewhere, is as private as it is."""
+    home = Home.locate(folder)
+    home.adopt_umask()
+    return home
+
+
 def confirmer(yes: bool) -> Callable[[str], None]:
     def confirm(question: str) -> None:
         if yes:

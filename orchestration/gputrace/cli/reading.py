@@ -7,10 +7,12 @@ from typing import Annotated
 import typer
 
 from gputrace.build import inbox
+from gputrace.build.repair import is_published_warehouse, survey
 from gputrace.checks.results import CheckResult
 from gputrace.cli import output
-from gputrace.cli.options import HomeOption, home_flag
+from gputrace.cli.options import HomeOption, home_flag, locate
 from gputrace.errors import GputraceError, UsageError
+from gputrace.files.checksums import describe_damage, find_damage
 from gputrace.home.catalog import Catalog
 from gputrace.home.last_build import last_build
 from gputrace.home.layout import Home, disk_use
@@ -34,9 +36,9 @@ def query(
     """Run read-only SQL on the warehouse. The tables are in the schemas marts and audit."""
     import duckdb
 
-    from gputrace.warehouse.connection import open_published
+    from gputrace.warehouse.connection import explain_query_error, open_published
 
-    located = Home.locate(home)
+    located = locate(home)
     with open_published(located) as connection:
         try:
             statements = connection.extract_statements(sql)
@@ -56,13 +58,14 @@ def query(
             printers = {Format.table: output.print_table, Format.csv: output.print_csv, Format.json: output.print_json}
             printers[output_format](names, rows)  # type: ignore[operator]
         except duckdb.Error as error:
-            raise GputraceError(str(error)) from error
+            raise explain_query_error(located, error) from error
 
 
 def status(home: HomeOption = None) -> None:
     """Show what is loaded, how fresh it is, how the last checks went and what takes disk space."""
-    located = Home.locate(home)
-    catalog, last = Catalog.load(located), last_build(located)
+    located = locate(home)
+    found, last = survey(located), last_build(located)
+    catalog = found.catalog
     print(f"Home: {located.root}" + (" (SYNTHETIC data)" if catalog.is_synthetic(located) else ""))
     if last and last["status"] == "failed":
         print(output.printable(f"The last build FAILED at {last['finished_at']} UTC: {last['error']}"))
@@ -70,13 +73,21 @@ def status(home: HomeOption = None) -> None:
         print(f"Last built {last['finished_at']} UTC.")
     for name, problem in inbox.problems(located).items():
         print(output.printable(f"warning: inbox/{name} is not loaded. {problem}"))
+    for mismatch in found.mismatches:
+        print(f"warning: {mismatch} `gputrace build{home_flag(located)}` makes it again from the lake.")
+    if damage := find_damage(located, catalog.partitions.values()):
+        print(*map(output.printable, f"warning: {describe_damage(located, damage)}".splitlines()), sep="\n")
     if located.warehouse.exists():
+        if catalog.warehouse_crc and not found.mismatches and not is_published_warehouse(located, catalog):
+            print("warning: warehouse.duckdb is corrupt, or was changed after it was published. A build repairs it.")
         _print_warehouse(located)
-        if catalog.partitions and catalog.project != Project(located).fingerprint:
+        if catalog.project and catalog.partitions and catalog.project != Project(located).fingerprint:
             print(f"\nModels or suites have changed since. `gputrace build{home_flag(located)}` applies them.")
+    elif catalog.partitions:
+        print(f"The warehouse is missing. `gputrace build{home_flag(located)}` makes it again from the lake.")
     else:
         print("There is no warehouse yet. Try `gputrace demo` or `gputrace build helios`.")
-    unpublished = sum(map(disk_use, catalog.unpublished_folders(located)))
+    unpublished = sum(map(disk_use, catalog.unlisted_folders(located)))
     sizes = {
         "warehouse": disk_use(located.warehouse),
         "lake": disk_use(located.lake) - unpublished,
@@ -94,20 +105,32 @@ def verify(
     seed: Annotated[int, typer.Option(help="Another seed draws another sample.")] = 0,
     home: HomeOption = None,
 ) -> None:
-    """Recount sampled spans' idle minutes in plain Python from the lake, and compare with the warehouse."""
+    """Check the lake's checksums, then recount sampled spans' idle minutes from it in plain Python."""
+    from gputrace.studies.verify import sources_with_telemetry
     from gputrace.studies.verify import verify as compare
 
-    located = Home.locate(home)
-    comparisons = compare(located, jobs, seed)
+    located = locate(home)
+    catalog = survey(located).catalog
+    if damage := find_damage(located, catalog.partitions.values(), reread=True):
+        raise GputraceError(describe_damage(located, damage))
+    comparisons = compare(located, catalog, jobs, seed)
     note_synthetic(located)
     different = [comparison for comparison in comparisons if not comparison.matches]
     for c in different:
         span = output.printable(f"{c.source} job {c.span.job_id}, span {c.span.span_number}")
-        print(f"{span}: the warehouse has {c.in_warehouse}; the recount gives {c.recounted or 'no such span'}")
-    sources = ", ".join(sorted({comparison.source for comparison in comparisons})) or "no loaded source has telemetry"
+        print(
+            f"{span}: the warehouse has {c.in_warehouse or 'no row'}; the recount gives {c.recounted or 'no reading'}"
+        )
+    loaded = ", ".join(sources_with_telemetry(catalog))
+    sources = ", ".join(sorted({c.source for c in comparisons})) or loaded or "no loaded source has telemetry"
     print(f"{len(comparisons) - len(different)} of {len(comparisons)} sampled spans match the recount ({sources}).")
     if different:
         raise GputraceError("The warehouse and the lake disagree. `gputrace build --full-refresh` rebuilds it.")
+    if loaded and not comparisons:
+        raise GputraceError(
+            f"Nothing was verified: {loaded} has telemetry, but no sampled span has a reading. `gputrace status` warns "
+            "of readings that meet no job, as those in a wrong time zone do."
+        )
 
 
 def note_synthetic(home: Home) -> None:

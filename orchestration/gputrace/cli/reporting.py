@@ -5,8 +5,7 @@ from typing import Annotated
 
 import typer
 
-from gputrace.cli.options import HomeOption
-from gputrace.home.layout import Home
+from gputrace.cli.options import HomeOption, locate
 from gputrace.reports.site import DEFAULT_PRICE, write_site
 
 
@@ -18,4 +17,4 @@ def report(
 ) -> None:
     """Write the findings, the data quality page and the data dictionary, and print the path of the first page."""
     gc.set_threshold(200_000, 50, 100)  # as for a build: most objects come from imports and never die
-    print(write_site(Home.locate(home), price))
+    print(write_site(locate(home), price))

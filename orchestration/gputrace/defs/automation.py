@@ -7,6 +7,7 @@ import dagster as dg
 
 from gputrace.build import inbox, plan
 from gputrace.build.load import Settings
+from gputrace.build.repair import survey
 from gputrace.build.steps import Build
 from gputrace.defs.backfills import narrow_targets
 from gputrace.defs.instance import ERROR_TAG, Automation, fail_dead_runs
@@ -59,7 +60,12 @@ def nightly_schedule(home: Home, job: Any, automation: Automation) -> dg.Schedul
         """Refreshes the home when an input, model or suite has changed. `gputrace ui --cron` sets the time."""
         # This only looks, so it needs no lock.
         catalog, look = Catalog.load(home), Build(Project(home), Settings(), "schedule", "schedule")
-        if look.has_work() or any(plan.plan_refresh(home, catalog, get_source(name)) for name in catalog.sources):
+        needs_repair = survey(home).mismatches or look.damage()
+        if (
+            needs_repair
+            or look.has_work()
+            or any(plan.plan_refresh(home, catalog, get_source(name)) for name in catalog.sources)
+        ):
             return dg.RunRequest()
         return dg.SkipReason("Nothing to do: the warehouse is up to date.")
 

@@ -2,10 +2,14 @@
 
 import os
 import socket
+import sqlite3
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
+from gputrace.home.alias import plain_path
 from gputrace.home.layout import Home, read_json, write_json
 
 SETTINGS = {
@@ -40,7 +44,18 @@ def dagster_home(home: Home) -> Path:
     if not (folder / "dagster.yaml").exists():
         write_json(folder / "dagster.yaml", SETTINGS)  # JSON is YAML too
     os.environ["DAGSTER_DISABLE_TELEMETRY"] = "1"
-    return folder
+    return plain_path(folder)
+
+
+@contextmanager
+def keeping_event_logs_open(instance: Any, run_id: str) -> Iterator[None]:
+    """Dagster connects to SQLite for each event, which is much quicker while another connection stays open."""
+    instance.all_logs(run_id)  # this makes the run's own file
+    folder = Path(instance.root_directory, "history", "runs")
+    with ExitStack() as stack:
+        for path in filter(Path.exists, [folder / "index.db", folder / f"{run_id}.db"]):
+            stack.enter_context(closing(sqlite3.connect(path))).execute("pragma schema_version").fetchall()
+        yield
 
 
 def process_tags(run_id: str) -> dict[str, str]:

@@ -54,6 +54,9 @@ def check_outcome(results: list[CheckResult], *, is_new: bool = True) -> dict[st
     metadata: dict[str, Any] = {"results": dg.MetadataValue.table(rows[:SHOWN_RESULTS])} if rows else {}
     if queries := [f"{_place(r)}\n```sql\n{r.query}\n```" for r in flagged[:SHOWN_FINDINGS] if r.query]:
         metadata["query that lists the rows"] = dg.MetadataValue.md("\n\n".join(queries))
+    if files := sorted({result.defined_in for result in flagged if result.defined_in}):
+        metadata["defined in"] = ", ".join(files)
+    sentences += [result.next_step for result in flagged[:1] if result.stops_build]
     stops_build = any(result.stops_build for result in results)
     return {
         "passed": not flagged,

@@ -9,7 +9,7 @@ import duckdb
 
 from gputrace.build.plan import remembered_request
 from gputrace.build.steps import Build
-from gputrace.checks.raw import INPUT_CHECK, check_partition
+from gputrace.checks.raw import INPUT_CHECK, check_partition, input_warning
 from gputrace.checks.results import CheckResult, ChecksFailed
 from gputrace.defs import partitions
 from gputrace.defs.metadata import check_outcome, preview
@@ -18,11 +18,12 @@ from gputrace.defs.resource import as_failure
 from gputrace.defs.specs import GX_CHECK, Specs, files_key, group_name, lake_key, suite_check_spec, tags
 from gputrace.defs.warehouse import finish_if_last
 from gputrace.errors import GputraceError, UsageError
+from gputrace.files.checksums import find_damage
 from gputrace.home.catalog import Partition
 from gputrace.ingest.source import Source, Task
 from gputrace.progress import warn
 from gputrace.project import fingerprint
-from gputrace.sql import literal
+from gputrace.sql import parquet_scan
 from gputrace.warehouse.connection import build_settings
 from gputrace.warehouse.graph import Node
 
@@ -137,15 +138,19 @@ def _ingest(
         return
     with duckdb.connect(config=build_settings(build.settings.budget, build.home.scratch / "spill")) as connection:
         suites = build.project.suites.raw[source.name]
+        damage = {item.partition.name: item for item in find_damage(build.home, held)}
         results = {
-            p.name: check_partition(connection, p, build.home.root / p.folder, source.schema.tables, suites)
+            p.name: [input_warning(p, str(damage[p.name]))]
+            if p.name in damage
+            else check_partition(connection, p, build.home.root / p.folder, source.schema.tables, suites)
             for p in held
         }
         yield from reporter.materialized(files_key(source.name), {"partitions": len(held)}, is_new=False)
         for node in tables:
             own = [partition for partition in held if node.name in partition.tables]
             new = [partition for partition in own if partition in loaded]
-            yield from _report_table(reporter, connection, source, node, own, new, keys)
+            whole = [partition for partition in own if partition.name not in damage]
+            yield from _report_table(reporter, connection, source, node, whole, new, keys)
             yield from _report_checks(reporter, node, [r for p in own for r in results[p.name]], is_new=bool(new))
     if failed := [result for found in results.values() for result in found if result.stops_build]:
         with build.recording_failure():
@@ -222,9 +227,7 @@ def _report_table(
             "state": "read" if any(partition in new for partition in own) else "up to date",
             "origin": max(own, key=lambda partition: partition.loaded_at).origin or PUBLISHER,
             "synthetic": is_synthetic,
-            **preview(
-                connection, f"read_parquet({literal(home.root / own[0].file(node.name))}, hive_partitioning = false)"
-            ),
+            **preview(connection, parquet_scan(home.root / own[0].file(node.name))),
         }
         return metadata, fingerprint([partition.fingerprint for partition in own])
 
@@ -245,6 +248,7 @@ def _report_checks(reporter: Reporter, node: Node, results: list[CheckResult], *
     if own := [result for result in results if result.table_name == node.name]:
         outcome = check_outcome(own, is_new=is_new)
         yield from reporter.checked(dg.AssetCheckKey(lake_key(node), GX_CHECK), outcome, is_new=is_new)
+    if results:
         warnings = [result for result in results if result.check_name == INPUT_CHECK]
         outcome = check_outcome(warnings) | {
             "description": " ".join(r.observed for r in warnings[:5]) or "No warnings."

@@ -8,7 +8,7 @@ import dagster as dg
 
 from gputrace.build.load import Settings
 from gputrace.build.steps import Build
-from gputrace.defs.instance import ERROR_TAG, fail_dead_runs, process_tags
+from gputrace.defs.instance import ERROR_TAG, fail_dead_runs, keeping_event_logs_open, process_tags
 from gputrace.errors import GputraceError, explain
 from gputrace.home.budget import DEFAULT_MEMORY, Budget
 from gputrace.home.layout import Home
@@ -35,7 +35,7 @@ def home_resource(home: Home) -> dg.ResourceDefinition:
         settings = Settings(budget, config["max_rejects"], config["full_refresh"], config.get("dask"))
         with Build.open(Home.locate(home.root), settings, run.run_id, run.root_run_id) as opened:
             fail_dead_runs(context.instance)
-            with keeping_status_pages_true(home):
+            with keeping_status_pages_true(home), keeping_event_logs_open(context.instance, run.run_id):
                 yield opened
 
     return build

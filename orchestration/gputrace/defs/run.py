@@ -7,7 +7,7 @@ import dagster as dg
 
 from gputrace.build.steps import Build
 from gputrace.defs import automation, partitions
-from gputrace.defs.instance import dagster_home, fail_dead_runs, process_tags
+from gputrace.defs.instance import dagster_home, fail_dead_runs, keeping_event_logs_open, process_tags
 from gputrace.defs.raw import raw_assets
 from gputrace.defs.resource import COMMAND_LINE_JOB, StepFailure
 from gputrace.defs.specs import REPORT, Specs
@@ -35,7 +35,10 @@ def run_build(build: Build, tasks: Mapping[str, list[Task]]) -> None:
         resources={"build": dg.ResourceDefinition.hardcoded_resource(build)},
         loggers={"console": dg.LoggerDefinition(lambda _: logging.getLogger("gputrace.dagster"))},
     )
-    with dg.DagsterInstance.from_config(str(dagster_home(build.home))) as instance:
+    with (
+        dg.DagsterInstance.from_config(str(dagster_home(build.home))) as instance,
+        keeping_event_logs_open(instance, build.run_id),
+    ):
         fail_dead_runs(instance)
         try:
             definitions.resolve_job_def(COMMAND_LINE_JOB).execute_in_process(

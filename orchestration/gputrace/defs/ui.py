@@ -1,30 +1,25 @@
-"""Runs Dagster's web server and daemon on loopback, and stops all of it together."""
+"""`gputrace ui`: checks that it can start, serves until Ctrl-C, and reloads an edited project."""
 
-import os
 import signal
 import socket
-import subprocess
-import sys
 import time
 from contextlib import suppress
 
 import dagster as dg
 import filelock
-import psutil
 import requests
 
 from gputrace.defs.instance import Automation, dagster_home, fail_dead_runs
+from gputrace.defs.owner_only import can_tell_users_apart
+from gputrace.defs.services import Services
 from gputrace.errors import GputraceError, UsageError
-from gputrace.home.layout import Home, write_json
+from gputrace.home.layout import Home
 from gputrace.progress import say, warn
 from gputrace.warehouse.graph import load_graph
 from gputrace.warehouse.project import Project
 
 HOST = "127.0.0.1"
-STOP_SECONDS = 15
 WATCH_SECONDS = 2
-# Scripts, and the saved state of the schedule and the sensor, know the code location by this name.
-LOCATION_NAME = "gputrace.pipeline.definitions:definitions"
 
 
 def serve(home: Home, port: int, automation: Automation) -> None:
@@ -53,60 +48,24 @@ def serve(home: Home, port: int, automation: Automation) -> None:
 
 
 def _run(home: Home, port: int, automation: Automation) -> None:
-    url, log = f"http://{HOST}:{port}", home.logs / "ui.log"
-    environment = {
-        "GPUTRACE_HOME": str(home.root),
-        "DAGSTER_HOME": str(dagster_home(home)),
-        # A tick may have to hash or look through a large archive.
-        "DAGSTER_SCHEDULE_GRPC_TIMEOUT_SECONDS": "1800",
-        "DAGSTER_SENSOR_GRPC_TIMEOUT_SECONDS": "1800",
-    }
-    location = {"module_name": "gputrace.defs.definitions", "attribute": "definitions", "location_name": LOCATION_NAME}
-    write_json(workspace := dagster_home(home) / "workspace.yaml", {"load_from": [{"python_module": location}]})
-    command = [sys.executable, "-m", "dagster", "dev", "--host", HOST, "--port", str(port), "-w", workspace.name]
-    loaded = Project(home).fingerprint
+    url, loaded = f"http://{HOST}:{port}", Project(home).fingerprint
     for name in ("SIGINT", "SIGTERM", "SIGHUP"):
         if hasattr(signal, name):
             signal.signal(getattr(signal, name), signal.default_int_handler)
-    with log.open("wb") as output:
-        dagster = subprocess.Popen(
-            command,
-            env=os.environ | environment,
-            cwd=dagster_home(home),
-            stdin=subprocess.DEVNULL,
-            stdout=output,
-            stderr=output,
-            start_new_session=True,
-        )
+    if not can_tell_users_apart():
+        warn("this system does not say who owns a connection, so every user of this machine can use the UI.")
     try:
-        while dagster.poll() is None and not _answers(url):
-            time.sleep(0.5)
-        if dagster.poll() is None:
+        with Services(home) as services:
+            services.start(HOST, port)
+            services.wait_until(lambda: _answers(url))
             print(url, flush=True)
             say(f'Refreshing at "{automation.cron}" (UTC) and watching {home.inbox}. Ctrl-C stops it all.')
-        while dagster.poll() is None:
-            time.sleep(WATCH_SECONDS)
-            loaded = _reload_if_edited(home, url, loaded)
-        raise GputraceError(f"Dagster stopped by itself (status {dagster.returncode}). Its log is {log}")
+            while True:
+                time.sleep(WATCH_SECONDS)
+                services.check()
+                loaded = _reload_if_edited(home, url, loaded)
     except KeyboardInterrupt:
-        say("Stopping.")
-    finally:
-        _stop(dagster)
-
-
-def _stop(dagster: subprocess.Popen[bytes]) -> None:
-    """Ask first, then insist: `dagster dev` can ignore a signal, or leave its children behind."""
-    family = []
-    with suppress(psutil.NoSuchProcess, subprocess.TimeoutExpired, KeyboardInterrupt):
-        family = psutil.Process(dagster.pid).children(recursive=True)
-        dagster.send_signal(signal.SIGINT)
-        dagster.wait(STOP_SECONDS)
-    with suppress(ProcessLookupError, AttributeError):
-        os.killpg(dagster.pid, signal.SIGKILL)
-    for process in family:
-        with suppress(psutil.NoSuchProcess):
-            process.kill()
-    dagster.wait()
+        say("Stopped.")
 
 
 def _answers(url: str) -> bool:

@@ -10,6 +10,8 @@ from gputrace.defs.reporter import Reporter
 from gputrace.defs.resource import as_failure, is_from_command_line
 from gputrace.defs.specs import DRAFT, REPORT, WAREHOUSE, Specs, asset_key, files_key, lake_key
 from gputrace.errors import UsageError
+from gputrace.files.checksums import describe_damage
+from gputrace.progress import warn
 from gputrace.project import fingerprint
 from gputrace.reports.site import DEFAULT_PRICE, last_price, write_site
 from gputrace.sources import source_names
@@ -100,6 +102,8 @@ def _publish(reporter: Reporter) -> Iterator[Any]:
     if not build.home.warehouse.exists():
         raise UsageError(EMPTY_HOME)
     catalog = build.catalog()
+    if not is_from_command_line(reporter.context) and (damage := build.damage()):
+        warn(describe_damage(build.home, damage))
     if is_new:
         _forget_what_is_absent(reporter)
     metadata = {

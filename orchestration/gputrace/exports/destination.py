@@ -7,6 +7,7 @@ from pathlib import Path
 
 from gputrace.errors import UsageError
 from gputrace.home.layout import Home, flush_to_disk
+from gputrace.home.permissions import narrow_like
 
 NOTE_NAME = "SYNTHETIC.txt"
 SYNTHETIC_NOTE = "Exported by gputrace from a warehouse that holds SYNTHETIC data. It describes no real cluster."
@@ -50,6 +51,7 @@ def deliver(files: list[Path], staged: Path, folder: Path, note: Path, *, needs_
         flush_to_disk(file)
         target = folder / file.relative_to(staged)
         target.parent.mkdir(parents=True, exist_ok=True)
+        narrow_like(file, target)
         delivered.append(file.replace(target))
     if not needs_note and note.is_file() and note.read_bytes().strip() == SYNTHETIC_NOTE.encode():
         note.unlink()

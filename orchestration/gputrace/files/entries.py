@@ -6,7 +6,6 @@ import io
 import tempfile
 import threading
 import zipfile
-import zlib
 from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -87,12 +86,3 @@ class Archives(ExitStack):
                 file = self.enter_context(io.BufferedReader(remote_file, HEADER_BYTES))
             self._opened[key] = self.enter_context(zipfile.ZipFile(file)), remote_file
         return self._opened[key]
-
-
-def crc_of(path: Path) -> str:
-    """As a ZIP directory has it, so that an archive and its unpacked folder are the same input."""
-    crc = 0
-    with path.open("rb") as file:
-        while piece := file.read(1 << 20):
-            crc = zlib.crc32(piece, crc)
-    return str(crc)

@@ -2,9 +2,14 @@
 
 import hashlib
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from pathlib import Path
 
-from gputrace.home.layout import Home, read_json, write_json
+from isal import isal_zlib
+
+from gputrace.home.layout import Home, read_disposable, write_json
+
+Digest = Callable[[Path], str]
 
 
 def sha256_of(path: Path) -> str:
@@ -12,17 +17,44 @@ def sha256_of(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def content_hashes(paths: Iterable[Path], home: Home, digest: Callable[[Path], str] = sha256_of) -> list[str]:
-    memo_file = home.root / "hashes.json"
-    memo = read_json(memo_file) or {}
-    hashes, changed = [], False
+def crc_of(path: Path) -> str:
+    """The CRC-32 that a ZIP archive would record. It is several times quicker than SHA-256."""
+    crc = 0
+    with path.open("rb") as file:
+        while piece := file.read(1 << 20):
+            crc = isal_zlib.crc32(piece, crc)
+    return str(crc)
+
+
+def content_hashes(paths: Iterable[Path], home: Home, digest: Digest = sha256_of, *, reread: bool = False) -> list[str]:
+    """A failing disk changes a file and none of its times, so only `reread` notices that."""
+    memo = read_disposable(_memo_file(home))
+    hashes, before = [], dict(memo)
     for path in paths:
-        stat = path.stat()
-        # The change time gives away an edit that kept the size and the modification time.
-        stamp = [stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns, digest.__name__]
-        if memo.get(str(path), [None])[:-1] != stamp:
-            memo[str(path)], changed = [*stamp, digest(path)], True
+        stamp = _stamp(path, digest)
+        if reread or memo.get(str(path), [None])[:-1] != stamp:
+            memo[str(path)] = [*stamp, digest(path)]
         hashes.append(memo[str(path)][-1])
-    if changed:
-        write_json(memo_file, memo)
+    if memo != before:
+        _save(home, memo)
     return hashes
+
+
+def remember_hash(path: Path, home: Home, digest: Digest, value: str) -> None:
+    """Record what is already known of a file, so that it need not be read."""
+    _save(home, read_disposable(_memo_file(home)) | {str(path): [*_stamp(path, digest), value]})
+
+
+def _stamp(path: Path, digest: Digest) -> list[object]:
+    stat = path.stat()
+    # The change time gives away an edit that kept the size and the modification time.
+    return [stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns, digest.__name__]
+
+
+def _save(home: Home, memo: dict[str, object]) -> None:
+    with suppress(OSError):  # whoever only reads the home may not be allowed to write
+        write_json(_memo_file(home), memo)
+
+
+def _memo_file(home: Home) -> Path:
+    return home.root / "hashes.json"

@@ -140,6 +140,8 @@ def reporting_damage(label: str) -> Iterator[None]:
         yield
     except damage as error:
         raise GputraceError(f"{label} is cut short or damaged ({error}). Download or copy it again.") from error
+    except (NotImplementedError, UnicodeDecodeError) as error:  # zipfile, on an unknown method or a broken name
+        raise GputraceError(f"{label} cannot be unpacked ({error}). Unpack it yourself and give the folder.") from error
 
 
 def check_unpacked_size(label: str, unpacked: int, packed: int) -> None:
@@ -157,6 +159,8 @@ def zip_files(archive: zipfile.ZipFile, label: str) -> Iterator[tuple[str, zipfi
         name = entry.filename.replace("\\", "/")
         if entry.is_dir() or is_os_metadata(name):
             continue
+        if entry.header_offset < 0:
+            raise zipfile.BadZipFile("bytes are missing before its list of files")
         if entry.flag_bits & 1:
             raise GputraceError(f"{label} is encrypted. Unpack it first and give the folder.")
         yield name, entry

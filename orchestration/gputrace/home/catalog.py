@@ -2,17 +2,22 @@
 
 A partition's folder is named by its fingerprint and never changes. It becomes live when a warehouse built from it
 is published, so a failed or interrupted build leaves only unreferenced folders, which the same command can resume from.
+Each folder has a manifest, and a marker until it is published, so the lake alone is enough to make the catalogue again.
 """
 
+import os
 import shutil
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-from gputrace.home.layout import Home, flush_to_disk, read_json, write_json
+from gputrace.home.layout import Home, flush_to_disk, read_disposable, write_json
+from gputrace.home.permissions import narrow_like
 from gputrace.project import FINGERPRINT_GLOB, fingerprint
 
 MANIFEST = "manifest.json"
+UNPUBLISHED = "unpublished"
 REJECTS = "_rejects"
 
 
@@ -60,6 +65,23 @@ class Partition:
     def file(self, table: str) -> Path:
         return self.folder / f"{table}.parquet"
 
+    @property
+    def files(self) -> list[Path]:
+        has_rejects = any(counts.rejected for counts in self.tables.values())
+        return [self.file(table) for table in [*self.tables, *[REJECTS] * has_rejects]]
+
+    @property
+    def key(self) -> tuple[str, str]:
+        return self.source, self.name
+
+    @classmethod
+    def in_folder(cls, folder: Path) -> "Partition | None":
+        """From the folder's manifest. None if that is missing, damaged or another folder's."""
+        with suppress(KeyError, TypeError, AttributeError):
+            partition = cls.from_json(read_disposable(folder / MANIFEST))
+            return partition if partition.folder.parts == folder.parts[-4:] else None
+        return None
+
     @classmethod
     def from_json(cls, value: dict[str, Any]) -> "Partition":
         return cls(**{**value, "tables": {name: TableCounts(**counts) for name, counts in value["tables"].items()}})
@@ -74,15 +96,17 @@ class Catalog:
     partitions: dict[tuple[str, str], Partition] = field(default_factory=dict)
     project: str = ""  # fingerprint of the models and suites that built the warehouse
     warehouse_bytes: int = 0
+    warehouse_crc: str = ""
 
     @classmethod
     def load(cls, home: Home) -> "Catalog":
-        value = None if home.draft.exists() else read_json(_next_file(home))
-        value = value or read_json(_file(home))
-        if not value:
-            return cls()
-        partitions = map(Partition.from_json, value["partitions"])
-        return cls({(p.source, p.name): p for p in partitions}, value["project"], value["warehouse_bytes"])
+        """Empty where the file is lost or damaged. A build then makes it again; see build/repair.py."""
+        value = {} if home.draft.exists() else read_disposable(_next_file(home))
+        value = value or read_disposable(_file(home))
+        with suppress(KeyError, TypeError, AttributeError):
+            partitions = {p.key: p for p in map(Partition.from_json, value["partitions"])}
+            return cls(partitions, value["project"], value["warehouse_bytes"], value.get("warehouse_crc", ""))
+        return cls()
 
     def of(self, source: str) -> list[Partition]:
         return [partition for (owner, _), partition in sorted(self.partitions.items()) if owner == source]
@@ -98,32 +122,42 @@ class Catalog:
     def publish(self, home: Home) -> None:
         """Swap the draft in. That rename is the commit: `load` and `recover` pick the catalogue that matches it."""
         flush_to_disk(home.draft)
+        narrow_like(home.draft, home.warehouse)
         self.warehouse_bytes = home.draft.stat().st_size
-        write_json(_next_file(home), self._as_json())
+        write_json(_next_file(home), self._as_json() | {"retired": self._retired(Catalog.load(home))})
+        narrow_like(_next_file(home), _file(home))
         # The log of a client that had the old file open for writing must not be replayed onto the new one.
         home.warehouse.with_suffix(".duckdb.wal").unlink(missing_ok=True)
         home.draft.replace(home.warehouse)
         _promote_next(home)
 
-    def save_origins(self, home: Home) -> None:
-        """Keep a change of origin, which alters nothing in the warehouse."""
+    def save(self, home: Home) -> None:
+        """Keep a change that alters nothing in the warehouse, such as a new origin."""
         if self.partitions and self != Catalog.load(home):
             write_json(_file(home), self._as_json())
+            self.mark_published(home)
+
+    def mark_published(self, home: Home) -> None:
+        """Make the lake's folders say what the catalogue does."""
+        for partition in self.partitions.values():
+            folder = home.root / partition.folder
+            (folder / UNPUBLISHED).unlink(missing_ok=True)
+            stored = Partition.in_folder(folder)
+            if folder.exists() and (stored is None or stored.origin != partition.origin):
+                write_json(folder / MANIFEST, asdict(partition))
+
+    def unlisted_folders(self, home: Home) -> list[Path]:
+        live = {home.root / partition.folder for partition in self.partitions.values()}
+        return [folder for folder in sorted(home.lake.glob(f"*/*/{FINGERPRINT_GLOB}")) if folder not in live]
 
     def _as_json(self) -> dict[str, Any]:
         return {**vars(self), "partitions": [asdict(partition) for partition in self.partitions.values()]}
 
-    def delete_superseded(self, home: Home) -> None:
-        """Delete other versions of the live partitions."""
-        for partition in self.partitions.values():
-            live = home.root / partition.folder
-            for version in live.parent.glob("*"):
-                if version != live:
-                    shutil.rmtree(version, ignore_errors=True)
-
-    def unpublished_folders(self, home: Home) -> list[Path]:
-        live = {home.root / partition.folder for partition in self.partitions.values()}
-        return [folder for folder in home.lake.glob(f"*/*/{FINGERPRINT_GLOB}") if folder not in live]
+    def _retired(self, before: "Catalog") -> list[str]:
+        """The folders of what was removed or replaced, relative to the home."""
+        live, sources = {partition.folder for partition in self.partitions.values()}, self.sources
+        gone = [partition for partition in before.partitions.values() if partition.folder not in live]
+        return sorted({(p.folder if p.source in sources else p.folder.parents[1]).as_posix() for p in gone})
 
 
 def recover(home: Home, *, keep_ready: bool = False) -> None:
@@ -138,6 +172,11 @@ def recover(home: Home, *, keep_ready: bool = False) -> None:
 
 
 def _promote_next(home: Home) -> None:
+    """All that follows the commit. The last step ends it, so after a crash it is all done again."""
+    for name in read_disposable(_next_file(home)).get("retired", []):
+        if home.lake in (folder := Path(os.path.normpath(home.root / name))).parents and folder.exists():
+            shutil.rmtree(folder.resolve())
+    Catalog.load(home).mark_published(home)
     _next_file(home).replace(_file(home))
 
 

@@ -3,12 +3,15 @@
 from datetime import UTC, datetime
 from typing import Any
 
-from gputrace.home.layout import Home, read_json, write_json
+from gputrace.home.layout import Home, read_disposable, write_json
 
 
-def last_build(home: Home) -> dict[str, Any] | None:
-    """`status` (published or failed), `finished_at`, `seconds`; after a failure also `error` and `checks`."""
-    return read_json(home.root / "last_build.json")
+def last_build(home: Home) -> dict[str, Any]:
+    """`status` (published or failed), `finished_at`, `seconds`; after a failure also `error` and `checks`.
+
+    Empty where there is no record.
+    """
+    return read_disposable(home.root / "last_build.json")
 
 
 def record_build(home: Home, status: str, seconds: float, **more: Any) -> None:

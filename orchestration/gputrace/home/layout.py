@@ -9,10 +9,16 @@ from pathlib import Path
 from typing import Any
 
 from gputrace.errors import GputraceError, UsageError
+from gputrace.home.permissions import denied_by, narrow, narrow_like
 from gputrace.progress import say
 from gputrace.project import FINGERPRINT_GLOB
 
 FORMAT_VERSION = 2
+# What gputrace writes into a home. The folder may hold other things too, such as the user's inbox and project.
+WRITTEN = (
+    *("home.json", "catalog.json", "hashes.json", "last_build.json", "inbox.json", "automation.json"),
+    *("warehouse.duckdb", "lake", "pending", "listings", "logs", "dagster", "reports", "data_docs", ".work", ".dbt"),
+)
 
 
 @dataclass(frozen=True)
@@ -103,6 +109,23 @@ class Home:
     def write_stamp(self, *, synthetic: bool) -> None:
         write_json(self.root / "home.json", {"format_version": FORMAT_VERSION, "synthetic": synthetic})
 
+    @property
+    def denied_bits(self) -> int:
+        """The permissions that nothing new gets, because the warehouse or the stamp lacks them."""
+        return denied_by([self.warehouse, self.root / "home.json"])
+
+    def adopt_umask(self) -> int:
+        """From now on this process makes files as private as the warehouse is. Returns the umask that it had."""
+        before = os.umask(0o077)
+        os.umask(before | self.denied_bits)
+        return before
+
+    def deny(self, mask: int) -> None:
+        """Take these permission bits from all that gputrace has written here, and so from all that it will write."""
+        for name in WRITTEN:
+            narrow(self.root / name, mask)
+        self.adopt_umask()
+
     @contextmanager
     def lock(self) -> Iterator[None]:
         """Take turns with other writers. The operating system frees the lock of a dead holder."""
@@ -131,13 +154,27 @@ def read_json(path: Path) -> Any:
         raise GputraceError(f"{path} is damaged ({error}). Restore it from a backup.") from error
 
 
+def read_disposable(path: Path) -> dict[str, Any]:
+    """A file that can be made again. One that is missing or damaged is empty."""
+    try:
+        value = read_json(path)
+    except GputraceError:
+        return {}
+    return value if isinstance(value, dict) else {}
+
+
 def write_json(path: Path, value: Any) -> None:
+    write_text(path, json.dumps(value, indent=1, default=str))
+
+
+def write_text(path: Path, text: str) -> None:
     """Replace the file whole or not at all."""
     path.parent.mkdir(parents=True, exist_ok=True)
     unfinished = path.with_name(f".{path.name}.{os.getpid()}.tmp")
     try:
-        unfinished.write_text(json.dumps(value, indent=1, default=str))
+        unfinished.write_text(text, encoding="utf-8")
         flush_to_disk(unfinished)
+        narrow_like(unfinished, path)
         unfinished.replace(path)
     finally:
         unfinished.unlink(missing_ok=True)

@@ -3,7 +3,7 @@
 Only that run and its re-executions read it, so an input that failed or was interrupted stays out of other builds.
 """
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
 from gputrace.home.catalog import Catalog, Partition
@@ -33,4 +33,4 @@ class Pending:
 
     def applied_to(self, catalog: Catalog) -> Catalog:
         kept = {key: partition for key, partition in catalog.partitions.items() if key not in self.dropped}
-        return Catalog(kept | {(p.source, p.name): p for p in self.added}, catalog.project, catalog.warehouse_bytes)
+        return replace(catalog, partitions=kept | {partition.key: partition for partition in self.added})

@@ -4,7 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from datetime import datetime
 from pathlib import Path
-from typing import Any, NamedTuple
+from random import Random
+from typing import Any, NamedTuple, TypeVar
+
+Item = TypeVar("Item")
 
 
 class SpanRef(NamedTuple):
@@ -52,3 +55,16 @@ def lake_rows(files: list[Path], where: Any = None, columns: list[str] | None = 
         batches = pyarrow.dataset.dataset(str(file)).to_batches(columns=columns, filter=where, batch_readahead=2)
         for batch in batches:
             yield from batch.to_pylist()
+
+
+def is_one_of(column: str, texts: Iterable[str]) -> Any:
+    """A `where` for `lake_rows`. The type is stated, since none can be inferred from an empty list."""
+    import pyarrow.dataset
+
+    return pyarrow.dataset.field(column).isin(pyarrow.array(texts, pyarrow.string()))
+
+
+def drawn(items: Iterable[Item], size: int, random: Random) -> list[Item]:
+    """Up to `size` of the distinct items."""
+    distinct = list(dict.fromkeys(items))
+    return random.sample(distinct, min(size, len(distinct)))

@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 import yaml
 
+from gputrace.sql import identifier
+
 if TYPE_CHECKING:
     import pyarrow as pa
 
@@ -60,6 +62,11 @@ class RawTable:
     @property
     def file_columns(self) -> tuple[Column, ...]:
         return tuple(column for column in self.columns if not column.derived)
+
+    @property
+    def typed_nulls(self) -> str:
+        """A select list that has every declared column and its type."""
+        return ", ".join(f"null::{column.data_type} as {identifier(column.name)}" for column in self.columns)
 
     @property
     def is_in_parts(self) -> bool:

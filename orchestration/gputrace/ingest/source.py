@@ -8,6 +8,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from random import Random
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
@@ -92,6 +93,7 @@ class Source(ABC):
     # Models with the same `slice_by` are then built for the changed parts alone.
     partition_kind: str | None = None
     slice_by: str | None = None
+    telemetry_table: str | None = None  # the raw table that `recount` takes its readings from
     # Formats for `gputrace export`. Each writes files into a folder and returns their paths.
     exports: Mapping[str, Callable[[DuckDBPyConnection, Path], list[Path]]] = MappingProxyType({})
 
@@ -114,6 +116,10 @@ class Source(ABC):
     def claims(self, path: Path) -> Request | None:
         """How to load a file or folder dropped into the inbox, if it is this source's."""
         return None
+
+    def sample_spans(self, lake: dict[str, list[Path]], size: int, random: Random) -> list[SpanRef]:
+        """For `verify`: up to `size` spans that may have readings, drawn from the lake's files (by table)."""
+        return []
 
     def recount(self, lake: dict[str, list[Path]], spans: list[SpanRef]) -> dict[SpanRef, list[Counts]]:
         """For `verify`: the spans' minutes, from the lake's files (by table) in plain Python.

@@ -12,6 +12,7 @@ import duckdb
 
 from gputrace.checks.gx import gx  # this import turns its analytics off and registers our expectation
 from gputrace.findings.finding import grouped
+from gputrace.home.alias import plain_path
 from gputrace.warehouse.connection import records
 
 logging.getLogger("great_expectations.data_context.types.base").setLevel(logging.WARNING)  # it names a temporary folder
@@ -33,6 +34,7 @@ def write_data_docs(connection: duckdb.DuckDBPyConnection, folder: Path, synthet
     from great_expectations.core import ExpectationSuiteValidationResult, RunIdentifier
     from great_expectations.data_context.types import resource_identifiers as keys
 
+    base = plain_path(folder.parent) / folder.name  # GX would take a `$` in the path for a variable
     with warnings.catch_warnings(action="ignore"):
         context = gx.get_context(mode="ephemeral")
         context.update_data_docs_site(
@@ -40,7 +42,7 @@ def write_data_docs(connection: duckdb.DuckDBPyConnection, folder: Path, synthet
             {
                 "class_name": "SiteBuilder",
                 "show_how_to_buttons": False,
-                "store_backend": {"class_name": "TupleFilesystemStoreBackend", "base_directory": str(folder)},
+                "store_backend": {"class_name": "TupleFilesystemStoreBackend", "base_directory": str(base)},
                 "site_index_builder": {"class_name": "DefaultSiteIndexBuilder"},
             },
         )

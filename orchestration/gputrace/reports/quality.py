@@ -52,7 +52,7 @@ QUERIES = {
 
 
 def describe_quality(home: Home, synthetic: bool) -> dict[str, Any]:
-    last = dict(last_build(home) or {})
+    last = last_build(home)
     failed_checks = _merge_partitions(last.pop("checks", []))
     found: dict[str, list[Row]] = {name: [] for name in QUERIES}
     unreadable = None
@@ -126,7 +126,7 @@ def _merge_partitions(results: list[Row]) -> list[Row]:
         check = merged.setdefault(tuple(map(result.get, key_columns)), first | {"results": Counter(), "seen": []})  # type: ignore[arg-type]
         check["results"][result["status"]] += 1
         if result["status"] == check["status"] and len(check["seen"]) < (1 if check["status"] == "pass" else EXAMPLES):
-            seen = {column: result.get(column) for column in ("expected", "observed", "query")}
+            seen = {column: result.get(column) for column in ("expected", "observed", "query", "defined_in")}
             check["seen"].append({"partition": result["source_partition"], **seen})
     return sorted(merged.values(), key=lambda row: (row["source"], STAGES.index(row["stage"]), row["table_name"]))
 

@@ -11,7 +11,8 @@ from gputrace.errors import GputraceError, UsageError
 from gputrace.home.budget import Budget
 from gputrace.home.catalog import Catalog
 from gputrace.home.last_build import last_build
-from gputrace.home.layout import Home, read_json, write_json
+from gputrace.home.layout import Home, read_disposable, write_json, write_text
+from gputrace.home.permissions import narrow_like
 from gputrace.progress import log, say
 from gputrace.project import PACKAGE, fingerprint, fingerprint_files
 from gputrace.warehouse.project import Project
@@ -58,16 +59,11 @@ def last_price(home: Home) -> float:
 def keeping_status_pages_true(home: Home) -> Iterator[None]:
     """Around a build. A failure is when the quality page is needed, and the next success must not leave it standing."""
 
-    def outcome() -> dict[str, Any]:
-        with suppress(GputraceError):
-            return last_build(home) or {}
-        return {}
-
-    before = outcome()
+    before = last_build(home)
     try:
         yield
     finally:
-        after = outcome()
+        after = last_build(home)
         was_failing = before.get("status") == "failed" and home.reports.exists()
         if after != before and (after.get("status") == "failed" or was_failing):
             try:
@@ -84,16 +80,14 @@ def write_status_pages(home: Home) -> None:
     with _locked(home):
         _check_is_ours(home.reports)
         contents = _stamp(home.reports).get("contents", NO_CONTENTS)
-        # If the new pages cannot be written, none is better than one with the wrong verdict.
-        for name in ("index.html", "quality.html", "quality.json"):
-            (home.reports / name).unlink(missing_ok=True)
+        # If the new pages cannot be written, an empty one is better than one with the wrong verdict.
+        for page in filter(Path.exists, (home.reports / n for n in ("index.html", "quality.html", "quality.json"))):
+            page.write_text("")
         write_json(home.reports / STAMP, {"contents": contents})
         is_stale = contents["warehouse"] != _warehouse_version(home)
         files = status_files(describe_quality(home, _is_synthetic(home)), contents | {"is_stale": is_stale})
         for name, text in files.items():
-            unfinished = home.reports / f".{name}.tmp"
-            unfinished.write_text(text, encoding="utf-8")
-            unfinished.replace(home.reports / name)
+            write_text(home.reports / name, text)
 
 
 def delete_site(home: Home) -> None:
@@ -104,8 +98,8 @@ def delete_site(home: Home) -> None:
 
 def failure_page(home: Home) -> Path | None:
     """The quality page, if it describes a last build that failed."""
-    with suppress(GputraceError, OSError):
-        described, last = read_json(home.reports / "quality.json") or {}, last_build(home) or {}
+    with suppress(OSError):
+        described, last = read_disposable(home.reports / "quality.json"), last_build(home)
         if last.get("status") == "failed" and described.get("last_build", {}).get("error") == last["error"]:
             return home.reports / "quality.html"
     return None
@@ -147,9 +141,7 @@ def _warehouse_version(home: Home) -> str | None:
 
 
 def _stamp(folder: Path) -> dict[str, Any]:
-    with suppress(GputraceError):
-        return read_json(folder / STAMP) or {}
-    return {}
+    return read_disposable(folder / STAMP)
 
 
 def _is_current(folder: Path, key: str) -> bool:
@@ -184,6 +176,7 @@ def _replacing(folder: Path, key: str) -> Iterator[tuple[Path, dict[str, Any]]]:
         stamp: dict[str, Any] = {"key": key}
         yield new, stamp
         write_json(new / STAMP, stamp | {"files": [str(path.relative_to(new)) for path in new.rglob("*")]})
+        narrow_like(new, folder)
         if folder.exists():
             folder.rename(old)
         new.rename(folder)

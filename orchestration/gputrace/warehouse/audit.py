@@ -22,7 +22,8 @@ def crash_result(graph: Graph, finished: Finished, slices: list[Slice]) -> Check
     table = graph[node.tested or node.id]
     text = " ".join(explain(GputraceError(finished.message)).split())[:900]
     sources = ", ".join(sorted({source for source, _ in slices})) or node.owner or ALL
-    return CheckResult(table.stage, sources, table.name, f"{node.name}_runs", "error", "no error", text, "dbt")
+    name = f"{node.name}_runs"
+    return CheckResult(table.stage, sources, table.name, name, "error", "no error", text, "dbt", defined_in=node.file)
 
 
 def results_of_test(connection: Connection, graph: Graph, finished: Finished, slices: list[Slice]) -> list[CheckResult]:
@@ -45,6 +46,7 @@ def results_of_test(connection: Connection, graph: Graph, finished: Finished, sl
             "dbt",
             part,
             query=slice_variables(source, part) + finished.sql.strip() if fault else None,
+            defined_in=test.file,
         )
         for source, part in slices
     ]

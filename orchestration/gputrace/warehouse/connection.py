@@ -1,6 +1,7 @@
 """DuckDB connections: read-only to the published warehouse, and bounded ones for a build."""
 
 import os
+import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -11,28 +12,52 @@ import duckdb
 
 from gputrace.checks.results import ALL
 from gputrace.errors import GputraceError
+from gputrace.files.hashes import crc_of, remember_hash
 from gputrace.home.budget import Budget
 from gputrace.home.layout import Home
-from gputrace.sql import literal
+from gputrace.sql import identifier, literal
 
 OFFLINE = {"autoinstall_known_extensions": False}
+OLD_FORMAT = {"storage_compatibility_version": "v1.0.0"}  # users' clients are often older than ours
 _first_opened: dict[Path, int] = {}
 
 
 def build_settings(budget: Budget, spill_folder: Path) -> dict[str, Any]:
     return {
         **OFFLINE,
+        **OLD_FORMAT,
         "memory_limit": f"{budget.duckdb_memory // 10**6}MB",
         "threads": budget.threads,
         "temp_directory": str(spill_folder),
         "preserve_insertion_order": False,
-        # Users' clients are often older than ours.
-        "storage_compatibility_version": "v1.0.0",
     }
 
 
-def open_draft(home: Home, budget: Budget) -> duckdb.DuckDBPyConnection:
-    return _prepared(duckdb.connect(home.draft, config=build_settings(budget, home.scratch / "spill")), home)
+@contextmanager
+def open_draft(home: Home, budget: Budget) -> Iterator[duckdb.DuckDBPyConnection]:
+    settings = build_settings(budget, home.scratch / "spill")
+    with writable(home.draft), duckdb.connect(home.draft, config=settings) as connection:
+        yield _prepared(connection, home)
+
+
+@contextmanager
+def writable(database: Path) -> Iterator[None]:
+    """DuckDB cannot write a file whose real path has a `?`. Such a file lies elsewhere for a while, behind a link."""
+    if "?" not in str(database):
+        yield
+        return
+    with tempfile.TemporaryDirectory(prefix="gputrace-") as folder:
+        elsewhere = Path(folder, database.name)
+        if database.exists():
+            shutil.move(database, elsewhere)
+        else:
+            duckdb.connect(elsewhere, config=dict(OLD_FORMAT)).close()
+        database.symlink_to(elsewhere)
+        try:
+            yield
+        finally:
+            database.unlink()
+            shutil.move(elsewhere, database)
 
 
 def open_published(home: Home) -> duckdb.DuckDBPyConnection:
@@ -49,12 +74,31 @@ def open_published(home: Home) -> duckdb.DuckDBPyConnection:
                 return _open_read_only(alias, home)
         return _open_read_only(home.warehouse, home)
     except duckdb.Error as error:
-        cure = (
-            "Close the program that has it open for writing, and open it read-only there."
-            if "lock" in str(error)
-            else "Run `gputrace build --full-refresh` to rebuild it from the lake."
-        )
-        raise GputraceError(f"{home.warehouse} cannot be opened ({error}). {cure}") from error
+        if "Could not set lock" in str(error) or isinstance(error, duckdb.ConnectionException):
+            raise GputraceError(
+                f"{home.warehouse} cannot be opened ({error}). Close the program that has it open for writing, and "
+                "open it read-only there."
+            ) from error
+        if not os.access(home.warehouse, os.R_OK):
+            raise GputraceError(f"You may not read {home.warehouse}. Its owner can share it with chmod.") from error
+        raise _corrupt(home, error) from error
+
+
+def explain_query_error(home: Home, error: duckdb.Error) -> GputraceError:
+    """A damaged block shows only when a query reaches it."""
+    return _corrupt(home, error) if "Corrupt database" in str(error) else GputraceError(str(error))
+
+
+def read_every_table(connection: duckdb.DuckDBPyConnection) -> None:
+    """DuckDB checks each block's checksum as it reads it, and raises at a damaged one."""
+    for schema, name in connection.execute("select schema_name, table_name from duckdb_tables()").fetchall():
+        connection.execute(f"select bit_xor(hash(columns(*))) from {identifier(schema)}.{identifier(name)}").fetchall()
+
+
+def _corrupt(home: Home, error: duckdb.Error) -> GputraceError:
+    # A failing disk leaves the file's times alone, so the next build would otherwise trust it.
+    remember_hash(home.warehouse, home, crc_of, "corrupt")
+    return GputraceError(f"{home.warehouse} is corrupt ({error}). `gputrace build` makes it again from the lake.")
 
 
 def slice_variables(source: str = ALL, partition: str = ALL) -> str:

@@ -15,6 +15,7 @@ from typing import Any
 import filelock
 
 from gputrace.errors import GputraceError
+from gputrace.home.alias import plain_path
 from gputrace.progress import log
 
 QUIET = ("--log-level", "none", "--log-level-file", "none", "--no-use-colors")
@@ -56,14 +57,14 @@ def invoke(arguments: list[str], target: Target, manifest: Any = None, on_event:
     from dbt.adapters.duckdb.connections import DuckDBConnectionManager
     from dbt.cli.main import dbtRunner
 
-    work, project = target.database.parent, target.project / "dbt_project"
+    work, project = plain_path(target.database.parent), target.project / "dbt_project"
     environment = {
         "DBT_PROJECT_DIR": str(project),
         "DBT_PROFILES_DIR": str(project),
         "DBT_TARGET_PATH": str(work / "target"),
         "DBT_LOG_PATH": str(work / "logs"),
         "DBT_SEND_ANONYMOUS_USAGE_STATS": "false",
-        "GPUTRACE_DBT_DATABASE": str(target.database),
+        "GPUTRACE_DBT_DATABASE": str(work / target.database.name),
         "GPUTRACE_DBT_HOME": str(target.home),
         "GPUTRACE_DBT_SETTINGS": target.settings,
     }

@@ -12,13 +12,15 @@ import duckdb
 from gputrace.checks.raw import check_partition
 from gputrace.checks.results import ALL, CheckResult, ChecksFailed
 from gputrace.errors import GputraceError
+from gputrace.files.checksums import Damage, describe_damage, find_damage
+from gputrace.files.hashes import crc_of
 from gputrace.home.budget import Budget
 from gputrace.home.catalog import Catalog
-from gputrace.progress import count_text, say
+from gputrace.progress import count_text, say, warn
 from gputrace.sources import get_source
 from gputrace.sql import literal, quoted
 from gputrace.warehouse import audit, batches, dbt, planner, records
-from gputrace.warehouse.connection import build_settings, open_draft
+from gputrace.warehouse.connection import build_settings, open_draft, read_every_table
 from gputrace.warehouse.events import Built, Checked, Event, step_of_check
 from gputrace.warehouse.graph import Node, load_graph
 from gputrace.warehouse.lake_views import create_raw_views
@@ -36,15 +38,7 @@ class Draft:
         self.built: planner.Fingerprints = {}
         self.home.scratch.mkdir(exist_ok=True)
         if self.home.warehouse.exists() and not from_scratch:
-            # Only the copy is opened, since a notebook may have locked the original.
-            shutil.copyfile(self.home.warehouse, self.home.draft)
-            try:
-                with open_draft(self.home, budget) as connection:
-                    self.built = records.read_fingerprints(connection)
-            except duckdb.Error as error:
-                raise GputraceError(
-                    f"{self.home.warehouse} cannot be read ({error}). `gputrace build --full-refresh` makes it anew."
-                ) from error
+            self._copy_warehouse()
         self.changes = planner.changes(self.built, self.wanted)
         self.removed = {source for source, _ in self.built.get(RAW_CHECKS, {})} - set(catalog.sources)
         self.results: dict[str, list[CheckResult]] = {}  # of this build, by step
@@ -52,7 +46,7 @@ class Draft:
 
     def write(self) -> Iterator[Event]:
         """Leave a checked warehouse at `home.draft`, or raise. No model's event comes before its parents'."""
-        loads = self.changes.get(RAW_CHECKS, Change())
+        loads, damage = self.changes.get(RAW_CHECKS, Change()), self._check_files()
         with open_draft(self.home, self.budget) as connection:
             records.create_tables(connection, self.graph)
             records.delete_checks(connection, self.changes)
@@ -60,7 +54,7 @@ class Draft:
             self._drop_outdated(connection)
             self._check_lake(connection, loads)
             needed = planner.needed_nodes(self.graph, self.catalog.sources)
-            create_raw_views(connection, self.catalog, {node.owner for node in needed if node.owner})
+            create_raw_views(connection, self.catalog, {node.owner for node in needed if node.owner}, damage)
             records.write_loads(connection, self.home, self.catalog)
             records.write_rejects(connection, self.home, self.catalog, loads)
             yield from self._run_dbt(connection)
@@ -74,6 +68,29 @@ class Draft:
             connection.execute("checkpoint")
         if self.removed:
             self._compact()
+
+    def _copy_warehouse(self) -> None:
+        """Start from the published file, unless it is corrupt. Only the copy is opened: a notebook may hold a lock."""
+        shutil.copyfile(self.home.warehouse, self.home.draft)
+        is_as_published = crc_of(self.home.draft) == self.catalog.warehouse_crc
+        try:
+            with open_draft(self.home, self.budget) as connection:
+                if not is_as_published:  # a user may only have added a table
+                    read_every_table(connection)
+                self.built = records.read_fingerprints(connection)
+        except duckdb.OutOfMemoryException:
+            raise
+        except duckdb.Error as error:
+            warn(f"{self.home.warehouse} is corrupt, so it is made again from the lake. ({error})")
+            for file in self.home.scratch.glob(f"{self.home.draft.name}*"):
+                file.unlink()
+
+    def _check_files(self) -> list[Damage]:
+        """Every file that the build will read must match its checksum. Returns the damage in the others."""
+        needed = planner.partitions_read(self.graph, self.catalog, self.changes)
+        if damage := find_damage(self.home, needed, reread=True):
+            raise GputraceError(describe_damage(self.home, damage))
+        return find_damage(self.home, self.catalog.partitions.values())
 
     def _drop_outdated(self, connection: Connection) -> None:
         """Drop the models that are unwanted or have a new definition, and delete the slices that are out of date."""
@@ -104,12 +121,6 @@ class Draft:
         return change.recreate or bool(self.removed and change.stale)
 
     def _check_lake(self, connection: Connection, loads: Change) -> None:
-        for partition in self.catalog.partitions.values():
-            if lost := [name for name in partition.tables if not (self.home.root / partition.file(name)).exists()]:
-                raise GputraceError(
-                    f"{self.home.root / partition.file(lost[0])} is missing from the lake. Restore it, load it again "
-                    f"with `gputrace build {partition.source}`, or run `gputrace remove {partition.source}`."
-                )
         self.results[RAW_CHECKS] = []
         for partition in (self.catalog.partitions[key] for key in loads.stale):
             tables, suites = get_source(partition.source).schema.tables, self.project.suites.raw[partition.source]

@@ -1,6 +1,7 @@
 """What a build needs to know of each table and test in dbt's manifest."""
 
 import json
+import os
 import re
 from collections import Counter
 from dataclasses import dataclass, replace
@@ -37,6 +38,7 @@ class Node:
     config: dict[str, Any]
     selector: str  # how dbt's --select names it
     sql: str
+    file: str  # as messages name it; the user's own files are under project/
     slice_by: str | None  # `source`, or the `slice_by` of the sources whose days or shards it is built from
     is_sliced: bool  # whether it is a table whose slices are replaced one by one
     tested: str | None = None  # a test's table
@@ -132,6 +134,7 @@ def _node(entry: dict[str, Any], parents: list[str], sources: set[str], code: st
         config=config,
         selector=f"fqn:{path},resource_type:{entry['resource_type']}",
         sql=entry.get("raw_code", ""),
+        file=os.path.normpath(f"{'dbt_project' if is_shipped else 'project'}/{entry['original_file_path']}"),
         slice_by=slice_by,
         is_sliced=bool(slice_by) and _materialized(entry) == "incremental",
     )

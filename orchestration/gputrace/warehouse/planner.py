@@ -38,7 +38,8 @@ def suite_step(node: Node) -> str:
 def suite_of(node: Node, suites: Suites) -> Suite:
     """The suite files' entries, after the schema where a shipped model has a contract."""
     has_contract = node.is_shipped and node.kind == "table" and node.config.get("contract", {}).get("enforced")
-    contract = [schema_entry({column["name"]: column["data_type"] for column in node.columns})] if has_contract else []
+    columns = {column["name"]: column["data_type"] for column in node.columns}
+    contract = [schema_entry(columns, node.file)] if has_contract else []
     return contract + suites.models.get(node.name, []) if node.is_model else []
 
 
@@ -105,6 +106,33 @@ def changes(built: Fingerprints, wanted: Fingerprints) -> dict[str, Change]:
                 recreate=DEFINITION in want and DEFINITION not in kept,
             )
     return found
+
+
+def partitions_read(graph: Graph, catalog: Catalog, changed: dict[str, Change]) -> list[Partition]:
+    """The lake partitions whose files these changes will read. A table in between spares them."""
+
+    @cache
+    def raw_tables(node_id: str) -> frozenset[tuple[str | None, str]]:
+        parents = [graph[parent] for parent in graph[node_id].parents]
+        views = [raw_tables(parent.id) for parent in parents if parent.kind in ("view", "ephemeral")]
+        return frozenset((parent.owner, parent.name) for parent in parents if parent.kind == "raw").union(*views)
+
+    read: set[tuple[str | None, str, str]] = set()  # source, table and part
+    for step, change in changed.items():
+        if (node_id := step.removeprefix("suite:")) in graph:
+            tables = raw_tables(node_id)
+            read.update(
+                (*table, part) for source, part in change.stale for table in tables if source in (ALL, table[0])
+            )
+    any_part = {(source, table) for source, table, _ in read}
+
+    def is_read(partition: Partition, table: str) -> bool:
+        if part := get_source(partition.source).part_of(partition.name):
+            return bool({(partition.source, table, ALL), (partition.source, table, part)} & read)
+        return (partition.source, table) in any_part
+
+    rechecked = changed.get(RAW_CHECKS, Change()).stale
+    return [p for p in catalog.partitions.values() if p.key in rechecked or any(is_read(p, t) for t in p.tables)]
 
 
 def filling_sources(graph: Graph, node: Node, sources: list[str]) -> list[str]:

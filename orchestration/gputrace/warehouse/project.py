@@ -86,12 +86,14 @@ class Project:
         return files | {OWN_PACKAGE / path.relative_to(own): path for path in found}
 
     @cached_property
-    def _suite_files(self) -> list[tuple[str, Path]]:
-        folders = [project / "expectations" for project in (project_root(), *_outside_projects(), self.home.project)]
+    def _suite_files(self) -> list[tuple[Path, Path]]:
+        """Each file's place, as messages name it, and its path."""
+        bases = {project: project for project in (project_root(), *_outside_projects())}
+        bases[self.home.project] = self.home.root
         return [
-            (path.relative_to(folder).parts[0], path)
-            for folder in folders
-            for path in _files(folder, (".yml", ".yaml"))
+            (path.relative_to(base), path)
+            for project, base in bases.items()
+            for path in _files(project / "expectations", (".yml", ".yaml"))
         ]
 
 

@@ -13,7 +13,7 @@ from gputrace.checks.results import CheckResult
 from gputrace.home.catalog import REJECTS, Catalog
 from gputrace.home.layout import FORMAT_VERSION, Home
 from gputrace.sources import get_source
-from gputrace.sql import identifier, literal, quoted
+from gputrace.sql import identifier, literal, parquet_scan, quoted
 from gputrace.warehouse.graph import Graph
 from gputrace.warehouse.planner import Change, Fingerprints
 
@@ -96,8 +96,8 @@ def write_rejects(connection: Connection, home: Home, catalog: Catalog, change: 
         if any(counts.rejected for counts in partition.tables.values()):
             connection.execute(
                 "insert into audit.rejects by name select ? as source, ? as source_partition, *"
-                " from read_parquet(?, hive_partitioning = false)",
-                [*key, str(home.root / partition.file(REJECTS))],
+                f" from {parquet_scan(home.root / partition.file(REJECTS))}",
+                key,
             )
 
 

@@ -4,18 +4,21 @@ import json
 import shutil
 import sys
 from importlib.metadata import version
+from pathlib import Path
+from typing import Any
 
 import duckdb
 import filelock
 
 from gputrace.errors import GputraceError, UsageError
+from gputrace.files.checksums import find_damage
 from gputrace.home.budget import Budget
 from gputrace.home.catalog import Catalog
 from gputrace.home.layout import Home
 from gputrace.progress import say
 from gputrace.sql import literal
 from gputrace.warehouse import dbt
-from gputrace.warehouse.connection import build_settings
+from gputrace.warehouse.connection import build_settings, writable
 from gputrace.warehouse.lake_views import create_raw_views
 from gputrace.warehouse.project import Project
 
@@ -31,13 +34,12 @@ def run_plain_dbt(home: Home, arguments: list[str], budget: Budget) -> None:
         copy, settings = home.dbt / home.warehouse.name, build_settings(budget, home.dbt / "spill")
         for old in (copy, copy.with_suffix(".duckdb.wal")):
             old.unlink(missing_ok=True)
-        if home.warehouse.exists():
+        if is_built := home.warehouse.exists():
             shutil.copyfile(home.warehouse, copy)
-            catalog = Catalog.load(home)
-            with duckdb.connect(copy, config=settings) as connection:
-                connection.execute(f"set variable gputrace_home = {literal(home.root)}")
-                create_raw_views(connection, catalog, catalog.sources)
-        outcome = dbt.invoke(arguments, dbt.Target(Project(home).folder, copy, home.root, json.dumps(settings)))
+        with writable(copy):
+            if is_built:
+                _point_at_the_lake(home, copy, settings)
+            outcome = dbt.invoke(arguments, dbt.Target(Project(home).folder, copy, home.root, json.dumps(settings)))
     sys.stdout.flush()
     if isinstance(outcome.exception, DbtUsageException):
         raise UsageError(f"dbt: {outcome.exception}")
@@ -46,3 +48,10 @@ def run_plain_dbt(home: Home, arguments: list[str], budget: Budget) -> None:
     say(f"dbt worked on the copy {copy}. Nothing was published.")
     if not outcome.success:
         raise GputraceError("dbt did not succeed. Its own output above says why.")
+
+
+def _point_at_the_lake(home: Home, copy: Path, settings: dict[str, Any]) -> None:
+    catalog = Catalog.load(home)
+    with duckdb.connect(copy, config=settings) as connection:
+        connection.execute(f"set variable gputrace_home = {literal(home.root)}")
+        create_raw_views(connection, catalog, catalog.sources, find_damage(home, catalog.partitions.values()))

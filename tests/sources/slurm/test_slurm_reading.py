@@ -71,7 +71,7 @@ def test_a_bar_that_could_be_in_two_columns_is_rejected_without_the_name(tmp_pat
         (record("1.2E+07"), "not a job id"),
         (record(2, AllocTRES="gres/gpu=two"), "not a number"),
         (record(2, NodeList="gpu[01-"), "not a node list"),
-        (record(2, NodeList="n[0-9999][0-9999]"), "more than 65,536 nodes"),
+        (record(2, NodeList="n[0-9999][0-9999]"), "more than the limit of 16,384 nodes"),
     ],
 )
 def test_a_bad_row_is_rejected_with_its_line(tmp_path, bad, reason):

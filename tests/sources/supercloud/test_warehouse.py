@@ -5,7 +5,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from gputrace.build.plan import plan_request
+from gputrace.build.plan import plan_load
 from gputrace.home.catalog import Catalog
 from gputrace.home.layout import Home
 from gputrace.ingest.source import Request
@@ -163,7 +163,7 @@ def test_shards_add_up_and_only_new_ones_are_transformed(tmp_path, monkeypatch, 
 
     def planned(origin, **options):
         held = Catalog.load(Home(home))
-        return [task.name for task in plan_request(Home(home), held, SOURCE, Request(str(origin), options))]
+        return [task.name for task in plan_load(Home(home), held, SOURCE, Request(str(origin), options))]
 
     home, folder = tmp_path / "home", write(tmp_path / "in", three_shards())
     build(home, "supercloud", folder, labelled=True)

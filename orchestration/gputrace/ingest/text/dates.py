@@ -67,6 +67,6 @@ def _parse(text: str, day_first: bool | None) -> datetime:
         time = dateutil.parser.parse(f"{year}-{month}-{day} {clock or '0:00'}{(offset or '').upper()}")
         if time.day != int(day):  # dateutil swaps day and month where that makes them fit
             raise ValueError
-    except ValueError:
+    except (ValueError, ArithmeticError):  # dateutil raises the second for a number with dozens of digits
         raise ValueError("is not a date of the calendar") from None
     return time

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from pathlib import Path
+from random import Random
 from types import MappingProxyType
 from typing import TYPE_CHECKING
 
@@ -39,6 +40,7 @@ class Alibaba(Source):
         Option("days", "Days to load, such as 109, 109-115 or 5,109-115."),
         Option("no_summary", "Leave out the 1.2 GB execution summary.", bool),
     )
+    telemetry_table = "pod_hourly"
     style = Style("#D55E00", (5, 1.5), "o")
     partition_kind = "day"
     slice_by = "hours"
@@ -59,6 +61,11 @@ class Alibaba(Source):
 
     def claims(self, path: Path) -> Request | None:
         return Request(str(path)) if list_local(path).files else None
+
+    def sample_spans(self, lake: dict[str, list[Path]], size: int, random: Random) -> list[SpanRef]:
+        from gputrace.sources.alibaba.recount import sample_spans
+
+        return sample_spans(lake, size, random)
 
     def recount(self, lake: dict[str, list[Path]], spans: list[SpanRef]) -> dict[SpanRef, list[Counts]]:
         from gputrace.sources.alibaba.recount import recount

@@ -7,8 +7,7 @@ from pathlib import Path
 
 from gputrace.errors import GputraceError
 from gputrace.files import origin
-from gputrace.files.entries import crc_of
-from gputrace.files.hashes import content_hashes
+from gputrace.files.hashes import content_hashes, crc_of
 from gputrace.home.catalog import Partition
 from gputrace.home.layout import Home
 from gputrace.ingest.source import Request, Task, parse_numbers

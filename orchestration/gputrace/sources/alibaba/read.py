@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from gputrace.files.entries import Archives
+from gputrace.ingest.job_limits import beyond_limits
 from gputrace.ingest.rows import Rows
 from gputrace.ingest.schema import RawTable
 from gputrace.ingest.writer import PartitionWriter
@@ -95,6 +96,11 @@ def _read_hour(file: TraceFile, stream: IO[bytes], table: RawTable) -> _HourFile
 
 def _typed(rows: Rows, table: RawTable) -> Rows:
     conform(rows, table.file_columns)
+    if table.name == SUMMARY:
+        stated_s = pc.multiply(rows.table["duration_hours"], 3600)
+        rows.reject_at(beyond_limits(stated_s=stated_s, gpus=rows.table["gpu_request"]))
+    elif table.name == PODS:
+        rows.reject_at(beyond_limits(gpus=pc.max_element_wise(rows.table["gpu_request"], rows.table["used_gpu_hours"])))
     return rows
 
 

@@ -5,9 +5,11 @@ from functools import partial
 from pathlib import PurePosixPath
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from gputrace.errors import GputraceError, UsageError
 from gputrace.files.origin import Member
+from gputrace.ingest.job_limits import beyond_limits
 from gputrace.ingest.rows import Rows
 from gputrace.ingest.schema import Column
 from gputrace.ingest.text.header import Header, find_header
@@ -62,4 +64,9 @@ def _finish(text: TextTable, cluster: str, rows: Rows) -> Rows:
         days = rows.table.to_pylist()
         rows.set("vc_names", pa.array([text.virtual_clusters] * len(days), pa.list_(pa.string())))
         rows.set("vc_gpus", pa.array([[day[vc] for vc in text.virtual_clusters] for day in days], pa.list_(pa.int32())))
+    else:
+        jobs = rows.table
+        run_s = pc.seconds_between(jobs["start_time"], jobs["end_time"])
+        wait_s = pc.seconds_between(jobs["submit_time"], jobs["start_time"])
+        rows.reject_at(beyond_limits(run_s=run_s, wait_s=wait_s, gpus=jobs["gpu_num"], nodes=jobs["node_num"]))
     return rows

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from pathlib import Path
+from random import Random
 from typing import TYPE_CHECKING
 
 from gputrace.findings.colours import Style
@@ -21,6 +22,7 @@ class Philly(ArchiveSource):
     title = "Microsoft Philly"
     licence = "CC BY 4.0"
     citation = 'Jeon et al., "Analysis of Large-Scale Multi-Tenant GPU Clusters for DNN Training Workloads", ATC 2019'
+    telemetry_table = "cluster_gpu_util"
     style = Style("#0072B2", (), "D")
     main_table = "cluster_job_log"
     pins = (
@@ -41,6 +43,11 @@ class Philly(ArchiveSource):
         from gputrace.sources.philly.sample import write_archive
 
         return [Request(str(write_archive(folder / "synthetic-philly.tar.gz", scale, seed)))]
+
+    def sample_spans(self, lake: dict[str, list[Path]], size: int, random: Random) -> list[SpanRef]:
+        from gputrace.sources.philly.recount import sample_spans
+
+        return sample_spans(lake, size, random)
 
     def recount(self, lake: dict[str, list[Path]], spans: list[SpanRef]) -> dict[SpanRef, list[Counts]]:
         from gputrace.sources.philly.recount import recount

@@ -2,6 +2,7 @@
 
 import itertools
 import unicodedata
+from collections import Counter
 from collections.abc import Iterator
 from datetime import datetime
 from typing import IO, Any
@@ -9,6 +10,7 @@ from typing import IO, Any
 import pyarrow as pa
 
 from gputrace.errors import GputraceError
+from gputrace.ingest.job_limits import beyond_limits
 from gputrace.ingest.rows import Reject, Rows
 from gputrace.ingest.text.json_array import json_records
 from gputrace.ingest.text.values import optional_time
@@ -23,20 +25,46 @@ def job_rows(stream: IO[bytes], label: str, schema: pa.Schema) -> Iterator[Rows]
     records = enumerate(json_records(stream, label), 1)
     never_seen, any_objects = set(FIELDS), False
     while batch := list(itertools.islice(records, BATCH_JOBS)):
-        jobs, rejects = [], []
+        jobs, rejects, texts = [], [], {}
         for position, (line, value, text) in batch:
             try:
                 job = _fields(value, "the job")
                 any_objects = True
                 never_seen -= job.keys()
                 jobs.append({"line": line, "position": position, **_job(job)})
+                texts[position] = text
             except ValueError as error:
                 rejects.append(Reject(line, str(error), " ".join(text.split())))
-        yield Rows(label, pa.Table.from_pylist(jobs, schema), len(batch), rejects)
+        absurd = _beyond_limits(jobs)
+        rejects += [
+            Reject(jobs[n]["line"], why, " ".join(texts[jobs[n]["position"]].split())) for n, why in absurd.items()
+        ]
+        kept = [job for number, job in enumerate(jobs) if number not in absurd]
+        yield Rows(label, pa.Table.from_pylist(kept, schema), len(batch), rejects)
     if any_objects and never_seen:
         raise GputraceError(
             f"{label}: every job is missing the field {', '.join(sorted(never_seen))}. Download it again."
         )
+
+
+def _beyond_limits(jobs: list[dict[str, Any]]) -> dict[int, str]:
+    """A job is judged by its longest attempt, and by the GPUs and machines of its largest."""
+    if not jobs:
+        return {}
+    sizes = []
+    for job in jobs:
+        starts, submitted = job["start_times"], job["submitted_time"]
+        runs = [
+            (end - start).total_seconds() for start, end in zip(starts, job["end_times"], strict=True) if start and end
+        ]
+        waits = [(start - submitted).total_seconds() for start in starts if start and submitted]
+        gpus = Counter(job["detail_attempts"])
+        nodes = Counter(attempt for attempt, _ in set(zip(job["detail_attempts"], job["detail_machines"], strict=True)))
+        sizes.append(
+            [max(runs, default=0), min(waits, default=0), *(max(c.values(), default=0) for c in (gpus, nodes))]
+        )
+    run_s, wait_s, gpu_counts, node_counts = map(pa.array, zip(*sizes, strict=True))
+    return beyond_limits(run_s=run_s, wait_s=wait_s, gpus=gpu_counts, nodes=node_counts)
 
 
 def _job(job: dict[str, Any]) -> dict[str, Any]:

@@ -2,17 +2,25 @@
 
 from datetime import timedelta
 from pathlib import Path
+from random import Random
 
 from pyarrow.dataset import field
 
-from gputrace.ingest.recount import Counts, Reading, SpanRef, count_minutes, lake_rows
+from gputrace.ingest.recount import Counts, Reading, SpanRef, count_minutes, drawn, is_one_of, lake_rows
 
 BEHIND_UTC = {False: timedelta(hours=7), True: timedelta(hours=8)}  # by is_pst
 
 
+def sample_spans(lake: dict[str, list[Path]], size: int, random: Random) -> list[SpanRef]:
+    jobs = lake_rows(lake["cluster_job_log"], columns=["jobid", "detail_attempts"])
+    return drawn(
+        (SpanRef("philly", job["jobid"], n) for job in jobs for n in set(job["detail_attempts"])), size, random
+    )
+
+
 def recount(lake: dict[str, list[Path]], spans: list[SpanRef]) -> dict[SpanRef, list[Counts]]:
     attempts = []
-    for job in lake_rows(lake["cluster_job_log"], field("jobid").isin([span.job_id for span in spans])):
+    for job in lake_rows(lake["cluster_job_log"], is_one_of("jobid", [span.job_id for span in spans])):
         for number, (start, end) in enumerate(zip(job["start_times"], job["end_times"], strict=True), 1):
             span = SpanRef("philly", job["jobid"], number)
             if span in spans and start and end:
@@ -26,7 +34,7 @@ def recount(lake: dict[str, list[Path]], spans: list[SpanRef]) -> dict[SpanRef, 
     counts: dict[SpanRef, list[Counts]] = {}
     for span, start, end, held in attempts:
         nearby = (field("time") >= start - timedelta(hours=9)) & (field("time") <= end)
-        rows = lake_rows(lake.get("cluster_gpu_util", []), field("machine_id").isin(list(held)) & nearby)
+        rows = lake_rows(lake.get("cluster_gpu_util", []), is_one_of("machine_id", held) & nearby)
         readings = (
             Reading(row["machine_id"], gpu, (row["time"] + BEHIND_UTC[row["is_pst"]]).replace(second=0), value)
             for row in rows

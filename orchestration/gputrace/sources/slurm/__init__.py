@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from pathlib import Path
+from random import Random
 from typing import TYPE_CHECKING
 
 from gputrace.findings.colours import Style
@@ -28,6 +29,7 @@ class Slurm(Source):
         Option("gpu_logs", "A folder of nvidia-smi logs named <job id>-<node>.csv.", is_path=True),
         Option("hash_users", "Store user names only as salted hashes.", bool),
     )
+    telemetry_table = "nvidia_smi"
     style = Style("#CC79A7", (1, 1.2), "^")
     has_publisher = False
 
@@ -48,6 +50,11 @@ class Slurm(Source):
         from gputrace.sources.slurm.inbox import request_for
 
         return request_for(path)
+
+    def sample_spans(self, lake: dict[str, list[Path]], size: int, random: Random) -> list[SpanRef]:
+        from gputrace.sources.slurm.recount import sample_spans
+
+        return sample_spans(lake, size, random)
 
     def recount(self, lake: dict[str, list[Path]], spans: list[SpanRef]) -> dict[SpanRef, list[Counts]]:
         from gputrace.sources.slurm.recount import recount

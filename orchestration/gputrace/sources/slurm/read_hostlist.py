@@ -4,7 +4,9 @@ import itertools
 import math
 import re
 
-MAX_NODES = 65_536  # Slurm's own limit on a range
+from gputrace.files.limits import MAX_JOB_NODES
+
+Ranges = list[list[tuple[range, int]]]  # for each pair of brackets
 MAX_NAME_CHARS = 255
 NO_NODES = ("none assigned", "none", "(null)", "unknown")
 _HOST = r"(?:[^\s,\[\]]|\[\d{1,9}(?:-\d{1,9})?(?:,\d{1,9}(?:-\d{1,9})?)*\])+"
@@ -12,23 +14,42 @@ _HOST = r"(?:[^\s,\[\]]|\[\d{1,9}(?:-\d{1,9})?(?:,\d{1,9}(?:-\d{1,9})?)*\])+"
 
 def expand_hostlist(text: str) -> list[str]:
     """Each name once, in order. Raises ValueError with the reason."""
+    names: list[str] = []
+    for words, ranges in _hosts(text):
+        choices = [[word] for word in words]
+        choices[1::2] = [[f"{n:0{width}d}" for numbers, width in group for n in numbers] for group in ranges]
+        names += map("".join, itertools.product(*choices))
+    return list(dict.fromkeys(names))
+
+
+def expanded_bytes(text: str) -> int:
+    """About how much room the names take, worked out without making them. Raises as `expand_hostlist` does."""
+    return sum(_count(ranges) * (sum(map(len, words[::2])) + _digits(ranges) + 1) for words, ranges in _hosts(text))
+
+
+def _hosts(text: str) -> list[tuple[list[str], Ranges]]:
+    """For each pattern in the list: its words, where plain text and brackets take turns, and the brackets' ranges."""
     if text.casefold() in NO_NODES:
         return []
     text = re.sub(r",\s+", ",", text)
     if not re.fullmatch(f"{_HOST}(?:,{_HOST})*", text):
         raise ValueError("is not a node list such as gpu[01-02,07]")
-    names: list[str] = []
-    for host in re.findall(_HOST, text):
-        parts = re.split(r"[\[\]]", host)  # plain text and ranges take turns
-        ranges = [[_range(item) for item in part.split(",")] for part in parts[1::2]]
-        if len(names) + math.prod(sum(len(numbers) for numbers, _ in group) for group in ranges) > MAX_NODES:
-            raise ValueError(f"names more than {MAX_NODES:,} nodes")
-        if sum(map(len, parts[::2])) + len(ranges) > MAX_NAME_CHARS:
+    hosts = []
+    for words in (re.split(r"[\[\]]", host) for host in re.findall(_HOST, text)):
+        if sum(map(len, words[::2])) + len(words[1::2]) > MAX_NAME_CHARS:
             raise ValueError(f"has a name of more than {MAX_NAME_CHARS} characters")
-        choices = [[part] for part in parts]
-        choices[1::2] = [[f"{n:0{width}d}" for numbers, width in group for n in numbers] for group in ranges]
-        names += map("".join, itertools.product(*choices))
-    return list(dict.fromkeys(names))
+        hosts.append((words, [[_range(item) for item in word.split(",")] for word in words[1::2]]))
+    if sum(_count(ranges) for _, ranges in hosts) > MAX_JOB_NODES:
+        raise ValueError(f"names more than the limit of {MAX_JOB_NODES:,} nodes")
+    return hosts
+
+
+def _count(ranges: Ranges) -> int:
+    return math.prod(sum(len(numbers) for numbers, _ in group) for group in ranges)
+
+
+def _digits(ranges: Ranges) -> int:
+    return sum(max(max(width, len(str(numbers[-1]))) for numbers, width in group) for group in ranges)
 
 
 def _range(item: str) -> tuple[range, int]:

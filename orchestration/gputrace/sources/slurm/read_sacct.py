@@ -9,15 +9,17 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from gputrace.errors import GputraceError
+from gputrace.files.limits import MAX_NODE_LIST_BYTES
 from gputrace.files.origin import Member
+from gputrace.ingest.job_limits import beyond_limits
 from gputrace.ingest.rows import Rows
 from gputrace.ingest.text.header import Header
 from gputrace.ingest.writer import PartitionWriter
-from gputrace.progress import count_text
+from gputrace.progress import count_text, size_text
 from gputrace.sources.slurm.planning import SACCT
 from gputrace.sources.slurm.read_clock import Clock, span_in_utc
 from gputrace.sources.slurm.read_fields import NO_TEXT, derive, give_types, matches
-from gputrace.sources.slurm.read_hostlist import expand_hostlist
+from gputrace.sources.slurm.read_hostlist import expand_hostlist, expanded_bytes
 from gputrace.sources.slurm.read_lines import CURE, SacctTable
 from gputrace.sources.slurm.salt import hashed
 
@@ -72,14 +74,15 @@ class ExportReader:
         give_types(rows, typed, text.converter)
         for name in ("submit", "state"):
             rows.reject(pc.and_not(pc.is_null(rows.table[name]), rows.table["is_step"]), f"{name} has no value")
-        derive(rows, "alloc_tres", "alloc_tres", _checked_tres, pa.string())
-        derive(rows, "nodes", "node_list", expand_hostlist, pa.list_(pa.string()))
+        derive(rows, "gpus", "alloc_tres", _gpus, pa.float64())
+        _expand_nodes(rows)
         if "elapsed_raw" not in text.header.places:
             derive(rows, "elapsed_raw", "elapsed", _seconds, pa.int64())
         for name, values in zip(
             ("submit_utc", "start_utc", "end_utc"), span_in_utc(self.clock, rows.table), strict=True
         ):
             rows.set(name, values)
+        _reject_beyond_limits(rows)
         if self.salt is None:
             rows.rejects = [r._replace(raw_text=text.without_free_text(r.raw_text or "")) for r in rows.rejects]
         else:
@@ -124,13 +127,38 @@ def _hide_names(rows: Rows, salt: bytes) -> None:
     rows.rejects = [r._replace(raw_text=None, reason=_QUOTED_VALUE.sub(r"\1 ", r.reason)) for r in rows.rejects]
 
 
-def _checked_tres(text: str) -> str:
+def _expand_nodes(rows: Rows) -> None:
+    derive(rows, "node_bytes", "node_list", expanded_bytes, pa.int64())
+    so_far = pc.cumulative_sum(rows.table["node_bytes"].fill_null(0))
+    if lines := rows.table["line"].filter(pc.greater(so_far, MAX_NODE_LIST_BYTES))[:1].to_pylist():
+        raise GputraceError(
+            f"{rows.file}, line {lines[0]}: the node lists near this line stand for more than the limit of "
+            f"{size_text(MAX_NODE_LIST_BYTES)} of names. Check NodeList, or split the export into smaller files."
+        )
+    derive(rows, "nodes", "node_list", expand_hostlist, pa.list_(pa.string()))
+
+
+def _reject_beyond_limits(rows: Rows) -> None:
+    jobs = rows.table
+    # A waiting job's start is only Slurm's guess, and a running job has no end yet.
+    started = pc.if_else(matches(jobs["state"], "^PENDING"), None, jobs["start_utc"])
+    run_s = pc.coalesce(pc.seconds_between(started, jobs["end_utc"]), jobs["elapsed_raw"])
+    nodes = pc.coalesce(pc.list_value_length(jobs["nodes"]), jobs["nnodes"])
+    wait_s = pc.seconds_between(jobs["submit_utc"], started)
+    rows.reject_at(beyond_limits(run_s=run_s, wait_s=wait_s, gpus=jobs["gpus"], nodes=nodes))
+
+
+def _gpus(text: str) -> float:
+    """The GPUs in a list of resources, which is checked on the way. The plain count includes those by model."""
     items = [item.strip() for item in text.lower().split(",") if item.strip()]
     if not all(map(_TRES.fullmatch, items)) and items not in (["none"], ["(null)"]):
         raise ValueError("is not a list such as cpu=8,gres/gpu=2")
-    if any(re.match("gres/gpu[:=]", item) and not _GPU_COUNT.fullmatch(item) for item in items):
-        raise ValueError("has a GPU count that is not a number")
-    return text
+    counts = {False: 0.0, True: 0.0}
+    for item in (item for item in items if re.match("gres/gpu[:=]", item)):
+        if not (match := _GPU_COUNT.fullmatch(item)):
+            raise ValueError("has a GPU count that is not a number")
+        counts[bool(match[1])] += float(match[2].rstrip("k")) * (1024 if match[2].endswith("k") else 1)
+    return max(counts.values())
 
 
 def _count(text: str) -> str:

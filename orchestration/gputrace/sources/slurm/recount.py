@@ -4,28 +4,44 @@ from collections import defaultdict
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 from pathlib import Path
+from random import Random
 from typing import Any
 
+import pyarrow.parquet as pq
 from pyarrow.dataset import field
 
-from gputrace.ingest.recount import Counts, Reading, SpanRef, count_minutes, lake_rows
+from gputrace.ingest.recount import Counts, Reading, SpanRef, count_minutes, drawn, is_one_of, lake_rows
 
 Row = dict[str, Any]
 RESTARTED = ("REQUEUED", "PREEMPTED", "NODE_FAIL")
 
 
+def sample_spans(lake: dict[str, list[Path]], size: int, random: Random) -> list[SpanRef]:
+    logs = (pq.ParquetFile(file).read(["job_id"]) for file in lake["nvidia_smi"])
+    names = drawn((name for log in logs for name in log["job_id"].unique().to_pylist()), size, random)
+    named = lake_rows(lake.get("sacct", []), is_one_of("job_id_raw", names) | is_one_of("job_id", names))
+    records = _records(lake, [row["job_id_raw"] for row in named])
+    return drawn((SpanRef(*job, number) for job, rows in records.items() for number, *_ in _spans(rows)), size, random)
+
+
 def recount(lake: dict[str, list[Path]], spans: list[SpanRef]) -> dict[SpanRef, list[Counts]]:
-    records: dict[tuple[str, str], list[Row]] = defaultdict(list)
-    for row in lake_rows(lake["sacct"], field("job_id_raw").isin([span.job_id for span in spans])):
-        records[row["cluster"], row["job_id_raw"]].append(row)
+    records = _records(lake, [span.job_id for span in spans])
     counts: dict[SpanRef, list[Counts]] = defaultdict(list)
     for (cluster, job_id), rows in records.items():
         for number, record, start, end in _spans(rows):
             if (span := SpanRef(cluster, job_id, number)) in spans:
                 names = [job_id, record["job_id"] or job_id]
-                own = (field("cluster") == cluster) & field("job_id").isin(names) & field("node").isin(record["nodes"])
+                own = (field("cluster") == cluster) & is_one_of("job_id", names) & is_one_of("node", record["nodes"])
                 counts[span].append(count_minutes(start, end, *_readings(lake_rows(lake["nvidia_smi"], own))))
     return counts
+
+
+def _records(lake: dict[str, list[Path]], job_ids: list[str]) -> dict[tuple[str, str], list[Row]]:
+    records: dict[tuple[str, str], list[Row]] = defaultdict(list)
+    wanted = is_one_of("job_id_raw", job_ids) & ~field("is_step")
+    for row in lake_rows(lake.get("sacct", []), wanted):
+        records[row["cluster"], row["job_id_raw"]].append(row)
+    return records
 
 
 def _spans(rows: list[Row]) -> Iterator[tuple[int, Row, datetime, datetime]]:
@@ -49,9 +65,9 @@ def _state(row: Row) -> str:
     return row["state"].upper().split()[0].rstrip("+")
 
 
-def _progress(row: Row) -> tuple[int, int, int, int]:
+def _progress(row: Row) -> tuple[int, ...]:
     stage = {"PENDING": 0, "RUNNING": 1, "SUSPENDED": 1}.get(_state(row), 2)
-    return stage, row["elapsed_raw"] or 0, row["revision"], row["line"]
+    return stage, row["elapsed_raw"] or 0, row["revision"], row["line"], row["file_number"]
 
 
 def _readings(rows: Iterator[Row]) -> tuple[dict[str, set[int]], list[Reading]]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from pathlib import Path
+from random import Random
 from typing import TYPE_CHECKING
 
 from gputrace.files import origin
@@ -29,6 +30,7 @@ class Supercloud(Source):
         Option("labelled", "Add only the labelled jobs' telemetry.", bool),
         Option("node_data", "Also download the 2.3 GB of node data.", bool),
     )
+    telemetry_table = "gpu_minutes"
     style = Style("#009E73", (4, 1.2, 1, 1.2), "v")
     partition_kind = "shard"
     slice_by = "telemetry"
@@ -55,6 +57,11 @@ class Supercloud(Source):
 
     def claims(self, path: Path) -> Request | None:
         return Request(str(path)) if any(map(is_of_dataset, origin.members(path))) else None
+
+    def sample_spans(self, lake: dict[str, list[Path]], size: int, random: Random) -> list[SpanRef]:
+        from gputrace.sources.supercloud.recount import sample_spans
+
+        return sample_spans(lake, size, random)
 
     def recount(self, lake: dict[str, list[Path]], spans: list[SpanRef]) -> dict[SpanRef, list[Counts]]:
         from gputrace.sources.supercloud.recount import recount

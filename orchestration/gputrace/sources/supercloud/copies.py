@@ -9,7 +9,7 @@ from gputrace.errors import GputraceError
 from gputrace.files import origin
 from gputrace.files.hashes import content_hashes
 from gputrace.files.origin import Member
-from gputrace.home.layout import Home, read_json, write_json
+from gputrace.home.layout import Home, read_disposable, write_json
 from gputrace.ingest.text.blocks import utf8_blocks
 from gputrace.sources.supercloud.files import LOG, File, identify
 
@@ -71,10 +71,10 @@ class Archive(Copy):
         # Listing a compressed tar archive means inflating all of it, so the list is kept.
         (digest,) = content_hashes([self.path], home)
         memo = home.root / "listings" / f"{digest}.json"
-        if (listing := read_json(memo)) is None:
+        if (listing := read_disposable(memo).get("files")) is None:
             listing = [(member.name, member.size) for member in origin.members(self.path, self.label)]
             memo.parent.mkdir(exist_ok=True)
-            write_json(memo, listing)
+            write_json(memo, {"files": listing})
         return [identify(name, size, digest) for name, size in listing]
 
     def members(self, files: list[File], home: Home) -> Iterator[Member]:

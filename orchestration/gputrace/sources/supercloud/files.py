@@ -10,8 +10,15 @@ WHOLE_TABLES = (LOG, "tres_mapping", LABELS, NODE_DATA)
 MISNAMED = "misnamed"  # in a telemetry folder, under a name that gives no job
 SHARDS = range(100)
 PUBLISHED_GPU_FILES = 109_946
+OTHER_LOG = "scheduler_data"
+OTHER_RELEASE = (
+    "scheduler_data.csv of the 2022 HPCA release, which gputrace does not read. Use slurm-log.csv of release 202201."
+)
 
-_BY_STEM = {name: name for name in (*WHOLE_TABLES, SYNTHETIC_MARK)} | {"scheduler_log": LOG, "labeled_jobids": LABELS}
+_BY_STEM = {name: name for name in (*WHOLE_TABLES, OTHER_LOG, SYNTHETIC_MARK)} | {
+    "scheduler_log": LOG,
+    "labeled_jobids": LABELS,
+}
 _CPU_TABLES = {"timeseries": "cpu", "summary": "cpu_summary"}
 _EXTENSIONS = re.compile(r"(\.(csv|tsv|txt))?(\.gz)?$", re.IGNORECASE)
 _TELEMETRY = re.compile(r"(?:^|/)(gpu|cpu)/(?:(\d{1,6})/)?([^/]+)$", re.IGNORECASE | re.ASCII)

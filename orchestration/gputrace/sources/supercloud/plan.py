@@ -32,6 +32,8 @@ class Planner:
 
     def tasks(self) -> list[Task]:
         whole, shards = self._whole_tables(), self._shards()
+        for other in (file.name for file in self.files if file.table == files.OTHER_LOG and LOG not in whole):
+            raise GputraceError(f"{self.place} holds {other}. Times are offsets in {files.OTHER_RELEASE}")
         if LOG not in whole and not (LOG in self.held and (whole or shards)):
             raise GputraceError(
                 f"{self.place} holds no slurm-log.csv, so it is not the MIT Supercloud dataset. "

@@ -18,6 +18,7 @@ from gputrace.sources.supercloud import SOURCE
 from gputrace.sources.supercloud.copies import Load
 from gputrace.sources.supercloud.files import LABELS, LISTING, LOG, WHOLE_TABLES, File
 from gputrace.sources.supercloud.read_batches import Batch, Batcher, parse_batch
+from gputrace.sources.supercloud.read_log import checked_log
 from gputrace.sources.supercloud.read_minutes import SERIES, MinuteMerger, partial_minutes
 
 NO_ROWS = pa.table({})
@@ -53,7 +54,7 @@ def _read_table(table: str, member: Member, writer: PartitionWriter) -> None:
     writer.count_file(table)
     with member.open() as stream:
         text = TextTable(stream, member.label, writer.tables[table].file_columns)
-        for rows in text.read(lambda rows: rows, writer.threads):
+        for rows in text.read(checked_log if table == LOG else lambda rows: rows, writer.threads):
             writer.add(table, rows)
     if table == LOG and not writer.counts[LOG].read:
         raise GputraceError(f"{member.label} holds no jobs. Download it again.")

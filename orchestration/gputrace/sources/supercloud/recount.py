@@ -4,12 +4,13 @@ import re
 from collections import defaultdict
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
+from random import Random
 from typing import Any
 from zoneinfo import ZoneInfo
 
 from pyarrow.dataset import field
 
-from gputrace.ingest.recount import Counts, Reading, SpanRef, count_minutes, lake_rows
+from gputrace.ingest.recount import Counts, Reading, SpanRef, count_minutes, drawn, is_one_of, lake_rows
 
 NEW_YORK = ZoneInfo("America/New_York")
 EPOCH = datetime(1970, 1, 1)
@@ -17,9 +18,14 @@ COLUMNS = ["file_number", "id_job", "node", "gpu_index", "minute", "clock_pass",
 Row = dict[str, Any]
 
 
+def sample_spans(lake: dict[str, list[Path]], size: int, random: Random) -> list[SpanRef]:
+    files = lake_rows(lake["gpu_files"], columns=["id_job"])
+    return drawn((SpanRef("supercloud", file["id_job"], 1) for file in files), size, random)
+
+
 def recount(lake: dict[str, list[Path]], spans: list[SpanRef]) -> dict[SpanRef, list[Counts]]:
     jobs = defaultdict(list)
-    for job in lake_rows(lake["slurm_log"], field("id_job").isin([span.job_id for span in spans])):
+    for job in lake_rows(lake["slurm_log"], is_one_of("id_job", [span.job_id for span in spans])):
         if all(0 < (job[time] or 0) < 2**32 - 1 for time in ("time_start", "time_end")):
             jobs[job["id_job"]].append(job)
     counts = {}

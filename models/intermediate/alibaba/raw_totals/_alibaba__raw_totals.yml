@@ -1,0 +1,6 @@
+models:
+  - name: int_alibaba__raw_job_totals
+    description: Totals of the raw rows, which the job marts must agree with.
+
+  - name: int_alibaba__raw_reading_totals
+    description: One row for each day, with totals of its raw pod rows, which the marts must agree with.

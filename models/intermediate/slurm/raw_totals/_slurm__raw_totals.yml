@@ -1,0 +1,9 @@
+models:
+  - name: int_slurm__raw_records
+    description: One row for each record in the raw exports, from the export that knew most about it.
+
+  - name: int_slurm__raw_job_totals
+    description: Totals of the raw rows, which the job marts must agree with.
+
+  - name: int_slurm__raw_reading_totals
+    description: Totals of the raw readings, which idle_fractions must agree with.
