@@ -12,6 +12,7 @@ from support import traces
 from support.homes import build, cli
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.register_profile("long", settings.get_profile("seeded"), max_examples=1000)
 settings.load_profile("seeded")
 gc.set_threshold(200_000, 50, 100)
 

@@ -11,7 +11,7 @@ import psutil
 import requests
 
 from gputrace.defs.instance import PROCESS_TAG
-from gputrace.defs.ui import LOCATION_NAME
+from gputrace.defs.services import LOCATION_NAME
 from gputrace.home.layout import Home
 from support.browser import chromium_page
 from support.homes import COMMAND, rows
@@ -65,10 +65,14 @@ def re_execute(url, run_id, strategy):
 
 
 def test_a_terminated_first_load_is_finished_by_each_kind_of_re_execution(tiny_home, tmp_path):
-    home = shutil.copytree(tiny_home, tmp_path / "home")
+    home = shutil.copytree(tiny_home, tmp_path / "home *[1]?")
     export = write_export(tmp_path / "sacct.txt", record(1))
     endless = home / "project" / "models" / "slow.sql"
     with chromium_page(1600, 1000) as page, serving_ui(home) as (url, instance):
+        with requests.Session() as http:
+            http.trust_env = False
+            for headers in ({"Host": "other.example"}, {"Origin": "http://other.example"}):
+                assert http.get(f"{url}/server_info", headers=headers).status_code == 403
         elsewhere = []
         page.on("request", lambda r: r.url.startswith((url, "data:", "blob:")) or elsewhere.append(r.url))
         page.set_default_timeout(120_000)

@@ -20,6 +20,7 @@ from gputrace.reports.site import keeping_status_pages_true
 from gputrace.sources import get_source
 from gputrace.warehouse.events import Built
 
+FIRST_RELEASE = "76e41a9def81449f58740c3efe12f496ab876aa8"
 COMMAND = [sys.executable, "-m", "gputrace"]
 
 

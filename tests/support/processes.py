@@ -7,9 +7,12 @@ import resource
 import signal
 import sys
 import time
+from pathlib import Path
 
 CONTEXT = multiprocessing.get_context("forkserver")
-CONTEXT.set_forkserver_preload(["dagster", "dbt.cli.main", "great_expectations", "pytest"])
+CONTEXT.set_forkserver_preload(["support.warm", "pytest"])
+# The server is a new Python, which is not told where the tests are.
+os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [os.environ.get("PYTHONPATH"), str(Path(__file__).parents[1])]))
 
 
 def start(args, log, *, killed_at=None, max_file_bytes=None):

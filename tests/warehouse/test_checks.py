@@ -118,9 +118,3 @@ def test_a_complete_source_is_compared_and_a_gap_only_warns(home, own_project):
     build(home)
     sql = "select ours, status from audit.published_figures where figure in ('Venus: jobs', 'Venus: gpu_jobs')"
     assert sorted(rows(home, sql)) == [(2, "differs"), (3, "match")]
-
-
-def test_verify_notices_a_wrong_count(home):
-    with duckdb.connect(home / "warehouse.duckdb") as connection:
-        connection.execute("update marts.idle_fractions set idle_machine_minutes = idle_machine_minutes + 1")
-    assert "0 of 1" in cli("verify", "--home", home, expect=1).out

@@ -14,10 +14,9 @@ from gputrace.home.layout import Home
 from gputrace.project import project_root
 from gputrace.warehouse.graph import load_graph
 from gputrace.warehouse.project import Project
-from support.homes import build, cli, marts, rows
+from support.homes import FIRST_RELEASE, build, cli, marts, rows
 from support.traces import HELIOS_LOG, helios_folder, write_files
 
-FIRST_RELEASE = "76e41a9def81449f58740c3efe12f496ab876aa8"
 FILES = {
     "dbt_project.yml": "name: site\nvars: {price: 2}\n",
     "seeds/teams.csv": "user_id,team\nann,red\nbob,blue\neve,green\n",

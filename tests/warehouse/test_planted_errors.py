@@ -1,0 +1,103 @@
+"""Mistakes planted in every source's own models. A new source is held to this test as soon as it is in the demo."""
+
+import re
+import shutil
+
+import pytest
+
+from gputrace.checks.results import ChecksFailed
+from gputrace.home.catalog import Catalog
+from gputrace.home.layout import Home
+from gputrace.project import project_root
+from gputrace.sources import all_sources, source_names
+from gputrace.warehouse.graph import load_graph
+from gputrace.warehouse.project import Project
+from support.homes import build, rows
+
+# By entity, then by column. A source gets the mistakes for which it supplies the entity and the column.
+LATE = {
+    "spans": {
+        **{name: f"{name} + interval 8 hours" for name in ("started_at", "ended_at")},
+        **{name: f"{name} + 8 * 3600" for name in ("start_offset_s", "end_offset_s", "stated_run_s")},
+    }
+}
+DOUBLED = {"spans": {"gpus": "2 * gpus"}, "placements": {"gpus": "2 * gpus"}}
+MISREAD = {
+    "machine_readings": {"gpu_util_pct": "list_transform(gpu_util_pct, lambda reading: reading + 1)"},
+    "gpu_minutes": {"gpu_util_pct": "gpu_util_pct + 1"},
+    "pod_totals": {"idle_gpu_hours": "idle_gpu_hours / 2"},
+}
+SHIPPED_MODELS = project_root() / "models"
+WITH_TELEMETRY = {source.name for source in all_sources() if source.telemetry_table}
+
+
+def rewrite(path, query):
+    """Put a query around a model's own, which it calls `model`."""
+    config, own = re.fullmatch(r"(?s)(\{\{ config\(.*?\) \}\})?(.*)", path.read_text()).groups("")
+    path.write_text(f"{config}\nwith model as (\n{own}\n)\n{query}")
+
+
+def plant(project, home, mistakes, source):
+    for entity, columns in mistakes.items():
+        for path in project.glob(f"models/**/int_{source}__{entity}.sql"):
+            present = {
+                name
+                for (name,) in rows(home, "select column_name from duckdb_columns() where table_name = ?", path.stem)
+            }
+            replaced = ", ".join(f"{wrong} as {name}" for name, wrong in columns.items() if name in present)
+            rewrite(path, f"select * replace ({replaced}) from model")
+
+
+def sources_caught(home, check):
+    before = (home / "warehouse.duckdb").read_bytes()
+    with pytest.raises(ChecksFailed) as caught:
+        build(home)
+    assert (home / "warehouse.duckdb").read_bytes() == before
+    failed = [result for result in caught.value.results if result.stops_build]
+    assert {result.status for result in failed} == {"fail"}, caught.value
+    assert all(", such as " in result.observed and result.defined_in for result in failed)
+    assert "It is defined in " in str(caught.value) and "Next: " in str(caught.value)
+    return {result.source for result in failed if result.check_name == check}
+
+
+@pytest.fixture
+def home(demo_home, tmp_path):
+    return shutil.copytree(demo_home, tmp_path / "home")
+
+
+@pytest.mark.parametrize(
+    ("mistakes", "check", "sources"),
+    [
+        pytest.param(DOUBLED, "jobs_match_the_raw_rows", set(source_names()), id="GPU time doubled"),
+        pytest.param(LATE, "jobs_match_the_raw_rows", set(source_names()), id="eight hours late"),
+        pytest.param(MISREAD, "readings_match_the_raw_rows", WITH_TELEMETRY, id="readings changed"),
+    ],
+)
+def test_a_mistake_in_a_sources_models_fails_the_build(home, own_project, mistakes, check, sources):
+    uncaught = set(sources)
+    while uncaught:  # a build stops at its first failing batch, which may hold only some of the sources
+        shutil.copytree(SHIPPED_MODELS, own_project / "models", dirs_exist_ok=True)
+        for source in uncaught:
+            plant(own_project, home, mistakes, source)
+        caught = sources_caught(home, check)
+        assert caught and caught <= uncaught
+        uncaught -= caught
+
+
+def test_rows_dropped_from_idle_fractions_fail_the_build(home, own_project):
+    rewrite(own_project / "models" / "marts" / "idle_fractions.sql", "select * from model where job_key % 2 = 0")
+    assert sources_caught(home, "readings_match_the_raw_rows") == WITH_TELEMETRY
+
+
+def test_the_demo_holds_every_source(demo_home):
+    assert Catalog.load(Home(demo_home)).sources == source_names()
+
+
+def test_raw_totals_come_from_the_raw_tables_alone(tmp_path):
+    graph = load_graph(Project(Home(tmp_path)))
+    totals = [node for node in graph.values() if "__raw_" in node.name and node.kind != "test"]
+    assert {node.owner for node in totals if node.name.endswith("__raw_job_totals")} == set(source_names())
+    assert {node.owner for node in totals if node.name.endswith("__raw_reading_totals")} == WITH_TELEMETRY
+    for node in totals:
+        assert all(graph[parent].kind == "raw" or graph[parent] in totals for parent in node.parents), node.name
+        assert set(re.findall(r"\{\{-? *(\w+)\(", node.sql)) <= {"source", "ref", "config", "this_slice"}, node.name
