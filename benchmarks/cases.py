@@ -122,6 +122,23 @@ def supercloud_minutes(bench: Bench) -> Iterator[Result]:
     yield Result("Supercloud, ten shards at one sample a minute", bench.build("supercloud", folder))
 
 
+def studies(bench: Bench) -> Iterator[Result]:
+    """Helios has 1.6 M GPU jobs. On a twentieth of its nodes, most of a cluster's jobs wait at once."""
+    scale = helios_sample.FULL_SCALE * bench.scale
+    bench.build("helios", bench.input("helios.zip", lambda path: helios_sample.write_archive(path, scale, 0)))
+
+    def run(*words: str) -> Cost:
+        return measure(sys.executable, "-m", "gputrace", *words, "--home", bench.folder / "home")
+
+    fifo = ("simulate", "--policy", "fifo")
+    yield Result("A `fifo` replay of 1.6 M jobs", usual := run(*fifo))
+    yield Result("The same with deep queues, against that", deep := run(*fifo, "--gpus-scale", "0.05"), usual)
+    first_quarter = run(*fifo, "--gpus-scale", "0.05", "--until", "2020-05-16")
+    yield Result("Deep queues, all the jobs against a quarter", deep, first_quarter, 4)
+    yield Result("An `srtf` replay, against `fifo`", run("simulate", "--policy", "srtf"), usual)
+    yield Result("`predict` with `trees`", run("predict", "--predictor", "trees"))
+
+
 def _alibaba_days(bench: Bench, share: float) -> Path:
     """Ten days that are hard links to one: each costs as much to load, and they take the disk of one."""
 
@@ -137,5 +154,15 @@ def _alibaba_days(bench: Bench, share: float) -> Path:
 
 CASES = {
     case.__name__: case
-    for case in (small, helios, philly, alibaba, alibaba_scaling, alibaba_summary, supercloud, supercloud_minutes)
+    for case in (
+        small,
+        helios,
+        philly,
+        alibaba,
+        alibaba_scaling,
+        alibaba_summary,
+        supercloud,
+        supercloud_minutes,
+        studies,
+    )
 }

@@ -26,6 +26,12 @@ models:
       +schema: marts
       +materialized: table
       +contract: {enforced: true, alias_types: false}
+      studies:
+        +tags: [study]
+        # dbt enforces no contract on a Python model, so the suite checks the declared columns.
+        +contract: {enforced: false}
+        # Raise the version when the code in gputrace/studies would give other rows.
+        +meta: {slice_by: source, only_with: [placements], study_version: 1}
     audit:
       +schema: audit
       +materialized: table

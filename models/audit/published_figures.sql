@@ -16,7 +16,8 @@ with complete_sources as (
 figures as (
     select
         *,
-        source in (select complete_sources.source from complete_sources) as is_compared
+        source in (select complete_sources.source from complete_sources)
+        and (ours is not null or needs_study is not true) as is_compared
     from {{ ref('int_figures') }}
     where source in (select loads.source from {{ source('audit', 'loads') }} as loads)
 )

@@ -3,10 +3,18 @@
 import logging
 import sys
 import threading
+import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
+from typing import Any
+
+from gputrace.errors import GputraceError
+from gputrace.safe_text import printable
+
+QUIET_SECONDS = 5
 
 log = logging.getLogger("gputrace")
+stopping = threading.Event()  # Ctrl-C reaches only the main thread, and this tells long work on the others
 
 
 def say(message: str) -> None:
@@ -36,18 +44,9 @@ def byte_progress(label: str, total: int | None, done: int = 0) -> Iterator[Call
     """Yield a thread-safe `advance(bytes)`: a bar on a terminal, else a line for each quarter of a large total."""
     if sys.stderr.isatty():
         from rich import progress
-        from rich.console import Console
 
-        columns = (
-            progress.TextColumn("{task.description}", markup=False),
-            progress.BarColumn(),
-            progress.DownloadColumn(),
-            progress.TransferSpeedColumn(),
-            progress.TimeRemainingColumn(),
-        )
-        with progress.Progress(*columns, console=Console(stderr=True), transient=True) as bar:
-            task = bar.add_task(f"  {label}", total=total, completed=done)
-            yield lambda size: bar.advance(task, size)
+        with _bar(label, total, done, progress.DownloadColumn(), progress.TransferSpeedColumn()) as move:
+            yield move
         return
     lock = threading.Lock()
 
@@ -59,3 +58,35 @@ def byte_progress(label: str, total: int | None, done: int = 0) -> Iterator[Call
                 say(f"  {label}: {size_text(done)} of {size_text(total)}")
 
     yield advance
+
+
+@contextmanager
+def step_progress(label: str, total: int, unit: str) -> Iterator[Callable[[int], None]]:
+    """Yield `advance(steps)`: a bar on a terminal, else a line every few seconds. It raises once `stopping` is set."""
+    done, last_said = 0, time.monotonic()
+    with _bar(label, total, 0) if sys.stderr.isatty() else nullcontext() as move:
+
+        def advance(steps: int) -> None:
+            nonlocal done, last_said
+            if stopping.is_set():
+                raise GputraceError("The build was stopped.")
+            done += steps
+            if move:
+                move(steps)
+            elif time.monotonic() > last_said + QUIET_SECONDS:
+                say(f"  {printable(label)}, {done:,} of {total:,} {unit}")
+                last_said = time.monotonic()
+
+        yield advance
+
+
+@contextmanager
+def _bar(label: str, total: int | None, done: int, *more: Any) -> Iterator[Callable[[int], None]]:
+    from rich import progress
+    from rich.console import Console
+
+    name = progress.TextColumn("{task.description}", markup=False)
+    columns = (name, progress.BarColumn(), *more, progress.TimeRemainingColumn())
+    with progress.Progress(*columns, console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task(f"  {printable(label)}", total=total, completed=done)
+        yield lambda size: bar.advance(task, size)

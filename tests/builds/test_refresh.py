@@ -40,7 +40,7 @@ def test_a_changed_model_or_suite_reruns_only_what_depends_on_it(home, own_proje
         suite.write("  - {name: mine, expect: table_row_count_to_equal, value: 0, severity: warn}\n")
     model = own_project / "models" / "intermediate" / "philly" / "int_philly__capacity.sql"
     model.write_text(model.read_text().replace("sum(widths", "2 * sum(widths"))
-    assert build(home).keys() == {"int_philly__capacity", "hourly_cluster_usage"}
+    assert build(home).keys() == {"int_philly__capacity", "hourly_cluster_usage", "node_demand"}
     assert rows(home, "select status from audit.check_results where check_name = 'mine'") == [("warn",)]
     capacity = "select source, sum(capacity_gpu_hours) from marts.hourly_cluster_usage group by source"
     assert dict(rows(home, capacity)) == {"philly": 16, "helios": 384}

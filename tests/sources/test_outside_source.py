@@ -61,6 +61,8 @@ def test_an_installed_source_builds_reports_exports_and_can_be_removed_once_it_i
     with instance_of(home) as instance:
         assert instance.get_dynamic_partitions("toy_dates") == ["2026-03-01", "2026-03-02"]
 
+    run("forecast", "--cluster", "x", "--since", "85800", "--until", "86400", "--out", tmp_path / "steps.csv")
+    assert (tmp_path / "steps.csv").read_text().splitlines()[1] == "x,persistence,,1,1,,1,85800.0"
     run("export", "toy-ids", "--out", tmp_path / "out")
     assert (tmp_path / "out" / "ids.txt").read_text() == "b"
     assert "The finding" not in run("report")

@@ -5,6 +5,7 @@ select
     null::double as published,
     null::double as ours,
     null::double as tolerance,  -- the largest gap that is a match
+    null::boolean as needs_study,  -- whether `ours` is NULL until `build --studies` has run
     null::varchar as citation
 where false
 {{ union_sources('figures') }}

@@ -20,5 +20,8 @@ models:
   - name: int_helios__capacity
     description: One row for each cluster and hour of those days.
 
+  - name: int_helios__quotas
+    description: One row for each virtual cluster and day of the capacity files.
+
   - name: int_helios__figures
-    description: One row for each figure of the authors' cluster summary.
+    description: One row for each figure of the authors' cluster summary, and of the paper's Tables 3 and 5.

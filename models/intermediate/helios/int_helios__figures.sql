@@ -45,3 +45,20 @@ select
     'Hu et al., SC 2021; helios_cluster_summary.csv in HeliosArtifact' as citation
 from published_values
 left join our_values using (cluster, measure)
+union all by name
+{{ paper_tables(
+    'helios',
+    replay=[
+        ('Venus', 'fifo', 64702, 52933, 15336), ('Venus', 'sjf', 21095, 9325, 8353),
+        ('Venus', 'qssf', 18349, 6580, 3713),
+        ('Earth', 'fifo', 19754, 13699, none), ('Earth', 'sjf', 6892, 837, none), ('Earth', 'qssf', 6732, 677, none),
+        ('Saturn', 'fifo', 55984, 50202, none), ('Saturn', 'sjf', 8501, 2719, none),
+        ('Saturn', 'qssf', 8581, 2798, none),
+        ('Uranus', 'fifo', 19758, 8394, none), ('Uranus', 'sjf', 13226, 1861, none),
+        ('Uranus', 'qssf', 13123, 1759, none)
+    ],
+    sleep=[
+        ('Venus', 5.0, 1.1, 92.7, 96.2), ('Earth', 20.5, 1.3, 82.1, 95.1), ('Saturn', 20.0, 2.0, 90.2, 97.6),
+        ('Uranus', 34.0, 2.6, 83.8, 96.4)
+    ]
+) }}

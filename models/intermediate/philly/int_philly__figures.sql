@@ -51,3 +51,12 @@ select
     *,
     if(figure = 'jobs', 'Jeon et al., ATC 2019; the trace README', 'Reported by readers of the full trace') as citation
 from totals
+union all by name
+{{ paper_tables(
+    'philly',
+    replay=[
+        ('philly', 'fifo', 86072, 56531, none), ('philly', 'sjf', 34272, 4731, none),
+        ('philly', 'qssf', 37324, 7783, none)
+    ],
+    sleep=[('philly', 100.1, 0.5, 69.0, 90.4)]
+) }}

@@ -15,40 +15,13 @@ job_days as (
     where run_s > 0
 ),
 
-quotas as (
+parts as (
     select
         cluster,
         day,
-        virtual_clusters as headings,
-        unnest(virtual_clusters) as heading,
-        unnest(virtual_cluster_gpus) as capacity_gpus
-    from {{ ref('int_helios__capacity_days') }}
-),
-
--- A re-saved capacity file may have its headings in another case, or as words. The log's spelling counts.
-spellings as (
-    select
-        cluster,
-        lower(virtual_cluster) as folded,
-        min(virtual_cluster) as spelling
-    from {{ this_slice('jobs') }}
-    where source = 'helios'
-    group by all
-    having count(distinct virtual_cluster) = 1
-),
-
-parts as (
-    select
-        quotas.cluster,
-        quotas.day,
-        coalesce(spellings.spelling, quotas.heading) as virtual_cluster,
-        quotas.capacity_gpus
-    from quotas
-    left join spellings
-        on
-            quotas.cluster = spellings.cluster
-            and lower(replace(quotas.heading, ' ', '')) = spellings.folded
-            and not list_contains(quotas.headings, spellings.spelling)
+        virtual_cluster,
+        gpus as capacity_gpus
+    from {{ ref('int_helios__quotas') }}
     union all by name
     select
         cluster,

@@ -8,7 +8,7 @@ import time
 import uuid
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import TYPE_CHECKING
 
 from gputrace.build import plan
@@ -21,7 +21,7 @@ from gputrace.files.checksums import Damage, find_damage
 from gputrace.files.hashes import crc_of, remember_hash
 from gputrace.home.catalog import Catalog, Partition, recover
 from gputrace.home.last_build import last_build, record_build
-from gputrace.home.layout import Home, read_json, write_json
+from gputrace.home.layout import Home, read_disposable, write_json
 from gputrace.home.pending import Pending
 from gputrace.ingest.source import Request, Task
 from gputrace.progress import count_text, log, say, warn
@@ -127,12 +127,17 @@ class Build:
         pending.added = [partition for partition in pending.added if partition.source != source_name]
         pending.save()
 
+    def request_studies(self) -> None:
+        replace(self.pending(), wants_studies=True).save()
+
     def has_work(self) -> bool:
         """Whether the warehouse is out of date. It is decided before any large library is imported."""
         published = Catalog.load(self.home)
         is_current = published.project == self.project.fingerprint and is_published_warehouse(self.home, published)
         is_current = is_current and (not self.settings.full_refresh or self.has_published())
-        return self.pending().path.exists() or bool(published.partitions and not is_current)
+        pending = self.pending()
+        is_current = is_current and (not pending.wants_studies or published.studied == published.sources)
+        return bool(pending.added or pending.dropped or (published.partitions and not is_current))
 
     def has_published(self) -> bool:
         return last_build(self.home).get("published_by") == self.run_id
@@ -159,7 +164,7 @@ class Build:
         return partitions
 
     def needs_draft(self) -> bool:
-        return self.has_work() and read_json(self.home.draft_ready) != self._draft_key()
+        return self.has_work() and read_disposable(self.home.draft_ready).get("key") != self._draft_key()
 
     def transform(self) -> Generator[Event, None, None]:
         """Write and audit the draft."""
@@ -169,14 +174,16 @@ class Build:
             self._check_sources_are_installed()
             self._stamp()
             recover(self.home)
-            draft = Draft(self.project, self.catalog(), self.settings.budget, from_scratch=self.settings.full_refresh)
+            options = {"from_scratch": self.settings.full_refresh, "with_studies": self.pending().wants_studies}
+            draft = Draft(self.project, self.catalog(), self.settings.budget, **options)
             yield from draft.write()
-            write_json(self.home.draft_ready, self._draft_key())
+            write_json(self.home.draft_ready, {"key": self._draft_key(), "studied": draft.studied})
 
     def publish(self) -> bool:
         """Swap in the draft that `transform` left. False if there was nothing to do."""
         catalog, before = self.catalog(), Catalog.load(self.home)
         if not self.has_work():
+            self.pending().delete()
             # A failure no longer describes the home, unless its cause is still there.
             if last_build(self.home).get("status") == "failed" and not self.damage():
                 self._record("published")
@@ -185,12 +192,15 @@ class Build:
             if self.needs_draft():
                 raise GputraceError("There is no checked draft to publish. Run the build again.")
             catalog.project, catalog.warehouse_crc = self.project.fingerprint, crc_of(self.home.draft)
+            catalog.set_studied(read_disposable(self.home.draft_ready)["studied"])
             catalog.publish(self.home)
         remember_hash(self.home.warehouse, self.home, crc_of, catalog.warehouse_crc)
         self.pending().delete()
         recover(self.home)
         if set(before.sources) - set(catalog.sources):
             shutil.rmtree(self.home.dbt, ignore_errors=True)
+        if set(catalog.outdated_studies) - set(before.outdated_studies):
+            warn(describe_outdated_studies(catalog))
         self._record("published", published_by=self.run_id)
         return True
 
@@ -218,7 +228,7 @@ class Build:
 
     def _draft_key(self) -> str:
         partitions = sorted(partition.fingerprint for partition in self.catalog().partitions.values())
-        return fingerprint(partitions, self.project.fingerprint, self.first_run_id)
+        return fingerprint(partitions, self.project.fingerprint, self.first_run_id, self.pending().wants_studies)
 
     def _stamp(self) -> None:
         """From here on the home holds files that an older gputrace would misread."""
@@ -247,6 +257,13 @@ class Build:
 
     def _record(self, status: str, **more: object) -> None:
         record_build(self.home, status, time.monotonic() - self.started, **more)
+
+
+def describe_outdated_studies(catalog: Catalog) -> str:
+    return (
+        f"The studies of {', '.join(catalog.outdated_studies)} were out of date, so their rows were taken out. "
+        "`gputrace build --studies` makes them again."
+    )
 
 
 @contextmanager

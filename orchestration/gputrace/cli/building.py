@@ -45,6 +45,9 @@ def build(
     ] = DEFAULT_MEMORY,
     full_refresh: Annotated[bool, typer.Option("--full-refresh", help="Rebuild every model from the lake.")] = False,
     lake_only: Annotated[bool, typer.Option("--lake-only", help="Refresh without looking at the origins.")] = False,
+    studies: Annotated[
+        bool, typer.Option("--studies", help="Also predict, replay and forecast, into the marts. It can take minutes.")
+    ] = False,
     dask: Annotated[
         str | None, typer.Option(metavar="tcp://HOST:PORT", help="Read partitions on a Dask cluster.")
     ] = None,
@@ -69,6 +72,8 @@ def build(
                 tasks = {chosen.name: opened.plan(chosen.name, request, confirmer(yes))}
             else:
                 tasks = {held: opened.plan_refresh(held) for held in opened.catalog().sources if not lake_only}
+            if studies:
+                opened.request_studies()
             run_planned(opened, tasks)
             damage = opened.damage()
     except (UsageError, typer.Abort):
@@ -119,6 +124,7 @@ def demo(
         opened.check_not_mixed(synthetic=True)
         say("Generating synthetic traces. They have the real formats and traps, and none of the real rows.")
         samples = {s.name: s.write_sample(opened.home.root / "samples", scale, seed) for s in all_sources()}
+        opened.request_studies()
         run_planned(opened, {name: opened.plan_sample(name, requests) for name, requests in samples.items()})
         index = write_site(opened.home)
         _suggest(opened)

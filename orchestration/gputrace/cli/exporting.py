@@ -12,6 +12,7 @@ from gputrace.exports import TRACE_FORMATS, format_names, writer_of
 from gputrace.home.budget import DEFAULT_MEMORY, Budget
 from gputrace.progress import count_text, say
 from gputrace.safe_text import printable
+from gputrace.window import parse_time
 
 
 def _trace_option(*names: str, text: str) -> Any:
@@ -33,6 +34,7 @@ def export(
     from gputrace.exports import destination
     from gputrace.exports.replay import Replay, Selection
     from gputrace.sql import literal
+    from gputrace.warehouse.choice import holds_synthetic_data
     from gputrace.warehouse.connection import open_published
 
     name, located, budget = name.lower(), locate(home), Budget.parse(memory)
@@ -49,8 +51,7 @@ def export(
     with open_published(located) as connection, destination.workspace(folder) as staged:
         connection.execute(f"set memory_limit = '{budget.duckdb_memory}B'; set threads = {budget.threads}")
         connection.execute(f"set temp_directory = {literal(staged / '.spill')}")
-        # The warehouse says so itself, also when it was copied here alone.
-        is_synthetic = bool(connection.execute("select 1 from audit.loads where is_synthetic limit 1").fetchall())
+        is_synthetic = holds_synthetic_data(connection)
         if is_trace:
             replay = Replay(connection, selection, is_synthetic)
             writer_of(name)(replay, staged / path.name)
@@ -68,11 +69,4 @@ def export(
 
 
 def _time(text: str | None, flag: str) -> datetime | None:
-    """Without a zone, a time is on the warehouse's clock."""
-    if text is None:
-        return None
-    try:
-        time = datetime.fromisoformat(text.strip())
-        return (time - offset if (offset := time.utcoffset()) else time).replace(tzinfo=None)
-    except (ValueError, OverflowError):
-        raise UsageError(f"{flag} takes a date or time such as 2020-05-01 or 2020-05-01T12:00, not {text!r}.") from None
+    return None if text is None else parse_time(text, flag)

@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from gputrace.cli import building, exporting, operating, reading, reporting
+from gputrace.cli import building, exporting, operating, reading, reporting, studying
 from gputrace.errors import GputraceError, explain
 
 app = typer.Typer(
@@ -25,6 +25,9 @@ for command in (
     reading.verify,
     reporting.report,
     exporting.export,
+    studying.predict,
+    studying.simulate,
+    studying.forecast,
     operating.ui,
     operating.remove,
     operating.clean,

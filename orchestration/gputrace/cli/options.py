@@ -8,6 +8,7 @@ from typing import Annotated
 
 import typer
 
+from gputrace.cli.output import Format
 from gputrace.errors import UsageError
 from gputrace.home.layout import Home
 
@@ -15,6 +16,7 @@ HomeOption = Annotated[
     Path | None,
     typer.Option("--home", help="The folder of the lake and warehouse.", show_default="$GPUTRACE_HOME, else ./data"),
 ]
+FormatOption = Annotated[Format, typer.Option("--format", help="How to print the rows.")]
 YesOption = Annotated[bool, typer.Option("--yes", "-y", help="Go ahead without asking.")]
 
 

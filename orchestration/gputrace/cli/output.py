@@ -6,6 +6,7 @@ import math
 import sys
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
+from enum import StrEnum
 from typing import Any
 
 from gputrace.progress import say
@@ -14,6 +15,17 @@ from gputrace.spreadsheet import escape_formula
 
 TABLE_ROWS = 200
 Row = Sequence[Any]
+
+
+class Format(StrEnum):
+    table = "table"
+    csv = "csv"
+    json = "json"
+
+
+def print_rows(output_format: Format, names: list[str], rows: Iterable[Row]) -> None:
+    printers = {Format.table: print_table, Format.csv: print_csv, Format.json: print_json}
+    printers[output_format](names, rows)  # type: ignore[operator]
 
 
 def print_csv(names: list[str], rows: Iterable[Row]) -> None:

@@ -1,16 +1,16 @@
 """The commands that only read. None of them imports Dagster, dbt or GX."""
 
 import re
-from enum import StrEnum
 from typing import Annotated
 
 import typer
 
 from gputrace.build import inbox
 from gputrace.build.repair import is_published_warehouse, survey
+from gputrace.build.steps import describe_outdated_studies
 from gputrace.checks.results import CheckResult
 from gputrace.cli import output
-from gputrace.cli.options import HomeOption, home_flag, locate
+from gputrace.cli.options import FormatOption, HomeOption, home_flag, locate
 from gputrace.errors import GputraceError, UsageError
 from gputrace.files.checksums import describe_damage, find_damage
 from gputrace.home.catalog import Catalog
@@ -22,15 +22,9 @@ from gputrace.warehouse.project import Project
 SHOWN_WARNINGS = 15
 
 
-class Format(StrEnum):
-    table = "table"
-    csv = "csv"
-    json = "json"
-
-
 def query(
     sql: Annotated[str, typer.Argument(help="A SELECT, or DESCRIBE, SHOW, SUMMARIZE or EXPLAIN.")],
-    output_format: Annotated[Format, typer.Option("--format", help="How to print the rows.")] = Format.table,
+    output_format: FormatOption = output.Format.table,
     home: HomeOption = None,
 ) -> None:
     """Run read-only SQL on the warehouse. The tables are in the schemas marts and audit."""
@@ -55,8 +49,7 @@ def query(
             note_synthetic(located)
             names = [column[0] for column in connection.description or []]
             rows = (row for batch in iter(lambda: connection.fetchmany(10_000), []) for row in batch)
-            printers = {Format.table: output.print_table, Format.csv: output.print_csv, Format.json: output.print_json}
-            printers[output_format](names, rows)  # type: ignore[operator]
+            output.print_rows(output_format, names, rows)
         except duckdb.Error as error:
             raise explain_query_error(located, error) from error
 
@@ -75,6 +68,8 @@ def status(home: HomeOption = None) -> None:
         print(output.printable(f"warning: inbox/{name} is not loaded. {problem}"))
     for mismatch in found.mismatches:
         print(f"warning: {mismatch} `gputrace build{home_flag(located)}` makes it again from the lake.")
+    if catalog.outdated_studies:
+        print(f"warning: {describe_outdated_studies(catalog)}")
     if damage := find_damage(located, catalog.partitions.values()):
         print(*map(output.printable, f"warning: {describe_damage(located, damage)}".splitlines()), sep="\n")
     if located.warehouse.exists():

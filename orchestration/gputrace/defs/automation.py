@@ -24,9 +24,13 @@ INBOX_CHECK = "every_file_is_loaded"
 INBOX_ATTEMPTS = 3  # for a load that keeps being interrupted
 
 
-def selection(specs: Specs, sources: list[str], raw: list[dg.AssetsDefinition]) -> dg.AssetSelection:
+def selection(
+    specs: Specs, sources: list[str], raw: list[dg.AssetsDefinition], *, with_studies: bool = False
+) -> dg.AssetSelection:
     """These ingestion steps, the models and checks that are shared or belong to `sources`, and the warehouse."""
-    nodes = [node for node in specs.graph.values() if node.owner in (None, *sources)]
+    nodes = [
+        node for node in specs.graph.values() if node.owner in (None, *sources) and (with_studies or not node.is_study)
+    ]
     tables = {asset_key(node) for node in nodes}
     foreign = {node.name for node in specs.graph.values() if node.kind == "test"} - {node.name for node in nodes}
     checks = [check.key for check in specs.checks if check.asset_key in tables and check.name not in foreign]
@@ -35,14 +39,16 @@ def selection(specs: Specs, sources: list[str], raw: list[dg.AssetsDefinition]) 
 
 
 def jobs(specs: Specs, raw: dict[str, dg.AssetsDefinition]) -> dict[str, Any]:
-    """`refresh`, and one job for each source, by name. `raw` holds the sources' unpartitioned steps."""
+    """`refresh`, `studies` and one job for each source, by name. `raw` holds the sources' unpartitioned steps."""
     about = {"refresh": (list(raw), "Bring everything that the home holds up to date. It downloads nothing.")}
+    about["studies"] = list(raw), "Refresh the home, then predict, replay and forecast for every source with arrivals."
     for name in raw:
         about[f"build_{name}"] = [name], f"Load {name} from the configured `origin`, or refresh it, and publish."
     return {
         job: dg.define_asset_job(
             job,
-            selection(specs, sources, [raw[source] for source in sources]) | dg.AssetSelection.assets(REPORT),
+            selection(specs, sources, [raw[source] for source in sources], with_studies=job == "studies")
+            | dg.AssetSelection.assets(REPORT),
             description=description,
         )
         for job, (sources, description) in about.items()

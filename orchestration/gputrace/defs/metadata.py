@@ -20,10 +20,11 @@ def model_metadata(built: Built, *, is_small: bool) -> dict[str, Any]:
     node, connection, relation = built.node, built.connection, quoted(built.node.relation)
     metadata: dict[str, Any] = {"state": "up to date"}
     if built.seconds is not None:
+        has_sql = built.sql and not node.file.endswith(".py")
         slices = [source if part == ALL else f"{source} {part}" for source, part in built.slices]
         metadata = {"state": "rebuilt", "Execution Duration": round(built.seconds, 3)}
         metadata |= {"slices": ", ".join(slices)} if slices else {}
-        metadata |= {"sql": dg.MetadataValue.md(f"```sql\n{built.sql.strip()}\n```")} if built.sql else {}
+        metadata |= {"sql": dg.MetadataValue.md(f"```sql\n{built.sql.strip()}\n```")} if has_sql else {}
     if node.kind == "table":
         metadata |= preview(connection, relation)
     if node.kind == "table" or is_small:

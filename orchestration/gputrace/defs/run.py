@@ -25,9 +25,11 @@ def run_build(build: Build, tasks: Mapping[str, list[Task]]) -> None:
     raw = {source.name: raw_assets(specs, source, tasks) for source in all_sources()}
     # With changed models any source may be rebuilt; else only the ones being loaded are.
     is_load_only = before.project == build.project.fingerprint and not build.settings.full_refresh
-    sources = loading if is_load_only else [*loading, *build.catalog().sources]
+    with_studies = build.pending().wants_studies
+    sources = loading if is_load_only and not with_studies else [*loading, *build.catalog().sources]
     job = dg.define_asset_job(
-        COMMAND_LINE_JOB, automation.selection(specs, sources, [raw[name][0] for name in loading])
+        COMMAND_LINE_JOB,
+        automation.selection(specs, sources, [raw[name][0] for name in loading], with_studies=with_studies),
     )
     definitions = dg.Definitions(
         assets=[*(step for steps in raw.values() for step in steps), *specs.virtual, model_assets(specs), warehouse],

@@ -132,7 +132,7 @@ def group_name(graph: Graph, node: Node) -> str:
     if node.schema in ("audit", "meta") or node.name.endswith(("_figures", "_coverage")):
         return "audit"
     if node.owner is None:
-        return "marts"
+        return "studies" if node.is_study else "marts"
     groups = {group_name(graph, parent) for parent in visible_parents(graph, node) if node.schema == "intermediate"}
     if "marts" in groups and any(_is_entity(other) and node.id in other.parents for other in graph.values()):
         return "marts"

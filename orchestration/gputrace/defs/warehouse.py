@@ -37,6 +37,8 @@ def model_assets(specs: Specs) -> dg.AssetsDefinition:
             build = reporter.build
             if not build.catalog().partitions and not build.has_work():
                 raise UsageError(EMPTY_HOME)
+            if any(node.is_study and asset_key(node) in context.selected_asset_keys for node in specs.graph.values()):
+                build.request_studies()
             has_drafted = yield from _transform(reporter)
             if not has_drafted:
                 opened = (
@@ -127,6 +129,9 @@ def _forget_what_is_absent(reporter: Reporter) -> None:
     nodes = load_graph(reporter.build.project).values()
     absent = [lake_key(node) for node in nodes if node.kind == "raw" and (node.owner, node.name) not in loaded]
     absent += [asset_key(node) for node in nodes if node.is_model and node.owner not in (None, *catalog.sources)]
+    with open_published(reporter.build.home) as connection:
+        filled = {step for (step,) in connection.execute("select step from meta.slices where source != ''").fetchall()}
+    absent += [asset_key(node) for node in nodes if node.is_study and node.id not in filled]
     absent += [files_key(source) for source in source_names() if source not in catalog.sources]
     records = instance.get_asset_records(absent)
     instance.wipe_assets([r.asset_entry.asset_key for r in records if r.asset_entry.last_materialization_record])

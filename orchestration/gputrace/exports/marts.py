@@ -1,6 +1,5 @@
 """Every mart as a file."""
 
-from collections.abc import Iterator
 from pathlib import Path
 
 from duckdb import DuckDBPyConnection
@@ -11,7 +10,7 @@ from gputrace.sql import identifier, literal
 
 def write_parquet(connection: DuckDBPyConnection, folder: Path) -> list[Path]:
     files = []
-    for table, description, _ in _marts(connection):
+    for table, description in _marts(connection):
         files.append(folder / f"{table}.parquet")
         options = f"format parquet, compression zstd, kv_metadata {{description: {literal(description or table)}}}"
         connection.execute(f"copy marts.{identifier(table)} to {literal(files[-1])} ({options})")
@@ -20,23 +19,23 @@ def write_parquet(connection: DuckDBPyConnection, folder: Path) -> list[Path]:
 
 def write_csv(connection: DuckDBPyConnection, folder: Path) -> list[Path]:
     files = []
-    for table, _, columns in _marts(connection):
+    for table, _ in _marts(connection):
         files.append(folder / f"{table}.csv")
-        cells = ", ".join(
-            f"{escape_formula_sql(identifier(name))} as {identifier(name)}"
-            if data_type == "VARCHAR"
-            else identifier(name)
-            for name, data_type in columns
-        )
-        connection.execute(f"copy (select {cells} from marts.{identifier(table)}) to {literal(files[-1])} (format csv)")
+        copy_to_csv(connection, f"marts.{identifier(table)}", files[-1])
     return files
 
 
-def _marts(connection: DuckDBPyConnection) -> Iterator[tuple[str, str | None, list[tuple[str, str]]]]:
-    """Each mart's name, description and columns with their types."""
+def copy_to_csv(connection: DuckDBPyConnection, relation: str, path: Path) -> None:
+    cells = ", ".join(
+        f"{escape_formula_sql(identifier(name))} as {identifier(name)}" if data_type == "VARCHAR" else identifier(name)
+        for name, data_type, *_ in connection.execute(f"describe {relation}").fetchall()
+    )
+    connection.execute(f"copy (select {cells} from {relation}) to {literal(path)} (format csv)")
+
+
+def _marts(connection: DuckDBPyConnection) -> list[tuple[str, str | None]]:
+    """Each mart's name and description."""
     # Row order means nothing in a mart, and keeping it would hold finished rows in memory.
     connection.execute("set preserve_insertion_order = false")
     tables = "select table_name, comment from duckdb_tables() where schema_name = 'marts' order by all"
-    for table, description in connection.execute(tables).fetchall():
-        described = connection.execute(f"describe marts.{identifier(table)}").fetchall()
-        yield table, description, [column[:2] for column in described]
+    return connection.execute(tables).fetchall()

@@ -7,6 +7,7 @@ from duckdb import DuckDBPyConnection
 
 from gputrace.errors import GputraceError, UsageError
 from gputrace.progress import count_text
+from gputrace.warehouse.choice import chosen_clusters, chosen_source
 
 _CHOSEN_JOBS = """
 create or replace temp view chosen_jobs as
@@ -62,7 +63,7 @@ class Replay:
     def __init__(self, connection: DuckDBPyConnection, selection: Selection, is_synthetic: bool) -> None:
         self.connection, self.is_synthetic = connection, is_synthetic
         self.source = _source(connection, selection.source)
-        self.clusters = _clusters(connection, self.source, selection.cluster)
+        self.clusters = chosen_clusters(connection, self.source, selection.cluster)
         chosen = {"source": self.source, "cluster": selection.cluster and self.clusters[0]}
         types = {"since": "timestamp", "until": "timestamp", "gpu_only": "boolean"}
         for name, value in (asdict(selection) | chosen).items():
@@ -100,11 +101,7 @@ class Replay:
 
 
 def _source(connection: DuckDBPyConnection, asked: str | None) -> str:
-    held = [name for (name,) in connection.execute("select distinct source from audit.loads order by all").fetchall()]
-    source = asked.lower() if asked else held[0] if len(held) == 1 else None
-    if source is None or source not in held:
-        problem = f"The warehouse holds no {asked}." if asked else "A trace is one source's."
-        raise UsageError(f"{problem} Give --source one of: {', '.join(held) or 'none yet'}.")
+    source = chosen_source(connection, asked)
     has_times = "select 1 from marts.jobs where source = ? and coalesce(submitted_at, started_at) is not null limit 1"
     if not connection.execute(has_times, [source]).fetchall():
         raise UsageError(
@@ -112,14 +109,3 @@ def _source(connection: DuckDBPyConnection, asked: str | None) -> str:
             "writes its tables."
         )
     return source
-
-
-def _clusters(connection: DuckDBPyConnection, source: str, asked: str | None) -> list[str]:
-    sql = "select distinct cluster from marts.jobs where source = ? and cluster is not null order by all"
-    held = [name for (name,) in connection.execute(sql, [source]).fetchall()]
-    if asked is None:
-        return held
-    matching = [asked] if asked in held else [name for name in held if name.casefold() == asked.casefold()]
-    if len(matching) != 1:
-        raise UsageError(f"{source} has no cluster {asked!r}. Give --cluster one of: {', '.join(held)}.")
-    return matching

@@ -42,7 +42,7 @@ def find_damage(home: Home, partitions: Iterable[Partition], *, reread: bool = F
 
 def describe_damage(home: Home, damage: list[Damage]) -> str:
     """The files, and the ways out."""
-    lines = []
+    lines: list[str] = []
     for source in sorted({item.partition.source for item in damage}):
         own = [item for item in damage if item.partition.source == source]
         flags = [word for item in own for word in ("--partition", item.partition.name)]

@@ -14,10 +14,11 @@ class Chart:
     """One panel. A series named after a source, or one of the user's clusters, takes its style."""
 
     # `shares` are stacked bars that add up to 100; a `boxes` value is (low, quartile, median, quartile, high).
-    kind: Literal["lines", "steps", "points", "columns", "bars", "shares", "boxes"]
+    kind: Literal["lines", "steps", "points", "columns", "bars", "shares", "boxes", "dots"]
     series: Series
-    x_label: str  # for the three kinds that lie on their side, this is still the categories' axis
+    x_label: str  # for the four kinds that lie on their side, this is still the categories' axis
     y_label: str
+    title: str = ""
     log_x: bool = False
     log_y: bool = False
     y_max: float | None = None
@@ -26,6 +27,7 @@ class Chart:
     x_unit: str = ""  # for ordinary ticks, which are used where too few of `x_ticks` are in view
     order: tuple[str, ...] = ()  # of the categories, where it is not that of the rows
     colours: dict[str, str] = field(default_factory=dict)
+    widths: dict[str, float] = field(default_factory=dict)  # of lines, in points
 
     @property
     def is_empty(self) -> bool:

@@ -27,6 +27,7 @@ class Finding:
     needs: str  # what a source lacks when it has no rows
     method: str
     source: str | None  # the one source that it is about
+    is_sample: bool  # whether its query picks some clusters, so that an absent one lacks nothing
 
 
 @dataclass(kw_only=True)
@@ -36,9 +37,11 @@ class Section:
     source: str | None = None
     findings: list[Finding] = field(default_factory=list)
 
-    def finding(self, name: str, title: str, *, sql: str, needs: str, method: str = "") -> Callable[[Reader], Reader]:
+    def finding(
+        self, name: str, title: str, *, sql: str, needs: str, method: str = "", is_sample: bool = False
+    ) -> Callable[[Reader], Reader]:
         def add(read: Reader) -> Reader:
-            self.findings.append(Finding(name, title, dedent(sql).strip(), read, needs, method, self.source))
+            self.findings.append(Finding(name, title, dedent(sql).strip(), read, needs, method, self.source, is_sample))
             return read
 
         return add

@@ -97,6 +97,8 @@ class Catalog:
     project: str = ""  # fingerprint of the models and suites that built the warehouse
     warehouse_bytes: int = 0
     warehouse_crc: str = ""
+    studied: list[str] = field(default_factory=list)  # the sources whose studies are in the warehouse
+    outdated_studies: list[str] = field(default_factory=list)  # those whose studies a later build had to take out
 
     @classmethod
     def load(cls, home: Home) -> "Catalog":
@@ -105,7 +107,8 @@ class Catalog:
         value = value or read_disposable(_file(home))
         with suppress(KeyError, TypeError, AttributeError):
             partitions = {p.key: p for p in map(Partition.from_json, value["partitions"])}
-            return cls(partitions, value["project"], value["warehouse_bytes"], value.get("warehouse_crc", ""))
+            newer = {name: value[name] for name in ("warehouse_crc", "studied", "outdated_studies") if name in value}
+            return cls(partitions, value["project"], value["warehouse_bytes"], **newer)
         return cls()
 
     def of(self, source: str) -> list[Partition]:
@@ -118,6 +121,10 @@ class Catalog:
     def is_synthetic(self, home: Home) -> bool:
         """Whether any of the data was generated, by `demo` or for an ordinary build."""
         return home.is_synthetic or any(partition.facts.get("synthetic") for partition in self.partitions.values())
+
+    def set_studied(self, sources: list[str]) -> None:
+        self.outdated_studies = sorted({*self.studied, *self.outdated_studies}.intersection(self.sources) - {*sources})
+        self.studied = sources
 
     def publish(self, home: Home) -> None:
         """Swap the draft in. That rename is the commit: `load` and `recover` pick the catalogue that matches it."""

@@ -15,16 +15,19 @@ class Pending:
     path: Path
     added: list[Partition] = field(default_factory=list)
     dropped: list[tuple[str, str]] = field(default_factory=list)  # source and partition name
+    wants_studies: bool = False
 
     @classmethod
     def load(cls, home: Home, run_id: str) -> "Pending":
         path = home.root / "pending" / f"{run_id}.json"
         value = read_json(path) or {"added": [], "dropped": []}
-        return cls(path, [*map(Partition.from_json, value["added"])], [*map(tuple, value["dropped"])])
+        added, dropped = [*map(Partition.from_json, value["added"])], [*map(tuple, value["dropped"])]
+        return cls(path, added, dropped, value.get("wants_studies", False))
 
     def save(self) -> None:
-        if self.added or self.dropped:
-            write_json(self.path, {"added": [*map(asdict, self.added)], "dropped": self.dropped})
+        if self.added or self.dropped or self.wants_studies:
+            changes = {"added": [*map(asdict, self.added)], "dropped": self.dropped}
+            write_json(self.path, changes | {"wants_studies": self.wants_studies})
         else:
             self.delete()
 

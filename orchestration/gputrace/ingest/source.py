@@ -19,6 +19,7 @@ from gputrace.home.layout import Home
 from gputrace.ingest.recount import Counts, SpanRef
 from gputrace.ingest.schema import RawSchema, read_schema
 from gputrace.project import fingerprint, project_root
+from gputrace.window import Window
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
@@ -78,6 +79,15 @@ class Task:
     payload: Any = None  # whatever `read` needs from `plan`
 
 
+@dataclass(frozen=True)
+class PaperSettings:
+    """The periods and the buffer of nodes with which the Helios paper studied a trace."""
+
+    replay: Window
+    sleep: Window
+    buffer: int
+
+
 class Source(ABC):
     """One publisher's data. See docs/extending.md."""
 
@@ -94,6 +104,7 @@ class Source(ABC):
     partition_kind: str | None = None
     slice_by: str | None = None
     telemetry_table: str | None = None  # the raw table that `recount` takes its readings from
+    paper_settings: PaperSettings | None = None
     # Formats for `gputrace export`. Each writes files into a folder and returns their paths.
     exports: Mapping[str, Callable[[DuckDBPyConnection, Path], list[Path]]] = MappingProxyType({})
 

@@ -23,7 +23,7 @@ from gputrace.safe_text import printable
 
 WIDTH_IN = 4.6  # readable both in a paper's column and on a phone
 LEGEND_CHARACTERS = 68
-SIDEWAYS = ("bars", "shares", "boxes")
+SIDEWAYS = ("bars", "shares", "boxes", "dots")
 STYLE: dict[Any, Any] = {
     "font.size": 9,
     "font.family": "sans-serif",
@@ -64,7 +64,7 @@ def _figure(chart: Chart, styles: list[Style], synthetic: bool) -> Figure:
     is_sideways = chart.kind in SIDEWAYS
     labels = [_label(name) for name in chart.series]
     legend_columns = _legend_columns(labels)
-    legend_in = 0.18 * -(-len(labels) // legend_columns)
+    legend_in = 0.18 * -(-len(labels) // legend_columns) + 0.22 * bool(chart.title)
     body_in = 0.7 + len(categories) * (0.1 + 0.12 * _side_by_side(chart)) if is_sideways else 2.75
     height_in = body_in + legend_in + 0.12 * synthetic
     figure = Figure(figsize=(WIDTH_IN, height_in), dpi=72)
@@ -78,7 +78,9 @@ def _figure(chart: Chart, styles: list[Style], synthetic: bool) -> Figure:
     if chart.kind in ("lines", "steps", "points"):
         handles = _draw_lines(axes, chart, colours, styles)
     else:
-        handles = (_draw_boxes if chart.kind == "boxes" else _draw_bars)(axes, chart, colours, categories)
+        handles = {"boxes": _draw_boxes, "dots": _draw_dots}.get(chart.kind, _draw_bars)(
+            axes, chart, colours, categories
+        )
         (axes.yaxis if is_sideways else axes.xaxis).set_ticks(range(len(categories)), [*map(_label, categories)])
         axes.tick_params(axis="y" if is_sideways else "x", length=0)
     _scale_values(axes, chart)
@@ -90,7 +92,8 @@ def _figure(chart: Chart, styles: list[Style], synthetic: bool) -> Figure:
         axes.set(xlabel=chart.x_label, ylabel=chart.y_label)
     if chart.kind == "columns":
         axes.set_xlim(-0.55, len(categories) - 0.45)
-    figure.legend(handles, labels, loc="upper center", ncols=legend_columns, handlelength=1.6)
+    title = {"title": _label(chart.title) or None, "title_fontproperties": {"weight": "bold", "size": 9}}
+    figure.legend(handles, labels, loc="upper center", ncols=legend_columns, handlelength=1.6, **title)
     if synthetic:
         figure.text(0.005, 0.02 / height_in, "SYNTHETIC DATA", size=7, color="#A32020", va="bottom")
     _fit_margins(figure, axes, legend_in, synthetic)
@@ -108,7 +111,7 @@ def _fit_margins(figure: Figure, axes: Axes, legend_in: float, synthetic: bool) 
 
 def _draw_lines(axes: Axes, chart: Chart, colours: list[str], styles: list[Style]) -> list[Any]:
     handles = []
-    for points, colour, style in zip(chart.series.values(), colours, styles, strict=True):
+    for (name, points), colour, style in zip(chart.series.items(), colours, styles, strict=True):
         drawn = list(_broken_at_gaps(points, chart.max_gap))
         # A point between two gaps has no line to show it.
         is_sparse = len(drawn) > len(points) or len(points) <= (12 if chart.kind == "lines" else 1)
@@ -116,7 +119,7 @@ def _draw_lines(axes: Axes, chart: Chart, colours: list[str], styles: list[Style
         handles += axes.plot(
             *zip(*drawn, strict=True),
             color=colour,
-            linewidth=0 if chart.kind == "points" else 1.5,
+            linewidth=0 if chart.kind == "points" else chart.widths.get(name, 1.5),
             dashes=style.dashes if len(chart.series) > 1 else (),
             drawstyle="steps-post" if chart.kind == "steps" else "default",
             marker=style.marker if has_markers else "",
@@ -160,6 +163,23 @@ def _draw_bars(axes: Axes, chart: Chart, colours: list[str], categories: list[An
     return handles
 
 
+def _draw_dots(axes: Axes, chart: Chart, colours: list[str], categories: list[Any]) -> list[Any]:
+    """Each series sits a little lower in its row, so that equal values do not hide each other."""
+    handles = []
+    for slot, (points, colour, marker) in enumerate(zip(chart.series.values(), colours, cycle("osD^v"))):
+        places = [categories.index(x) + 0.6 * ((slot + 0.5) / len(colours) - 0.5) for x, _ in points]
+        handles += axes.plot([y for _, y in points], places, marker, color=colour, markersize=4.5, clip_on=False)
+    axes.hlines(
+        [place + 0.5 for place in range(len(categories) - 1)],
+        0,
+        1,
+        "#E8E8E8",
+        linewidth=0.8,
+        transform=axes.get_yaxis_transform(),
+    )
+    return handles
+
+
 def _draw_boxes(axes: Axes, chart: Chart, colours: list[str], categories: list[Any]) -> list[Any]:
     handles = []
     for points, colour in zip(chart.series.values(), colours, strict=True):
@@ -180,7 +200,8 @@ def _scale_values(axes: Axes, chart: Chart) -> None:
     else:
         top = 100 if chart.kind == "shares" else chart.y_max and chart.y_max * 1.02
         is_all_zero = not any(y for points in chart.series.values() for _, y in points)
-        axes.set(**{f"{name}lim": (0, top or (1 if is_all_zero else None))})
+        lowest = min(0, *(y for points in chart.series.values() for _, y in points)) if chart.kind == "dots" else 0
+        axes.set(**{f"{name}lim": (lowest, top or (1 if is_all_zero else None))})
     _tick(getattr(axes, f"{name}axis"), chart.log_y)
     getattr(axes, f"{name}axis").grid(True)
 
@@ -196,6 +217,8 @@ def _tick(axis: Axis, is_log: bool, unit: str = "") -> None:
 def _side_by_side(chart: Chart) -> int:
     """How many bars share a category."""
     places = [x for points in chart.series.values() for x, _ in points]
+    if chart.kind == "dots":
+        return 2
     return 1 if chart.kind == "shares" or len(places) == len(set(places)) else len(chart.series)
 
 

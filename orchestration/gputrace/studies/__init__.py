@@ -1,1 +1,1 @@
-"""Work that starts from the published warehouse."""
+"""Work that starts from the marts: the recount, prediction, replay and node sleep."""

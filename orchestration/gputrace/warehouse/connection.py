@@ -121,6 +121,11 @@ def records(connection: duckdb.DuckDBPyConnection, sql: str, *parameters: object
     return [dict(zip((column[0] for column in connection.description), row, strict=True)) for row in rows]
 
 
+def fetch(connection: duckdb.DuckDBPyConnection, sql: str, *parameters: object) -> Any:
+    """The rows as an Arrow table, in the query's order. Under a build's settings, `execute` would lose that order."""
+    return connection.sql(sql, params=parameters).to_arrow_table()
+
+
 def _open_read_only(path: Path, home: Home) -> duckdb.DuckDBPyConnection:
     return _prepared(duckdb.connect(path, read_only=True, config=dict(OFFLINE)), home)
 

@@ -16,7 +16,7 @@ import filelock
 
 from gputrace.errors import GputraceError
 from gputrace.home.alias import plain_path
-from gputrace.progress import log
+from gputrace.progress import log, stopping
 
 QUIET = ("--log-level", "none", "--log-level-file", "none", "--no-use-colors")
 
@@ -79,7 +79,6 @@ def build(target: Target, selected: list[str], variables: dict[str, Any]) -> Gen
     """Run `dbt build`, and yield each node as it finishes. Closing the generator stops dbt."""
     manifest = _parsed(target.project).deepcopy()  # dbt writes what it compiles into the manifest
     results: queue.SimpleQueue[Any] = queue.SimpleQueue()
-    stopping = threading.Event()
 
     def on_event(event: Any) -> None:
         if event.info.level != "debug" and event.info.msg:
@@ -114,6 +113,7 @@ def build(target: Target, selected: list[str], variables: dict[str, Any]) -> Gen
         while worker.is_alive():
             _cancel_query()
             worker.join(0.2)
+        stopping.clear()
 
 
 @lru_cache(maxsize=1)

@@ -31,14 +31,25 @@ Connection = duckdb.DuckDBPyConnection
 
 
 class Draft:
-    def __init__(self, project: Project, catalog: Catalog, budget: Budget, *, from_scratch: bool = False) -> None:
+    def __init__(
+        self,
+        project: Project,
+        catalog: Catalog,
+        budget: Budget,
+        *,
+        from_scratch: bool = False,
+        with_studies: bool = False,
+    ) -> None:
         self.project, self.home, self.catalog, self.budget = project, project.home, catalog, budget
         self.graph = load_graph(project)
-        self.wanted = planner.wanted_fingerprints(self.graph, catalog, project.suites)
         self.built: planner.Fingerprints = {}
         self.home.scratch.mkdir(exist_ok=True)
         if self.home.warehouse.exists() and not from_scratch:
             self._copy_warehouse()
+        # A full refresh makes again the studies that were there.
+        kept = catalog.studied if from_scratch else planner.still_studied(self.graph, catalog, self.built)
+        self.studied = [source for source in catalog.sources if with_studies or source in kept]
+        self.wanted = planner.wanted_fingerprints(self.graph, catalog, project.suites, self.studied)
         self.changes = planner.changes(self.built, self.wanted)
         self.removed = {source for source, _ in self.built.get(RAW_CHECKS, {})} - set(catalog.sources)
         self.results: dict[str, list[CheckResult]] = {}  # of this build, by step
@@ -143,7 +154,7 @@ class Draft:
             for node in [node for node in waiting.values() if not runs_left[node.id]]:
                 if not waiting.keys() & node.parents:
                     del waiting[node.id]
-                    if node.is_model and node.owner in (None, *self.catalog.sources):
+                    if node.is_model and node.owner in (None, *self.catalog.sources) and not self._is_empty_study(node):
                         yield built[node.id]
                     elif node.kind == "test":
                         yield from self._checked(node)
@@ -168,6 +179,9 @@ class Draft:
             self._stop_on_failure()
         if unfinished := [self.graph[node_id].name for node_id in +runs_left]:
             raise GputraceError(f"dbt did not run {', '.join(unfinished[:5])}. The build log says why.")
+
+    def _is_empty_study(self, node: Node) -> bool:
+        return node.is_study and self.wanted[node.id].keys() == {DEFINITION}
 
     def _run_batch(
         self, connection: Connection, batch: batches.Batch

@@ -42,7 +42,8 @@ def unchanged_events(connection: duckdb.DuckDBPyConnection, graph: Graph, source
     """The events of a warehouse that needs no work."""
     stored = stored_results(connection)
     for node in graph.values():
-        if node.is_model and node.owner in (None, *sources):
+        # Every study has a schema check, so one with no results has no rows.
+        if node.is_model and node.owner in (None, *sources) and (not node.is_study or suite_step(node) in stored):
             yield Built(node, connection)
         if results := stored.get(step_of_check(node)):
             yield Checked(node, results, is_new=False)

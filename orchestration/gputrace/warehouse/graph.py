@@ -53,6 +53,11 @@ class Node:
         return self.kind in ("view", "table")
 
     @property
+    def is_study(self) -> bool:
+        """Whether it is slow, and so has rows only for the sources that `build --studies` was run for."""
+        return self.is_sliced and "study_version" in self.meta
+
+    @property
     def stage(self) -> str:
         return {"raw": "raw", "staging": "staging", "intermediate": "staging"}.get(self.schema, "marts")
 

@@ -5,6 +5,7 @@ code upstream of it for that source. A model that is not sliced, such as a user'
 The warehouse keeps the fingerprints that it was built with in `meta.slices`.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cache
 
@@ -37,7 +38,9 @@ def suite_step(node: Node) -> str:
 
 def suite_of(node: Node, suites: Suites) -> Suite:
     """The suite files' entries, after the schema where a shipped model has a contract."""
-    has_contract = node.is_shipped and node.kind == "table" and node.config.get("contract", {}).get("enforced")
+    # dbt cannot enforce the contract of a Python model, so for a study this check does.
+    is_enforced = node.is_study or node.config.get("contract", {}).get("enforced")
+    has_contract = node.is_shipped and node.kind == "table" and is_enforced
     columns = {column["name"]: column["data_type"] for column in node.columns}
     contract = [schema_entry(columns, node.file)] if has_contract else []
     return contract + suites.models.get(node.name, []) if node.is_model else []
@@ -49,7 +52,7 @@ def is_built_whole(node: Node) -> bool:
     return (node.is_model or node.kind == "test") and not node.owner and not is_by_source
 
 
-def data_versions(graph: Graph, catalog: Catalog) -> dict[str, str]:
+def data_versions(graph: Graph, catalog: Catalog, studied: Sequence[str] = ()) -> dict[str, str]:
     """For each node, a fingerprint of all the code and all the data upstream of it."""
     versions: dict[str, str] = {}
     for node in graph.values():
@@ -57,7 +60,7 @@ def data_versions(graph: Graph, catalog: Catalog) -> dict[str, str]:
         if node.kind in ("raw", "recorded", "external"):
             inputs = sorted(p.fingerprint for p in partitions if node.kind != "raw" or node.name in p.tables)
         else:
-            inputs = [versions[parent] for parent in node.parents]
+            inputs = [versions[parent] for parent in node.parents] + [*studied] * node.is_study
         versions[node.id] = fingerprint(node.code, inputs)
     return versions
 
@@ -71,10 +74,21 @@ def needed_nodes(graph: Graph, sources: list[str]) -> list[Node]:
     return [node for node in graph.values() if node.id in needed]
 
 
-def wanted_fingerprints(graph: Graph, catalog: Catalog, suites: Suites) -> Fingerprints:
+def still_studied(graph: Graph, catalog: Catalog, built: Fingerprints) -> list[str]:
+    """The sources whose studies in the warehouse are all up to date."""
+    studies = [node for node in graph.values() if node.is_study]
+    lineages = [_Lineage(graph, source, catalog.of(source), {}) for source in catalog.sources]
+    return [
+        lineage.source.name
+        for lineage in lineages
+        if all(lineage.slices(node).items() <= built.get(node.id, {}).items() for node in studies)
+    ]
+
+
+def wanted_fingerprints(graph: Graph, catalog: Catalog, suites: Suites, studied: list[str]) -> Fingerprints:
     """What an up-to-date warehouse of this catalogue holds."""
-    versions = data_versions(graph, catalog)
-    lineages = [_Lineage(graph, source, catalog.of(source), versions) for source in catalog.sources]
+    versions = data_versions(graph, catalog, studied)
+    lineages = [_Lineage(graph, s, catalog.of(s), versions, is_studied=s in studied) for s in catalog.sources]
     raw_suites = {source: suite_fingerprint(suites.raw[source]) for source in catalog.sources}
     wanted: Fingerprints = {
         RAW_CHECKS: {key: fingerprint(p.fingerprint, raw_suites[p.source]) for key, p in catalog.partitions.items()}
@@ -143,7 +157,16 @@ def filling_sources(graph: Graph, node: Node, sources: list[str]) -> list[str]:
 class _Lineage:
     """The graph as one source sees it."""
 
-    def __init__(self, graph: Graph, source: str, partitions: list[Partition], versions: dict[str, str]) -> None:
+    def __init__(
+        self,
+        graph: Graph,
+        source: str,
+        partitions: list[Partition],
+        versions: dict[str, str],
+        *,
+        is_studied: bool = True,
+    ) -> None:
+        self.is_studied = is_studied
         self.graph, self.source, self.partitions, self.versions = graph, get_source(source), partitions, versions
         self.own_models = {node.name for node in graph.values() if node.owner == source}
         self.upstream = cache(self._upstream)
@@ -168,7 +191,7 @@ class _Lineage:
         node = self.graph[node_id]
         entities = node.meta.get("only_with")
         lacks_entities = entities and not any(f"int_{self.source.name}__{e}" in self.own_models for e in entities)
-        if node.owner not in (None, self.source.name) or lacks_entities:
+        if node.owner not in (None, self.source.name) or lacks_entities or (node.is_study and not self.is_studied):
             return "", frozenset()
         if node.kind == "raw":
             return node.code, frozenset([node.name])

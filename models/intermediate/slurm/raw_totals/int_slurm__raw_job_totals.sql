@@ -16,7 +16,7 @@ resources as (
     select
         alloc_tres,
         string_split(unnest(string_split(replace(lower(alloc_tres), ' ', ''), ',')), '=') as pair
-    from (select distinct alloc_tres from records)
+    from (select distinct alloc_tres from records) as lists
 ),
 
 amounts as (

@@ -22,7 +22,10 @@ allocated as (
 gpu_time as (
     select fsum(run_s * try_cast(pair[2] as double)) as gpu_seconds
     from allocated
-    where try_cast(pair[1] as integer) in (select tres_id from gpu_resources qualify preference = min(preference) over ())
+    where try_cast(pair[1] as integer) in (
+        select gpu_resources.tres_id from gpu_resources
+        qualify gpu_resources.preference = min(gpu_resources.preference) over ()
+    )
 )
 
 select

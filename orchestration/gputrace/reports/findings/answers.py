@@ -13,7 +13,7 @@ from gputrace.findings.finding import Finding, Page
 from gputrace.findings.wording import listed
 from gputrace.progress import warn
 from gputrace.reports import drawing
-from gputrace.reports.findings import idle, reclaim, workloads
+from gputrace.reports.findings import idle, prediction, reclaim, workloads
 from gputrace.reports.findings.own_clusters import Loaded, series_column
 from gputrace.sources import all_sources
 from gputrace.spreadsheet import escape_formula
@@ -22,7 +22,7 @@ from gputrace.warehouse.connection import records
 
 def all_pages() -> list[Page]:
     """The shared pages, with what the sources add to them, and then the sources' own."""
-    pages = {page.name: page for page in (idle.PAGE, reclaim.PAGE, workloads.PAGE)}
+    pages = {page.name: page for page in (idle.PAGE, reclaim.PAGE, workloads.PAGE, prediction.PAGE)}
     for page in (page for source in all_sources() for page in source.pages()):
         known = pages.get(page.name)
         pages[page.name] = replace(known, findings=known.findings + page.findings) if known else page
@@ -66,7 +66,7 @@ def _answer(
         return answer | {"absent": f"{finding.source} is not loaded."}
     try:
         rows = records(connection, sql)
-        lacking = loaded.lacking(rows, finding.source)
+        lacking = [] if rows and finding.is_sample else loaded.lacking(rows, finding.source)
         answer["absent"] = f"{listed(lacking)}, where the loaded data has no {finding.needs}." if lacking else None
         if not rows:
             return answer
@@ -76,7 +76,12 @@ def _answer(
                 chart, figures / f"{finding.name}-{number}", loaded.styles, synthetic=synthetic
             )
             images.append(
-                {"stem": f"{finding.name}-{number}", "label": chart.y_label, "width": width, "height": height}
+                {
+                    "stem": f"{finding.name}-{number}",
+                    "label": f"{chart.title} {chart.y_label}".strip(),
+                    "width": width,
+                    "height": height,
+                }
             )
     except OSError:
         raise

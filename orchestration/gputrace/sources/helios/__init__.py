@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 from gputrace.findings.colours import Style
 from gputrace.home.layout import Home
 from gputrace.ingest.archive_source import ArchiveSource, Pin
-from gputrace.ingest.source import Option, Request, Task
+from gputrace.ingest.source import Option, PaperSettings, Request, Task
+from gputrace.window import Window
 
 if TYPE_CHECKING:
     from gputrace.findings.finding import Page
@@ -25,6 +26,10 @@ class Helios(ArchiveSource):
     )
     options = (Option("cluster", "The cluster of a lone log file."),)
     style = Style("#000000", (), "s")
+    # The paper's replay of Venus ends with two jobs from the first minute of 27 September.
+    paper_settings = PaperSettings(
+        Window.parse("2020-09-01", "2020-09-27T00:01"), Window.parse("2020-09-01", "2020-09-22"), 5
+    )
     main_table = "cluster_log"
     pins = (
         Pin(

@@ -37,8 +37,10 @@ def write_archive(path: Path, scale: float, seed: int) -> Path:
 def _log(random: np.random.Generator, cluster: str, jobs: int, days: int, names: np.ndarray) -> pa.Table:
     gpus = sampling.weighted_choice(random, SIZES, jobs)
     states = sampling.weighted_choice(random, STATES, jobs)
+    users = sampling.skewed_choice(random, 120, jobs)
     typical_s = np.where(gpus == 0, 8, 150 * np.maximum(gpus, 1) ** 0.6) * np.where(states == "FAILED", 0.3, 1)
-    run_s = np.minimum(typical_s * random.lognormal(0, 2.5, jobs), min(days, 14) * 43200).astype(int)
+    typical_s *= np.exp(2.4 * np.sin(5.0 * users))  # a user's jobs are alike, which is what prediction relies on
+    run_s = np.minimum(typical_s * random.lognormal(0, 1.8, jobs), min(days, 14) * 43200).astype(int)
     wait_s = np.where(random.random(jobs) < 0.7, 0, np.minimum(random.lognormal(5, 2.2, jobs), 200_000)).astype(int)
     submitted = FIRST_DAY + sampling.working_hours(random, days, jobs)
     submitted[0] -= 86400  # still alive when the trace begins
@@ -47,7 +49,6 @@ def _log(random: np.random.Generator, cluster: str, jobs: int, days: int, names:
         ids[-1] = ids[-2]
     if cluster == "Uranus":
         states[-2:] = ["SUSPENDED", "RUNNING"]
-    users = sampling.skewed_choice(random, 120, jobs)
     return pa.table(
         {
             "job_id": ids,

@@ -10,7 +10,8 @@ from gputrace.findings.colours import Style
 from gputrace.home.layout import Home
 from gputrace.ingest.archive_source import ArchiveSource, Pin
 from gputrace.ingest.recount import Counts, SpanRef
-from gputrace.ingest.source import Request, Task
+from gputrace.ingest.source import PaperSettings, Request, Task
+from gputrace.window import Window
 
 if TYPE_CHECKING:
     from gputrace.findings.finding import Page
@@ -24,6 +25,9 @@ class Philly(ArchiveSource):
     citation = 'Jeon et al., "Analysis of Large-Scale Multi-Tenant GPU Clusters for DNN Training Workloads", ATC 2019'
     telemetry_table = "cluster_gpu_util"
     style = Style("#0072B2", (), "D")
+    paper_settings = PaperSettings(
+        Window.parse("2017-10-01", "2017-12-01"), Window.parse("2017-12-01", "2017-12-15"), 20
+    )
     main_table = "cluster_job_log"
     pins = (
         Pin(

@@ -1,0 +1,136 @@
+"""The studies with their default settings, for the Python models in models/marts/studies/.
+
+Each study yields the rows of one cluster.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from duckdb import DuckDBPyConnection, DuckDBPyRelation
+
+from gputrace.sources import get_source
+from gputrace.studies import details
+from gputrace.studies.arrivals import Arrivals, clusters_with_arrivals
+from gputrace.studies.demand import Demand
+from gputrace.studies.forecast import FORECASTERS, Forecast
+from gputrace.studies.policies import POLICIES
+from gputrace.studies.predict import PREDICTORS, Prediction, scores
+from gputrace.studies.queues import Queues
+from gputrace.studies.simulate import Simulation
+from gputrace.studies.sleep import DEFAULT_BUFFER, Sleep, sleep
+from gputrace.warehouse.connection import fetch
+from gputrace.window import Window
+
+Study = Callable[[DuckDBPyConnection, str, str], Iterable[pa.Table]]
+_CHOSEN_SOURCES = """
+select distinct source from marts.jobs
+where getvariable('gputrace_source') is null or list_contains(string_split(getvariable('gputrace_source'), ','), source)
+order by all
+"""
+
+
+def for_each_cluster(session: DuckDBPyConnection, study: Study, /, **types: str) -> DuckDBPyRelation:
+    """The study's rows for the sources that are being built. `types` are its columns after `source` and `cluster`."""
+    types = {"source": "varchar", "cluster": "varchar"} | types
+    nulls = ", ".join(f"null::{kind} as {name}" for name, kind in types.items())
+    session.execute(f"create or replace temp table study as select {nulls} where false")
+    for (source,) in session.execute(_CHOSEN_SOURCES).fetchall():
+        for cluster in clusters_with_arrivals(session, source):
+            for rows in study(session, source, cluster):
+                session.register("study_rows", rows.select(list(types)[2:]))
+                session.execute("insert into study select ?, ?, * from study_rows", [source, cluster])
+                session.unregister("study_rows")
+    return session.sql("from study")
+
+
+def job_predictions(session: DuckDBPyConnection, source: str, cluster: str) -> Iterator[pa.Table]:
+    if jobs := Arrivals.read(session, source, cluster):
+        for name, predict in PREDICTORS.items():
+            yield details.predictions(jobs, name, predict(jobs, slice(0, len(jobs))))
+
+
+def prediction_scores(session: DuckDBPyConnection, source: str, cluster: str) -> Iterator[pa.Table]:
+    if jobs := Arrivals.read(session, source, cluster):
+        yield pa.Table.from_pylist([{"predictor": n, **scores(jobs, _stored(session, jobs, n))} for n in PREDICTORS])
+
+
+def replay_summary(session: DuckDBPyConnection, source: str, cluster: str) -> Iterator[pa.Table]:
+    if rows := _replays(session, source, cluster, Window(), POLICIES):
+        yield pa.Table.from_pylist(rows)
+
+
+def node_forecasts(session: DuckDBPyConnection, source: str, cluster: str) -> Iterator[pa.Table]:
+    if demand := Demand.read(session, source, cluster):
+        whole = demand.positions(Window())
+        for name, predict in FORECASTERS.items():
+            forecast = predict(demand, whole)
+            steps = details.steps(demand, whole, name, sleep(demand, forecast, whole))
+            yield steps.append_column("forecast_ahead_nodes", pa.array(forecast.made))
+
+
+def sleep_summary(session: DuckDBPyConnection, source: str, cluster: str) -> Iterator[pa.Table]:
+    for name in FORECASTERS:
+        if slept := _sleep(session, source, cluster, name, Window(), DEFAULT_BUFFER):
+            yield pa.Table.from_pylist([{"predictor": name, "buffer_nodes": DEFAULT_BUFFER, **slept.summary()}])
+
+
+def paper_results(session: DuckDBPyConnection, source: str, cluster: str) -> Iterator[pa.Table]:
+    """The same studies over the periods that the Helios paper chose, to set beside its tables."""
+    paper = get_source(source).paper_settings
+    if paper is None:
+        return
+    results = {row["policy"]: row for row in _replays(session, source, cluster, paper.replay, ("fifo", "sjf", "qssf"))}
+    if slept := _sleep(session, source, cluster, "trees", paper.sleep, paper.buffer):
+        results["sleep"] = slept.summary()
+    rows = [
+        {"study": study, "measure": measure, "ours": float(value)}
+        for study, result in results.items()
+        for measure, value in result.items()
+        if type(value) in (int, float)
+    ]
+    if rows:
+        yield pa.Table.from_pylist(rows)
+
+
+def _stored(session: DuckDBPyConnection, jobs: Arrivals, predictor: str) -> Prediction:
+    found = fetch(
+        session,
+        "select predicted_run_s, is_fallback from marts.job_predictions where source = ? and cluster = ?"
+        " and predictor = ? order by submit_offset_s, length(job_id), job_id, job_key",
+        *(jobs.source, jobs.cluster, predictor),
+    )
+    return Prediction(np.asarray(found["predicted_run_s"]), np.asarray(found["is_fallback"]))
+
+
+def _replays(
+    session: DuckDBPyConnection, source: str, cluster: str, window: Window, policies: Iterable[str]
+) -> list[dict[str, Any]]:
+    history = Arrivals.read(session, source, cluster)
+    if not (jobs := history.part(positions := history.positions(window))):
+        return []
+    simulation, rows = Simulation(jobs, Queues.of(session, jobs).scaled(1)), []
+    predicted_s = _stored(session, history, "trees").run_s[positions][simulation.is_replayed]
+    for name in policies:
+        replayed = simulation.replay(name, predicted_s)
+        waits = np.percentile(replayed.wait_s, range(1, 101), method="inverted_cdf").tolist() if replayed.jobs else None
+        more = {"sized_by": simulation.queues.sized_by, "wait_percentiles_s": waits}
+        rows.append({"policy": name, **simulation.summary(name, replayed, "trees"), **more})
+    return rows
+
+
+def _sleep(
+    session: DuckDBPyConnection, source: str, cluster: str, predictor: str, window: Window, buffer: int
+) -> Sleep | None:
+    demand = Demand.read(session, source, cluster)
+    if not demand or not len(demand.busy[positions := demand.positions(window)]):
+        return None
+    found = fetch(
+        session,
+        "select forecast_ahead_nodes, is_fallback from marts.node_forecasts"
+        " where source = ? and cluster = ? and predictor = ? order by start_offset_s",
+        *(source, cluster, predictor),
+    )
+    forecast = Forecast(np.asarray(found["forecast_ahead_nodes"]), np.asarray(found["is_fallback"]))
+    return sleep(demand, forecast, positions, buffer)
