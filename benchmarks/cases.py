@@ -123,19 +123,19 @@ def supercloud_minutes(bench: Bench) -> Iterator[Result]:
 
 
 def studies(bench: Bench) -> Iterator[Result]:
-    """Helios has 1.6 M GPU jobs. On a twentieth of its nodes, most of a cluster's jobs wait at once."""
+    """Helios has 1.6 M GPU jobs. On eight nodes none is left out, and most of a cluster's jobs wait at once."""
     scale = helios_sample.FULL_SCALE * bench.scale
     bench.build("helios", bench.input("helios.zip", lambda path: helios_sample.write_archive(path, scale, 0)))
 
     def run(*words: str) -> Cost:
         return measure(sys.executable, "-m", "gputrace", *words, "--home", bench.folder / "home")
 
-    fifo = ("simulate", "--policy", "fifo")
-    yield Result("A `fifo` replay of 1.6 M jobs", usual := run(*fifo))
-    yield Result("The same with deep queues, against that", deep := run(*fifo, "--gpus-scale", "0.05"), usual)
-    first_quarter = run(*fifo, "--gpus-scale", "0.05", "--until", "2020-05-16")
-    yield Result("Deep queues, all the jobs against a quarter", deep, first_quarter, 4)
-    yield Result("An `srtf` replay, against `fifo`", run("simulate", "--policy", "srtf"), usual)
+    nodes = bench.input("nodes.csv", lambda path: path.write_text("virtual_cluster,nodes,gpus_per_node\n*,8,8\n"))
+    fifo, crowded = ("simulate", "--policy", "fifo"), ("--nodes", str(nodes))
+    yield Result("`fifo` on the trace's own queues", usual := run(*fifo))
+    yield Result("`srtf` on those, against `fifo`", run("simulate", "--policy", "srtf"), usual)
+    quarter = run(*fifo, *crowded, "--until", "2020-05-16")
+    yield Result("`fifo` on eight nodes, all the jobs against a quarter", run(*fifo, *crowded), quarter, 4)
     yield Result("`predict` with `trees`", run("predict", "--predictor", "trees"))
 
 
