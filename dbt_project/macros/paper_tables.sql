@@ -1,12 +1,11 @@
-{#- A source's rows of Tables 3 and 5 in the Helios paper, beside ours, in the shape of the entity `figures`.
+{#- A source's rows of Tables 3 and 5 in the Helios paper, in the shape of the entity `figures`.
     `replay` has the rows (cluster, policy, mean completion, mean wait, queued jobs), and `sleep` has
     (cluster, nodes asleep, wake-ups a day, busy before, busy after). -#}
 {% macro paper_tables(source_name, replay, sleep) -%}
     select
         '{{ source_name }}' as source,
-        concat_ws(' ', cluster || ':', study, measure) as figure,
+        {{ study_figure('cluster', 'study', 'measure') }} as figure,
         published,
-        results.ours,
         {#- The paper cuts seconds off. The order of arrivals within one second moves FIFO's figures. #}
         case study when 'sleep' then 0.05 when 'fifo' then 0.02 * published else 0.999 end as tolerance,
         true as needs_study,
@@ -29,8 +28,9 @@
             {% if not loop.last %}union all{% endif %}
         {%- endfor %}
     )
-    left join (
-        select * exclude (source) from {{ ref('int_paper_results') }} where source = '{{ source_name }}'
-    ) as results using (cluster, study, measure)
     where published is not null
+{%- endmacro %}
+
+{% macro study_figure(cluster, study, measure) -%}
+    concat_ws(' ', {{ cluster }} || ':', {{ study }}, {{ measure }})
 {%- endmacro %}

@@ -21,4 +21,10 @@ select
     peaks.most_gpu_hours
 from {{ this_slice('hourly_cluster_usage') }} as hours
 left join peaks using (source, cluster, trace_hour)
-where hours.held_gpu_hours > 1.0001 * coalesce(peaks.most_gpu_hours, 0) + 0.001
+where
+    hours.held_gpu_hours > 1.0001 * coalesce(peaks.most_gpu_hours, 0) + 0.001
+    -- A source that does not say when its jobs started has no peaks.
+    and source in (
+        select spans.source from {{ this_slice('job_spans') }} as spans
+        where spans.start_offset_s is not null
+    )

@@ -10,7 +10,7 @@ from gputrace.checks.gx import run_suite
 from gputrace.checks.results import ChecksFailed
 from gputrace.ingest.text.table import TextTable
 from support.homes import build, cli, read, rows
-from support.traces import HELIOS_LOG, helios_folder
+from support.traces import HELIOS_CAPACITY, HELIOS_LOG, helios_folder, write_files
 
 ROWS = "select * from (values (1, 'a'), (50, null)) as planted (n, label)"
 
@@ -118,3 +118,10 @@ def test_a_complete_source_is_compared_and_a_gap_only_warns(home, own_project):
     build(home)
     sql = "select ours, status from audit.published_figures where figure in ('Venus: jobs', 'Venus: gpu_jobs')"
     assert sorted(rows(home, sql)) == [(2, "differs"), (3, "match")]
+
+    september = helios_folder(home / "september", HELIOS_LOG.replace("2020-04", "2020-09").replace("vcB", "vcA"))
+    write_files(september, {"Venus/cluster_gpu_number.csv": HELIOS_CAPACITY.replace("2020-04", "2020-09")})
+    replayed = "select ours, status from audit.published_figures where figure = 'Venus: sjf mean_completion_s'"
+    assert rows(home, replayed) == [(None, "not_checked")]
+    cli("build", "helios", "--from", september, "--studies", "--home", home)
+    assert rows(home, replayed) == [((4800 + 7200) / 2, "differs")]
