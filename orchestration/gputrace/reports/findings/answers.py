@@ -67,7 +67,8 @@ def _answer(
     try:
         rows = records(connection, sql)
         lacking = [] if rows and finding.is_sample else loaded.lacking(rows, finding.source)
-        answer["absent"] = f"{listed(lacking)}, where the loaded data has no {finding.needs}." if lacking else None
+        names = answer["lacking"] = listed(lacking) if lacking else ""
+        answer["absent"] = f"{names}, where the loaded data has no {finding.needs}." if names else None
         if not rows:
             return answer
         shown, images = finding.read(rows), []
@@ -88,7 +89,8 @@ def _answer(
     except Exception as error:  # an older warehouse or an edited model must not cost the other findings
         cause = explain(error).splitlines()[0][:200]
         warn(f"The finding {finding.name} is left out: {cause}")
-        return answer | {"absent": f"it could not be worked out ({cause}). `gputrace build` updates the marts."}
+        absent = f"it could not be worked out ({cause}). `gputrace build` updates the marts."
+        return answer | {"lacking": "", "absent": absent}
     _write_csv(figures / f"{finding.name}.csv", rows, synthetic)
     table = [[row[column] for column in shown.table.values()] for row in rows] if shown.table else []
     return answer | {"reading": shown.reading, "images": images, "headings": list(shown.table), "table": table}
