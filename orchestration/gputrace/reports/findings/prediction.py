@@ -31,7 +31,7 @@ PANELS = """(
         select source, cluster from (select *, $series from marts.prediction_scores)
         group by source, cluster, series order by series = source, max(jobs) desc, source, cluster limit 2
     )"""
-PANEL_NOTE = "Two clusters are drawn: your own first, then those with the most jobs."
+PANEL_NOTE = "At most two clusters are drawn: your own first, then those with the most jobs."
 
 
 @PAGE.finding(
