@@ -32,6 +32,9 @@ models:
         +contract: {enforced: false}
         # Raise the version when the code in gputrace/studies would give other rows.
         +meta: {slice_by: source, only_with: [placements], study_version: 1}
+    detail:
+      +schema: detail
+      +materialized: view
     audit:
       +schema: audit
       +materialized: table

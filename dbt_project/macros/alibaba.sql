@@ -1,6 +1,6 @@
 {% macro alibaba__entities() -%}
     {{ return([
-        'jobs', 'spans', 'pod_hours', 'pod_totals', 'capacity', 'figures', 'coverage',
+        'jobs', 'spans', 'pod_hours', 'pod_totals', 'capacity', 'machines', 'figures', 'coverage',
         'raw_job_totals', 'raw_reading_totals'
     ]) }}
 {%- endmacro %}

@@ -80,3 +80,12 @@
 {% macro minutes_before(timestamp) -%}
     ((1::bigint << least(greatest((epoch_us({{ timestamp }}) + 59999999) // 60000000 - trace_hour * 60, 0), 60)) - 1)
 {%- endmacro %}
+
+{#- The value of `censored`, from whether the trace's edge cuts the start and the end. -#}
+{% macro censoring(at_start, at_end) -%}
+    case
+        when {{ at_start }} and {{ at_end }} then 'both'
+        when {{ at_start }} then 'start'
+        when {{ at_end }} then 'end'
+    end
+{%- endmacro %}

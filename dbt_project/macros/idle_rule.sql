@@ -1,5 +1,5 @@
 {#- The idle rule, worked through in int_telemetry_hours.sql. `matches` names a relation in which readings of one
-    GPU (`slot`, `observed_bits`, `active_bits`, `util_sum`) stand beside the row of int_span_hours that held it,
+    GPU (`gpu_index`, `observed_bits`, `active_bits`, `util_sum`) stand beside the row of int_span_hours that held it,
     with `gpus`, the number of GPUs held on that machine. The result has a row for each span, machine and hour. -#}
 {% macro count_idle_minutes(matches) -%}
     select
@@ -11,7 +11,7 @@
         gpus,
         bit_or(observed) as observed_minute_bits,
         if(count(*) = gpus, bit_and(zeros), 0) as idle_minute_bits,
-        bit_or((observed != zeros)::bigint << (slot % 62)) as active_gpu_bits,
+        bit_or((observed != zeros)::bigint << (gpu_index % 62)) as active_gpu_bits,
         sum(bit_count(observed))::bigint as observed_gpu_minutes,
         sum(bit_count(zeros))::bigint as idle_gpu_minutes,
         sum(util_total) as util_sum,
@@ -27,7 +27,7 @@
             span_number,
             machine_id,
             trace_hour,
-            slot,
+            gpu_index,
             gpus,
             last_bit,
             last_shortfall,
@@ -38,7 +38,15 @@
         from {{ matches }}
         where observed_bits & held_bits != 0
         group by
-            source, source_partition, job_key, span_number, machine_id, trace_hour, slot, gpus, last_bit, last_shortfall
+            source, source_partition, job_key, span_number, machine_id, trace_hour, gpu_index, gpus, last_bit,
+            last_shortfall
     )
     group by source, source_partition, job_key, span_number, machine_id, trace_hour, gpus
+{%- endmacro %}
+
+{#- Joins two relations on job, machine and hour. A job with no known machine is a machine of its own. -#}
+{% macro same_hour_on_machine(left, right) -%}
+    {{ left }}.job_key = {{ right }}.job_key
+    and {{ left }}.machine_id is not distinct from {{ right }}.machine_id
+    and {{ left }}.trace_hour = {{ right }}.trace_hour
 {%- endmacro %}

@@ -1,6 +1,6 @@
 {% macro philly__entities() -%}
     {{ return([
-        'jobs', 'spans', 'placements', 'capacity', 'machine_readings', 'other_clocks', 'figures',
+        'jobs', 'spans', 'placements', 'capacity', 'machines', 'machine_readings', 'other_clocks', 'figures',
         'raw_job_totals', 'raw_reading_totals'
     ]) }}
 {%- endmacro %}

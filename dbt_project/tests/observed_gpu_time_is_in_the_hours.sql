@@ -9,6 +9,7 @@ with spans as (
         fsum(observed_gpu_hours) as spans_observed,
         fsum(idle_gpu_hours) as spans_idle
     from {{ this_slice('idle_fractions') }}
+    where sample_period_s is not null  -- a reading of a whole life belongs to no hour
     group by source
 ),
 

@@ -10,6 +10,11 @@ jobs:
 job_spans:
   - {expect: table_row_count_to_equal, value: {sql: "select count(*) from intermediate.int_{source}__spans"}}
   - {expect: column_values_to_be_between, column: gpus, min_value: 0}
+  - expect: column_values_to_be_in_set
+    column: status
+    value_set: [completed, cancelled, failed, timeout, node_failed, out_of_memory, preempted, unfinished, unknown,
+                requeued, resized]
+    severity: fail
   - name: no_span_runs_for_a_year
     problem: run for more than a year
     expect: column_values_to_be_between
@@ -65,6 +70,12 @@ idle_by_workload:
 
 idle_by_user:
   - {expect: column_values_to_be_between, column: source_idle_fraction, min_value: 0, max_value: 1.000001}
+
+machines:
+  - {expect: column_values_to_be_between, column: gpus, min_value: 0, max_value: 64}
+
+gpu_util_histogram:
+  - {expect: column_values_to_be_between, column: gpu_util_pct, min_value: 0, max_value: 100}
 
 published_figures:
   - name: published_figures_match

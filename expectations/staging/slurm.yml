@@ -15,7 +15,7 @@ stg_slurm__capacity:
 stg_slurm__nvidia_smi:
   - expect: table_schema_to_match
     columns: {cluster: varchar, revision: integer, time_zone: varchar, log_job_id: varchar, machine_id: varchar,
-              gpu_index: integer, trace_minute: bigint, gpu_util_pct: double}
+              gpu_index: integer, trace_minute: bigint, gpu_util_pct: double, gpu_memory_gib: double, power_w: double}
   - {expect: table_row_count_to_equal, value: {sql: select count(*) from raw.slurm__nvidia_smi}}
 
 int_slurm__records:

@@ -1,7 +1,8 @@
 stg_supercloud__slurm_log:
   - expect: table_schema_to_match
     columns: {line: bigint, job_id: varchar, user_id: varchar, virtual_cluster: varchar, source_status: varchar,
-              state_name: varchar, job_type: varchar, array_job_id: varchar, array_task: bigint, node_features: varchar,
+              state_name: varchar, job_type: varchar, exit_signal: integer, exit_code: integer,
+              array_job_id: varchar, array_task: bigint, node_features: varchar,
               time_limit_s: double, requested_mib_per_cpu: double, requested_mib_per_node: double,
               machine_ids: "varchar[]", allocated_resources: varchar, requested_resources: varchar,
               submitted_at: timestamp, started_at: timestamp, ended_at: timestamp}

@@ -1,16 +1,8 @@
 {{ config(materialized='incremental', meta={'slice_by': 'source'}) }}
 
--- A source is complete when each table with a published row count lacks no part and is within 1% of it. The
--- margin lets a miscount show as `differs` where an exact test would hide it as `not_checked`.
 with complete_sources as (
-    select source
-    from {{ this_slice('coverage') }}
-    where published_rows is not null
-    group by source
-    having bool_and(status = 'complete' and abs(rows_read - published_rows) <= 0.01 * published_rows)
-    except
-    select source from {{ source('audit', 'loads') }}
-    where is_synthetic
+    select source from {{ ref('int_complete_sources') }}
+    where is_complete
 ),
 
 figures as (

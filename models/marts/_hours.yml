@@ -62,13 +62,13 @@ models:
         description: Host memory use, where the trace publishes it by the hour.
       - name: gpu_memory_gib
         data_type: double
-        description: GPU memory in use, where the trace publishes it by the hour.
+        description: GPU memory in use, for Alibaba and genai. Other sources have it in `detail.gpu_minutes`.
       - name: source_partition
         data_type: varchar
         description: '{{ doc("source_partition") }}'
 
   - name: hourly_cluster_usage
-    description: One row for each source, cluster and hour with capacity or activity.
+    description: One row for each source, cluster and hour with capacity or activity, and for each quiet hour that a log covers.
     data_tests:
       - unique_key:
           name: hourly_cluster_usage_has_its_grain
@@ -91,7 +91,7 @@ models:
         description: GPUs in the cluster in this hour. NULL where the trace does not say.
       - name: held_gpu_hours
         data_type: double
-        description: GPU time held by recorded jobs. NULL where no log is loaded.
+        description: GPU time held by recorded jobs. NULL in an hour that no loaded log covers.
       - name: observed_gpu_hours
         data_type: double
         description: '{{ doc("observed_gpu_hours") }}'
@@ -107,3 +107,9 @@ models:
       - name: source_partition
         data_type: varchar
         description: '{{ doc("source_partition") }}'
+      - name: queued_job_hours
+        data_type: double
+        description: The mean number of jobs waiting in this hour, with or without GPUs. Jobs that never started are left out.
+      - name: is_covered
+        data_type: boolean
+        description: Whether a loaded log covers this hour. If not, the row counts only the jobs that reach into it from a covered one.

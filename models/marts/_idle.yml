@@ -23,16 +23,16 @@ models:
         description: '{{ doc("span_number") }}'
       - name: observed_machine_minutes
         data_type: bigint
-        description: Minutes, summed over machines, in which at least one held GPU has a reading. NULL for Alibaba.
+        description: Minutes, summed over machines, in which at least one held GPU has a reading. NULL for Alibaba and PAI.
       - name: idle_machine_minutes
         data_type: bigint
         description: Those in which every held GPU of the machine has a reading and all are exactly 0.
       - name: idle_fraction
         data_type: double
-        description: Idle over observed machine-minutes; for Alibaba, idle over observed GPU-minutes.
+        description: Idle over observed machine-minutes; for Alibaba and PAI, idle over observed GPU-minutes.
       - name: observed_gpu_minutes
         data_type: double
-        description: Single readings; for Alibaba, 60 times the observed GPU-hours.
+        description: Single readings; for Alibaba and PAI, 60 times the observed GPU-hours.
       - name: idle_gpu_minutes
         data_type: double
         description: Those that are exactly 0.
@@ -50,14 +50,14 @@ models:
         description: '{{ doc("idle_gpu_hours") }}'
       - name: sample_period_s
         data_type: integer
-        description: Seconds that one reading covers. An idle hour is a stricter test than an idle minute.
+        description: Seconds that one reading covers. An idle hour is a stricter test than an idle minute. NULL for PAI, whose reading covers a worker's whole life.
 
   - name: idle_runs
     description: One row for each run of idle minutes of one span on one machine. Unobserved minutes do not break a run.
     data_tests:
       - unique_key:
           name: idle_runs_has_its_grain
-          arguments: {columns: [job_key, span_number, machine_id, start_offset_s]}
+          arguments: {columns: [job_key, span_number, machine_id, start_offset_s], may_be_null: [machine_id]}
     columns:
       - name: source
         data_type: varchar
@@ -139,3 +139,32 @@ models:
       - name: shortest_run_s
         data_type: double
         description: The shortest run in the bucket. Sort by it to put the buckets in order.
+
+  - name: gpu_util_histogram
+    description: One row for each cluster, job status, span size and whole percent of utilisation. It has the sources with readings by the minute.
+    data_tests:
+      - unique_key:
+          name: gpu_util_histogram_has_its_grain
+          arguments: {columns: [source, cluster, status, gpus, gpu_util_pct], may_be_null: [cluster, gpus, gpu_util_pct]}
+    columns:
+      - name: source
+        data_type: varchar
+        description: '{{ doc("source") }}'
+      - name: cluster
+        data_type: varchar
+        description: '{{ doc("cluster") }}'
+      - name: status
+        data_type: varchar
+        description: How the job ended.
+      - name: gpus
+        data_type: double
+        description: GPUs allocated to the span.
+      - name: gpu_util_pct
+        data_type: integer
+        description: The reading, rounded down. The row for 0 therefore has every reading under 1%.
+      - name: gpu_minutes
+        data_type: bigint
+        description: Readings. Each is one GPU for one minute.
+      - name: idle_gpu_minutes
+        data_type: bigint
+        description: Those that are exactly 0.

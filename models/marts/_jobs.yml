@@ -75,6 +75,12 @@ models:
       - name: end_offset_s
         data_type: double
         description: The end of the last span, on the same clock.
+      - name: workload_id
+        data_type: varchar
+        description: The same for jobs that the publisher says belong together, such as a service's instances.
+      - name: censored
+        data_type: varchar
+        description: '{{ doc("censored") }}'
 
   - name: job_spans
     description: One row for each attempt of a job.
@@ -115,7 +121,7 @@ models:
         description: GPUs allocated.
       - name: gpu_seconds
         data_type: double
-        description: GPUs times seconds run. NULL for a defective span.
+        description: GPUs times seconds run; for PAI, summed over the instances. NULL for a defective span.
       - name: defect
         data_type: varchar
         description: Why the span is not usable (no_start, no_end or ends_before_start), else NULL.
@@ -131,3 +137,21 @@ models:
       - name: end_offset_s
         data_type: double
         description: The end, on the same clock.
+      - name: status
+        data_type: varchar
+        description: How this attempt ended. One of a job's statuses, or requeued or resized. It is unknown where the log does not say.
+      - name: wait_s
+        data_type: double
+        description: Seconds that this attempt waited. A later attempt waits from its own submission, or else from the end of the one before it.
+      - name: exit_code
+        data_type: integer
+        description: The exit status of the job's script, where the log says.
+      - name: exit_signal
+        data_type: integer
+        description: The signal that ended the script, or 0 for none, where the log says.
+      - name: censored
+        data_type: varchar
+        description: '{{ doc("censored") }}'
+      - name: is_inferred
+        data_type: boolean
+        description: Whether the span is worked out from telemetry, because the trace has no job log.

@@ -8,7 +8,9 @@ unit_tests:
           select 's' as source, 'c' as cluster, 'j' as job_id, 1::ubigint as job_key, span_number,
               started_at::timestamp as started_at, ended_at::timestamp as ended_at, null::double as stated_run_s,
               null::double as start_offset_s, null::double as end_offset_s,
-              2::double as gpus, 1 as nodes, 1 as cpu_cores
+              2::double as gpus, 1 as nodes, 1 as cpu_cores, null::double as stated_gpu_seconds, 'failed' as status,
+              null::timestamp as submitted_at, 0::double as stated_wait_s, 1 as exit_code, 0 as exit_signal,
+              null::varchar as censored, false as is_inferred
           from (values
               (1, '2020-01-01 05:00', '2020-01-01 06:00'),
               (2, '2020-01-01 01:00', '2020-01-01 01:01'),
@@ -32,7 +34,7 @@ unit_tests:
         rows: |
           select 's' as source, 'c' as cluster, 'j' as job_id, job_key::ubigint as job_key, 1 as span_number,
               'm' as machine_id, true as has_dates, started_at::timestamp as started_at, ended_at::timestamp as ended_at,
-              2::double as gpus, [1] as gpu_slots, '' as gpu_model, '' as priority, '' as job_type,
+              2::double as gpus, [1] as gpu_indexes, '' as gpu_model, '' as priority, '' as job_type,
               1 as cpu_cores, 1 as memory_gib
           from (values
               (1, '1970-01-01 00:45', '1970-01-01 02:15'),
@@ -43,6 +45,9 @@ unit_tests:
         rows: |
           select 1::ubigint as job_key, 2 as span_number, 'm' as machine_id, 0 as trace_hour,
               1 as observed_gpu_hours, 1 as idle_gpu_hours, 0 as util_gpu_hours
+      - input: ref('int_pod_memory')
+        format: sql
+        rows: select 2::ubigint as job_key, 3 as trace_hour, 8 as gpu_memory_gib
     expect:
       rows:
         - {job_key: 1, trace_hour: 0, gpu_hours: 0.5, idle_gpu_hours: null}

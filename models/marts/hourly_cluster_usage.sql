@@ -1,6 +1,15 @@
 {{ config(materialized='incremental', meta={'slice_by': 'hours'}) }}
 
-with parts as (
+with log_hours as (
+    select * from {{ ref('int_queue_hours') }}
+    union all by name
+    select
+        *,
+        true as is_logged
+    from {{ ref('int_covered_hours') }}
+),
+
+parts as (
     select * from {{ ref('int_capacity') }}
     union all by name
     select
@@ -18,7 +27,7 @@ with parts as (
     select
         * exclude (has_dates),
         if(has_dates, {{ hour_start('trace_hour') }}, null) as hour_start
-    from {{ ref('int_queue_hours') }}
+    from log_hours
 ),
 
 hours as (
@@ -32,10 +41,13 @@ hours as (
         sum(observed_gpu_hours) as observed_gpu_hours,
         sum(idle_gpu_hours) as idle_gpu_hours,
         sum(queued_gpu_hours) as queued_gpu_hours,
+        sum(queued_job_hours) as queued_job_hours,
         sum(jobs_submitted) as jobs_submitted,
-        bool_or(is_logged) as is_logged,
         coalesce(max(source_partition), 'all') as source_partition,
-        count(sum(jobs_submitted)) over (partition by source, cluster) > 0 as has_arrivals
+        count(sum(jobs_submitted)) over (partition by source, cluster) > 0 as has_arrivals,
+        -- A day or shard holds all that happened in its hours.
+        coalesce(bool_or(is_logged), max(source_partition) != 'all' and count(held_gpu_hours) > 0, false) as is_covered,
+        is_covered or count(coalesce(held_gpu_hours, queued_job_hours, jobs_submitted)) > 0 as is_known
     from parts
     group by source, cluster, trace_hour
 )
@@ -47,10 +59,12 @@ select
     trace_hour,
     hour_start,
     capacity_gpu_hours,
-    coalesce(held_gpu_hours, if(coalesce(is_logged, has_arrivals), 0, null)) as held_gpu_hours,
+    coalesce(held_gpu_hours, if(is_known, 0, null)) as held_gpu_hours,
     observed_gpu_hours,
     idle_gpu_hours,
-    coalesce(queued_gpu_hours, if(has_arrivals and is_logged is not false, 0, null)) as queued_gpu_hours,
-    coalesce(jobs_submitted, if(has_arrivals and is_logged is not false, 0, null))::bigint as jobs_submitted,
-    source_partition
+    coalesce(queued_gpu_hours, if(is_known and has_arrivals, 0, null)) as queued_gpu_hours,
+    coalesce(jobs_submitted, if(is_known and has_arrivals, 0, null))::bigint as jobs_submitted,
+    source_partition,
+    coalesce(queued_job_hours, if(is_known and has_arrivals, 0, null)) as queued_job_hours,
+    is_covered
 from hours

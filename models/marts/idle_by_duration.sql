@@ -32,5 +32,6 @@ select
     sum(idle_gpu_hours) as idle_gpu_hours,
     min(run_s) as shortest_run_s
 from spans
-where is_last_span
+-- A span that is inferred from samples is mostly cut by the trace's edges, so its length says little.
+where is_last_span and is_inferred is not true
 group by all

@@ -1,5 +1,7 @@
 {{ config(
-    materialized='incremental', meta={'slice_by': 'source', 'only_with': ['machine_readings', 'gpu_minutes', 'pod_totals']}
+    materialized='incremental', meta={
+        'slice_by': 'source', 'only_with': ['machine_readings', 'gpu_minutes', 'pod_totals', 'span_totals']
+    }
 ) }}
 
 -- Pods carry their own type and model, since they need not be in `jobs`.

@@ -1,5 +1,7 @@
 {{ config(
-    materialized='incremental', meta={'slice_by': 'source', 'only_with': ['machine_readings', 'gpu_minutes', 'pod_totals']}
+    materialized='incremental', meta={
+        'slice_by': 'source', 'only_with': ['machine_readings', 'gpu_minutes', 'pod_totals', 'span_totals']
+    }
 ) }}
 
 select
@@ -38,3 +40,22 @@ select
 from {{ ref('int_pod_totals') }} as pods
 group by source, job_id, job_key
 having sum(pods.observed_gpu_hours) > 0
+
+union all by name
+
+select
+    spans.source,
+    spans.cluster,
+    spans.job_id,
+    spans.job_key,
+    spans.span_number,
+    totals.idle_gpu_hours / totals.observed_gpu_hours as idle_fraction,
+    60 * totals.observed_gpu_hours as observed_gpu_minutes,
+    60 * totals.idle_gpu_hours as idle_gpu_minutes,
+    totals.util_gpu_hours / totals.observed_gpu_hours as gpu_util_pct,
+    3600 * totals.observed_gpu_hours / spans.gpu_seconds as coverage_fraction,
+    totals.observed_gpu_hours,
+    totals.idle_gpu_hours
+from {{ ref('int_span_totals') }} as totals
+inner join {{ this_slice('job_spans') }} as spans using (job_key, span_number)
+where totals.observed_gpu_hours > 0

@@ -54,11 +54,17 @@ select
     ended_at,
     run_s,
     gpus,
-    gpus * run_s as gpu_seconds,
+    if(defect is null, coalesce(stated_gpu_seconds, gpus * run_s), null) as gpu_seconds,
     defect,
     nodes,
     cpu_cores,
     start_offset_s,
-    end_offset_s
+    end_offset_s,
+    coalesce(status, 'unknown') as status,
+    coalesce(stated_wait_s, {{ seconds_between('submitted_at', 'started_at') }}) as wait_s,
+    exit_code,
+    exit_signal,
+    if(defect is null, censored, null) as censored,
+    coalesce(is_inferred, false) as is_inferred
 from judged
 left join last_retries using (job_key)

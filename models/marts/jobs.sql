@@ -10,7 +10,9 @@ with spans as (
         sum(run_s) as run_s,
         sum(gpu_seconds) as gpu_seconds,
         count(*) as span_count,
-        max(gpus) as gpus
+        max(gpus) as gpus,
+        bool_or(span_number = 1 and censored in ('start', 'both')) as is_cut_at_start,
+        bool_or(is_last_span and censored in ('end', 'both')) as is_cut_at_end
     from {{ this_slice('job_spans') }}
     group by job_key
 )
@@ -42,6 +44,8 @@ select
     jobs.gpu_model,
     {{ offset_s('jobs.submitted_at', 'jobs.submit_offset_s') }} as submit_offset_s,
     spans.start_offset_s,
-    spans.end_offset_s
+    spans.end_offset_s,
+    jobs.workload_id,
+    {{ censoring('spans.is_cut_at_start', 'spans.is_cut_at_end') }} as censored
 from {{ ref('int_jobs') }} as jobs
 left join spans using (job_key)

@@ -1,34 +1,45 @@
 {{ config(materialized='incremental', meta={'slice_by': 'source', 'only_with': ['placements']}) }}
 
-with spans as not materialized (
-    select * from {{ this_slice('job_spans') }}
-    where gpus > 0 and run_s > 0 and start_offset_s is not null
+-- Where the parts of a span start and end on their own, they stand in for it.
+with parts as not materialized (
+    select * from {{ ref('int_placements') }}
+    where start_offset_s is not null
 ),
 
-hours as (
-    select * from {{ this_slice('hourly_cluster_usage') }}
-    where source in (select distinct spans.source from spans)
-),
-
-logged_hours as (
+holdings as not materialized (
     select
         source,
         cluster,
-        count(hour_start) > 0 as has_dates,
-        unnest(generate_series(min(trace_hour), max(trace_hour))) as trace_hour
-    from hours
-    where held_gpu_hours is not null
-    group by source, cluster
+        gpus,
+        start_offset_s,
+        end_offset_s
+    from {{ this_slice('job_spans') }}
+    where run_s > 0 and source not in (select parts.source from parts)
+    union all
+    select
+        spans.source,
+        spans.cluster,
+        parts.gpus,
+        parts.start_offset_s,
+        parts.end_offset_s
+    from parts
+    inner join {{ this_slice('job_spans') }} as spans using (job_key, span_number)
+),
+
+spans as not materialized (
+    select * from holdings
+    where gpus > 0 and end_offset_s > start_offset_s
 ),
 
 steps as (
     select
-        logged_hours.*,
-        hours.capacity_gpu_hours,
-        unnest(range(logged_hours.trace_hour * 6, logged_hours.trace_hour * 6 + 6)) as step
-    from logged_hours
-    left join hours using (source, cluster, trace_hour)
-    where hours.source is null or hours.held_gpu_hours is not null
+        source,
+        cluster,
+        capacity_gpu_hours,
+        hour_start is not null as has_dates,
+        unnest(range(trace_hour * 6, trace_hour * 6 + 6)) as step
+    from {{ this_slice('hourly_cluster_usage') }}
+    where held_gpu_hours is not null and source in (select distinct spans.source from spans)
 ),
 
 -- Each step's start is a change of nothing, so that a step in which no job starts or ends has a level too.

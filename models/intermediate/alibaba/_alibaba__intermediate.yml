@@ -28,3 +28,9 @@ models:
 
   - name: int_alibaba__figures
     description: One row for each published figure of the complete trace.
+
+  - name: int_alibaba__machine_days
+    description: One row for each server and day, as it was last listed on that day.
+
+  - name: int_alibaba__machines
+    description: One row for each server, as it was last listed.

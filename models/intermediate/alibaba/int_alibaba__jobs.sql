@@ -7,6 +7,7 @@ select
     job_type,
     model_type as model,
     priority,
-    gpu_model
+    gpu_model,
+    workload_id
 from {{ ref('stg_alibaba__job_execution_summary') }}
 anti join {{ ref('int_alibaba__later_spans') }} using (line)

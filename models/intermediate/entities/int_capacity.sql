@@ -5,7 +5,7 @@ select
     null::bigint as trace_hour,
     null::timestamp as hour_start,
     null::double as capacity_gpu_hours,
-    null::boolean as is_logged,  -- whether work in this hour would be recorded; by default, if the cluster has jobs
+    null::boolean as is_logged,  -- for a trace that is published by the hour: whether this hour's usage is loaded
     null::varchar as source_partition  -- the day or shard, for a source that is loaded in such parts
 where false
 {{ union_sources('capacity') }}

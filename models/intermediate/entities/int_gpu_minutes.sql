@@ -2,10 +2,12 @@
 select
     null::varchar as source,
     null::ubigint as job_key,
-    null::varchar as machine_id,
+    null::varchar as machine_id,  -- NULL where the trace has no placement
     null::integer as gpu_index,
     null::bigint as trace_minute,  -- minutes since the trace's zero
     null::double as gpu_util_pct,
+    null::double as gpu_memory_gib,
+    null::double as power_w,
     null::varchar as source_partition  -- the day or shard, for a source that is loaded in such parts
 where false
 {{ union_sources('gpu_minutes') }}

@@ -14,6 +14,7 @@ select
     null::varchar as job_type,
     null::varchar as model,
     null::varchar as priority,
-    null::varchar as gpu_model
+    null::varchar as gpu_model,
+    null::varchar as workload_id
 where false
 {{ union_sources('jobs') }}

@@ -5,7 +5,7 @@ select
     null::varchar as cluster,
     null::varchar as machine_id,
     null::bigint as trace_minute,  -- minutes since the trace's zero
-    null::double[] as gpu_util_pct,  -- a reading for each GPU
+    null::double[] as gpu_util_pct,  -- a reading for each GPU, in the order of their indexes
     null::varchar as source_partition  -- the day or shard, for a source that is loaded in such parts
 where false
 {{ union_sources('machine_readings') }}

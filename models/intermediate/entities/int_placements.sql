@@ -5,11 +5,15 @@ select
     null::integer as span_number,
     null::varchar as machine_id,  -- NULL where the trace has no placement
     null::double as gpus,
-    null::integer[] as gpu_slots,  -- positions in machine_readings, from 1
+    null::integer[] as gpu_indexes,  -- from 0, like the readings in machine_readings
+    null::boolean as may_have_readings,  -- a row with no GPU is left out of the hours unless this is true
     null::varchar as gpu_model,
     null::varchar as priority,
     null::varchar as job_type,
     null::double as cpu_cores,
-    null::double as memory_gib
+    null::double as memory_gib,
+    -- Where the parts of a span start and end on their own, each part is a row with these times.
+    null::double as start_offset_s,
+    null::double as end_offset_s
 where false
 {{ union_sources('placements') }}

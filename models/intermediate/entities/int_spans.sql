@@ -12,6 +12,14 @@ select
     null::double as stated_run_s,  -- for a trace with no times
     null::double as gpus,
     null::integer as nodes,
-    null::integer as cpu_cores
+    null::integer as cpu_cores,
+    null::double as stated_gpu_seconds,  -- for a span whose placements start and end on their own
+    null::varchar as status,  -- the attempt's own outcome
+    null::timestamp as submitted_at,  -- when the attempt joined the queue
+    null::double as stated_wait_s,  -- in place of submitted_at, for a trace with no dates
+    null::integer as exit_code,
+    null::integer as exit_signal,
+    null::varchar as censored,  -- start, end or both, where the edge of the trace cuts the span
+    null::boolean as is_inferred  -- whether it is made from samples, because the trace has no job log
 where false
 {{ union_sources('spans') }}

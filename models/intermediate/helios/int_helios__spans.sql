@@ -8,5 +8,8 @@ select
     ended_at,
     gpus,
     nodes,
-    cpu_cores
+    cpu_cores,
+    submitted_at,
+    {{ slurm_status('source_status') }} as status,
+    if(status = 'unfinished', 'end', null) as censored
 from {{ ref('int_helios__log') }}

@@ -28,3 +28,6 @@ models:
 
   - name: int_philly__figures
     description: One row for each published figure.
+
+  - name: int_philly__machines
+    description: One row for each machine in the published list.

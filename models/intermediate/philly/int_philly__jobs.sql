@@ -7,10 +7,5 @@ select
     virtual_cluster,
     source_status,
     submitted_at,
-    case lower(source_status)
-        when 'pass' then 'completed'
-        when 'killed' then 'cancelled'
-        when 'failed' then 'failed'
-        else 'unknown'
-    end as status
+    status
 from {{ ref('int_philly__log') }}

@@ -15,7 +15,7 @@ with labels as (
 printed as (
     select
         readings.machine_id,
-        readings.slot,
+        readings.gpu_index,
         readings.source_partition,
         readings.trace_hour - labels.hours_behind as trace_hour,
         readings.observed_bits & labels.label_bits as observed_bits,
@@ -28,16 +28,16 @@ printed as (
 
 held_gpus as (
     select
-        * exclude (gpu_slots),
-        len(gpu_slots) as gpus,
-        unnest(gpu_slots) as slot
+        * exclude (gpu_indexes),
+        len(gpu_indexes) as gpus,
+        unnest(gpu_indexes) as gpu_index
     from {{ ref('int_span_hours') }}
     where source = 'philly'
 ),
 
 matches as (
     select * from printed
-    inner join held_gpus using (machine_id, trace_hour, slot)
+    inner join held_gpus using (machine_id, trace_hour, gpu_index)
 ),
 
 hours as (

@@ -6,7 +6,7 @@ with gpus as (
         job_key,
         unnest(detail_attempts) as span_number,
         unnest(detail_machines) as machine_id,
-        unnest(detail_gpus) + 1 as slot
+        unnest(detail_gpus) as gpu_index
     from {{ ref('int_philly__log') }}
 )
 
@@ -16,7 +16,7 @@ select
     job_key,
     span_number,
     machine_id,
-    list_sort(list_distinct(list(slot))) as gpu_slots,
-    len(gpu_slots) as gpus
+    list_sort(list_distinct(list(gpu_index))) as gpu_indexes,
+    len(gpu_indexes) as gpus
 from gpus
 group by source, job_key, span_number, machine_id

@@ -4,6 +4,9 @@ with attempts as (
         cluster,
         job_id,
         job_key,
+        submitted_at as job_submitted_at,
+        status as job_status,
+        end_times,
         generate_subscripts(start_times, 1)::integer as span_number,
         unnest(start_times) as started_at,
         unnest(end_times) as ended_at
@@ -21,7 +24,10 @@ sizes as (
 )
 
 select
-    attempts.*,
+    attempts.* exclude (job_submitted_at, job_status, end_times),
+    -- The log gives the job's outcome and submission only. A retry is taken to wait from the end of the attempt before.
+    if(span_number = len(attempts.end_times), attempts.job_status, 'unknown') as status,
+    if(span_number = 1, attempts.job_submitted_at, attempts.end_times[span_number - 1]) as submitted_at,
     sizes.nodes,
     coalesce(sizes.gpus, 0) as gpus
 from attempts

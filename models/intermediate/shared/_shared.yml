@@ -7,4 +7,10 @@ models:
     data_tests:
       - unique_key:
           name: int_telemetry_hours_has_its_grain
-          arguments: {columns: [job_key, span_number, machine_id, trace_hour, source_partition]}
+          arguments: {columns: [job_key, span_number, machine_id, trace_hour, source_partition], may_be_null: [machine_id]}
+
+  - name: int_util_minutes
+    description: Readings counted by the job's status, the span's size and whole percent.
+
+  - name: int_job_summary
+    description: One row for each cluster, with the statistics of its jobs.

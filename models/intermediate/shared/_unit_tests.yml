@@ -7,7 +7,7 @@ unit_tests:
         format: sql
         rows: |
           select 's' as source, 'c' as cluster, 1::ubigint as job_key, 1 as span_number, 'm' as machine_id,
-              [1, 2] as gpu_slots, 0::bigint as trace_hour, 30::bigint as held_bits, 16::bigint as last_bit,
+              [1, 2] as gpu_indexes, 0::bigint as trace_hour, 30::bigint as held_bits, 16::bigint as last_bit,
               0.5::double as last_shortfall
       - input: ref('int_gpu_minutes')
         format: sql
@@ -38,11 +38,11 @@ unit_tests:
           from (values (0, [0])) as gpus (gpu_index, readings) where false
       - input: ref('int_machine_gpu_hours')
         format: sql
-        # The span holds slots 1 and 2 in cluster c, and only the first of those has readings.
+        # The span holds GPUs 1 and 2 in cluster c, and only the first of those has readings.
         rows: |
           select 's' as source, 'm' as machine_id, 0::bigint as trace_hour, 6::bigint as observed_bits,
               0::bigint as active_bits, 0::double as util_sum, 'all' as source_partition, gpus.*
-          from (values ('c', 1), ('c', 3), ('other', 2)) as gpus (cluster, slot)
+          from (values ('c', 1), ('c', 3), ('other', 2)) as gpus (cluster, gpu_index)
     expect:
       rows:
         - {observed_minute_bits: 6, idle_minute_bits: 0, observed_gpu_minutes: 2, idle_gpu_minutes: 2}
@@ -70,7 +70,7 @@ unit_tests:
       - input: ref('int_placed_spans')
         format: sql
         rows: |
-          select 's' as source, 'c' as cluster, 1 as span_number, 'm' as machine_id, [1] as gpu_slots, job_key,
+          select 's' as source, 'c' as cluster, 1 as span_number, 'm' as machine_id, [1] as gpu_indexes, job_key,
               started_at::timestamp as started_at, ended_at::timestamp as ended_at
           from (values
               (1, '1970-01-01 00:00:30', '1970-01-01 00:04:30'),

@@ -26,7 +26,7 @@ readings as (
     select
         minutes.* exclude (gpu_util_pct),
         bit_count(stretch_starts.start_bits & (2 * minutes.minute_bit - 1)) as stretch,
-        generate_subscripts(minutes.gpu_util_pct, 1) as slot,
+        generate_subscripts(minutes.gpu_util_pct, 1) - 1 as gpu_index,
         unnest(minutes.gpu_util_pct) as util
     from minutes
     left join stretch_starts using (source, cluster, machine_id, trace_hour)
@@ -37,11 +37,11 @@ select
     cluster,
     machine_id,
     trace_hour,
-    slot,
+    gpu_index,
     bit_or(minute_bit) as observed_bits,
     bit_or(if(util != 0, minute_bit, 0)) as active_bits,
     sum(util) as util_sum,
     coalesce(source_partition, 'all') as source_partition
 from readings
 where util is not null
-group by source, cluster, machine_id, trace_hour, slot, stretch, readings.source_partition
+group by source, cluster, machine_id, trace_hour, gpu_index, stretch, readings.source_partition

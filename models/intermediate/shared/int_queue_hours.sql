@@ -1,6 +1,6 @@
 {{ config(materialized='ephemeral', meta={'only_with': ['placements']}) }}
 
--- Arrivals and waiting GPUs, for each cluster and hour that has either.
+-- Arrivals and waiting jobs, for each cluster and hour that has either.
 with jobs as not materialized (
     select
         source,
@@ -18,7 +18,7 @@ waits as (
         *,
         {{ each_hour('queued_from', 'queued_until') }} as trace_hour
     from jobs
-    where gpus > 0 and queued_until > queued_from
+    where queued_until > queued_from
 )
 
 select
@@ -26,7 +26,8 @@ select
     cluster,
     has_dates,
     trace_hour,
-    sum(gpus * {{ hours_within('queued_from', 'queued_until') }}) as queued_gpu_hours
+    sum(gpus * {{ hours_within('queued_from', 'queued_until') }}) as queued_gpu_hours,
+    sum({{ hours_within('queued_from', 'queued_until') }}) as queued_job_hours
 from waits
 group by all
 union all by name

@@ -6,7 +6,6 @@ with hours as (
         *,
         {{ each_hour('started_at', 'ended_at') }} as trace_hour
     from {{ ref('int_placed_spans') }}
-    where machine_id is not null
 )
 
 select
@@ -15,7 +14,7 @@ select
     job_key,
     span_number,
     machine_id,
-    gpu_slots,
+    gpu_indexes,
     trace_hour,
     {{ minutes_before('ended_at') }} - {{ minutes_before('started_at') }} as held_bits,
     -- The minute in which the span ends weighs less than a whole one. `last_shortfall` is the part that it lacks.

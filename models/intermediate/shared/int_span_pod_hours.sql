@@ -3,7 +3,7 @@
 -- Spans cut at hour boundaries, with what the telemetry saw in each piece.
 with pieces as (
     select
-        * exclude (gpu_slots),
+        * exclude (gpu_indexes),
         {{ each_hour('started_at', 'ended_at') }} as trace_hour
     from {{ ref('int_placed_spans') }}
 )
@@ -24,8 +24,12 @@ select
     max(pieces.priority) as priority,
     max(pieces.job_type) as job_type,
     max(pieces.cpu_cores) as cpu_cores,
-    max(pieces.memory_gib) as memory_gib
+    max(pieces.memory_gib) as memory_gib,
+    max(pod_memory.gpu_memory_gib) as gpu_memory_gib
 from pieces
-left join {{ ref('int_observed_hours') }} as telemetry using (job_key, span_number, machine_id, trace_hour)
+left join {{ ref('int_observed_hours') }} as telemetry
+    on {{ same_hour_on_machine('pieces', 'telemetry') }} and pieces.span_number = telemetry.span_number
+left join {{ ref('int_pod_memory') }} as pod_memory
+    on pieces.job_key = pod_memory.job_key and pieces.trace_hour = pod_memory.trace_hour
 where pieces.gpus > 0 or telemetry.job_key is not null
 group by pieces.source, pieces.cluster, pieces.job_id, pieces.job_key, pieces.machine_id, pieces.trace_hour

@@ -22,6 +22,7 @@ select
     spans.cluster,
     spans.job_id,
     spans.is_last_span,
+    spans.is_inferred,
     spans.run_s,
     spans.gpu_seconds / 3600 as gpu_hours,
     totals.idle_machine_minutes / totals.observed_machine_minutes as idle_fraction

@@ -23,9 +23,9 @@ with span_hours as materialized (
 
 held_gpus as (
     select
-        * exclude (gpu_slots),
-        len(gpu_slots) as gpus,
-        unnest(gpu_slots) as slot
+        * exclude (gpu_indexes),
+        len(gpu_indexes) as gpus,
+        unnest(gpu_indexes) as gpu_index
     from span_hours
 ),
 
@@ -34,7 +34,7 @@ file_readings as (
         coalesce(source_partition, 'all') as source_partition,
         job_key,
         machine_id,
-        gpu_index as slot,
+        gpu_index,
         trace_minute // 60 as trace_hour,
         if(gpu_util_pct is null, 0, 1::bigint << (trace_minute % 60)) as observed_bits,
         if(gpu_util_pct != 0, observed_bits, 0) as active_bits,
@@ -46,10 +46,13 @@ file_readings as (
 
 matches as (
     select * from {{ this_slice('int_machine_gpu_hours') }}
-    inner join held_gpus using (source, cluster, machine_id, trace_hour, slot)
+    inner join held_gpus using (source, cluster, machine_id, trace_hour, gpu_index)
     union all by name
-    select * from file_readings
-    inner join span_hours using (job_key, machine_id, trace_hour)
+    select
+        file_readings.* exclude (job_key, machine_id, trace_hour),
+        span_hours.*
+    from file_readings
+    inner join span_hours on {{ same_hour_on_machine('file_readings', 'span_hours') }}
 )
 
 {{ count_idle_minutes('matches') }}

@@ -23,3 +23,6 @@ models:
 
   - name: int_slurm__gpu_minutes
     description: One row for each job, node, GPU and minute in the logs.
+
+  - name: int_slurm__periods
+    description: One row for each export, with the hours that it covers.

@@ -27,38 +27,17 @@ changes as (
     group by all
 ),
 
--- An export has the jobs that were alive in its period, so that period runs from about the first end to the last
--- submission. Outside it the export has some long jobs only, and capacity there would understate the load.
-periods as (
-    select
-        cluster,
-        least(coalesce(min(ended_at), min(submitted_at)), max(submitted_at))::date as first_day,
-        greatest(min(ended_at), max(submitted_at))::date as last_day
-    from {{ ref('stg_slurm__sacct') }}
-    group by cluster, revision, file_number
-),
-
-marked_days as (
-    select
-        cluster,
-        unnest(generate_series(first_day, last_day, interval 1 day))::date as day,
-        true as is_logged
-    from periods
-    union all
-    select
-        cluster,
-        day,
-        false as is_logged
-    from changes
-),
-
+-- Capacity outside the exports' periods would understate the load.
 days as (
     select
         cluster,
-        day,
-        bool_or(is_logged) as is_logged
-    from marked_days
-    group by all
+        date '1970-01-01' + unnest(generate_series(first_hour // 24, last_hour // 24))::integer as day
+    from {{ ref('int_slurm__periods') }}
+    union distinct
+    select
+        cluster,
+        day
+    from changes
 ),
 
 sized as (
@@ -74,8 +53,7 @@ select
     sized.cluster,
     sized.day + to_hours(hours.range) as hour_start,
     {{ trace_hour('hour_start') }} as trace_hour,
-    sized.gpus as capacity_gpu_hours,
-    sized.is_logged
+    sized.gpus as capacity_gpu_hours
 from sized
 cross join range(24) as hours
 where sized.gpus is not null

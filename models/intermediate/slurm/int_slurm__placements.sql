@@ -7,8 +7,7 @@ select
     unnest(coalesce(machines, [null])) as machine_id,
     gpus / coalesce(len(machines), 1) as gpus,
     cpu_cores / coalesce(len(machines), 1) as cpu_cores,
-    memory_gib / coalesce(len(machines), 1) as memory_gib
+    memory_gib / coalesce(len(machines), 1) as memory_gib,
+    job_key in (select logs.job_key from {{ ref('int_slurm__gpu_logs') }} as logs) as may_have_readings
 from {{ ref('int_slurm__records') }}
-where
-    span_number is not null
-    and (gpus > 0 or job_key in (select logs.job_key from {{ ref('int_slurm__gpu_logs') }} as logs))
+where span_number is not null

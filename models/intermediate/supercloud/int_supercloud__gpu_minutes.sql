@@ -9,6 +9,7 @@ select
     minutes.utc_minute + if(minutes.clock_pass = 1, files.first_pass_shift_minutes, 0) as trace_minute,
     avg(minutes.gpu_util_pct) as gpu_util_pct,
     max(minutes.peak_gpu_util_pct) as peak_gpu_util_pct,
+    avg(minutes.gpu_memory_gib) as gpu_memory_gib,
     max(minutes.peak_gpu_memory_gib) as peak_gpu_memory_gib,
     avg(minutes.power_w) as power_w
 from {{ ref('stg_supercloud__gpu_minutes') }} as minutes

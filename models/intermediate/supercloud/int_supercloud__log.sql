@@ -28,6 +28,8 @@ select
     log.source_status,
     {{ slurm_status('log.state_name') }} as status,
     log.job_type,
+    log.exit_code,
+    log.exit_signal,
     log.submitted_at,
     log.started_at,
     log.ended_at,

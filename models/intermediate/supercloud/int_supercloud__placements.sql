@@ -6,5 +6,6 @@ select
     gpus / greatest(len(machine_ids), 1) as gpus,
     cpu_cores / greatest(len(machine_ids), 1) as cpu_cores,
     memory_gib / greatest(len(machine_ids), 1) as memory_gib,
-    job_type
+    job_type,
+    true as may_have_readings
 from {{ ref('int_supercloud__log') }}

@@ -7,7 +7,7 @@ with listed as (
 used as (
     select
         machine_id,
-        max(list_max(gpu_slots)) as gpus_seen_in_jobs
+        max(list_max(gpu_indexes)) + 1 as gpus_seen_in_jobs
     from {{ ref('int_philly__placements') }}
     group by machine_id
 )

@@ -6,5 +6,7 @@ select
     node as machine_id,
     "index" as gpu_index,
     {{ trace_minute('timestamp_utc') }} as trace_minute,
-    utilization_gpu as gpu_util_pct
+    utilization_gpu as gpu_util_pct,
+    memory_used / 1024 as gpu_memory_gib,
+    power_draw as power_w
 from {{ source('slurm', 'nvidia_smi') }}

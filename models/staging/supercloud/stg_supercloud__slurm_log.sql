@@ -9,6 +9,9 @@ select
         'BOOT_FAIL', 'DEADLINE', 'OUT_OF_MEMORY'
     ][(state & 255) + 1] as state_name,
     job_type,
+    -- The log has the script's wait status: the exit code in the second byte, and the signal in the first.
+    (exit_code & 127)::integer as exit_signal,
+    ((exit_code >> 8) & 255)::integer as exit_code,
     if(id_array_task < 4294967294, id_array_job, null) as array_job_id,
     if(id_array_task < 4294967294, id_array_task, null) as array_task,
     nullif(constraints, '\N') as node_features,

@@ -64,7 +64,7 @@ def build(
     request = chosen and chosen.request(origin, options)
     located, settings = locate(home), Settings(Budget.parse(memory), max_rejects, full_refresh, dask)
     if not chosen and not located.warehouse.exists() and not survey(located).catalog.partitions:
-        raise UsageError(f"{located.root} holds nothing to refresh. Try `gputrace build helios` or `gputrace demo`.")
+        raise UsageError(f"{located.root} holds nothing to refresh. Try `gputrace build genai` or `gputrace demo`.")
     tasks: dict[str, list[Task]] = {}
     try:
         with opened_build(located, settings) as opened:
@@ -118,12 +118,14 @@ def demo(
     home: Annotated[Path, typer.Option(help="A folder for the demo alone.")] = Path("data/demo"),
     scale: Annotated[float, typer.Option(min=0.01, help="How much data to generate.")] = 1,
     seed: Annotated[int, typer.Option(min=0, help="The same seed gives the same data.")] = 0,
+    every_source: Annotated[bool, typer.Option("--all", help="Generate every source, which takes longer.")] = False,
 ) -> None:
     """Generate small synthetic traces in the publishers' formats and build them, offline."""
     with opened_build(locate(home), Settings()) as opened:
         opened.check_not_mixed(synthetic=True)
         say("Generating synthetic traces. They have the real formats and traps, and none of the real rows.")
-        samples = {s.name: s.write_sample(opened.home.root / "samples", scale, seed) for s in all_sources()}
+        chosen = [s for s in all_sources() if every_source or s.is_in_demo or s.name in opened.catalog().sources]
+        samples = {s.name: s.write_sample(opened.home.root / "samples", scale, seed) for s in chosen}
         opened.request_studies()
         run_planned(opened, {name: opened.plan_sample(name, requests) for name, requests in samples.items()})
         index = write_site(opened.home)
@@ -162,6 +164,8 @@ def run_planned(build: Build, tasks: dict[str, list[Task]]) -> None:
         for source, jobs, gpu_hours in sorted(connection.execute(sources).fetchall()):
             held = f", {gpu_hours:,.0f} GPU-hours" if gpu_hours else ""
             say(f"  {source}: {count_text(jobs, 'job') if jobs else 'no job records'}{held}")
+            if gpu_hours and (caveat := get_source(source).caveat):
+                say(f"    {caveat}")
         checks = "select count(*) filter (status = 'pass'), count(*) filter (status = 'warn') from audit.check_results"
         passed, warned = connection.execute(checks).fetchall()[0]
     say(f"  checks: {passed:,} pass, {warned:,} warn")

@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import tarfile
 import zipfile
 import zlib
@@ -56,6 +57,11 @@ def stem_of(name: str) -> str:
     """A file's name in lower case, without folders or the extensions that people add."""
     stem = PurePosixPath(name).name.lower().removesuffix(".gz")
     return stem.rpartition(".")[0] if stem.endswith((".csv", ".tsv", ".txt", ".json", ".log")) else stem
+
+
+def packed_stem_of(name: str) -> str:
+    """The same for a table and for an archive that holds just that table."""
+    return stem_of(re.sub(r"(?i)\.(tar|tar\.gz|tgz)$", "", name))
 
 
 def is_os_metadata(name: str) -> bool:
@@ -113,6 +119,20 @@ def members(path: Path, label: str | None = None) -> Iterator[Member]:
         yield from _tar_members(path, label)
     else:
         yield file_member(path)
+
+
+def unpacked(member: Member) -> Iterator[Member]:
+    """The files in a member that is a tar archive itself, else the member. Open each before asking for the next."""
+    with member.open() as stream:
+        if stream.peek(512)[257:262] != b"ustar":  # type: ignore[attr-defined]
+            yield Member(member.name, member.size, lambda: stream, member.container)
+            return
+        with tarfile.open(fileobj=stream, mode="r|", bufsize=1 << 20) as archive:
+            for entry in archive:
+                if entry.isfile() and not is_os_metadata(entry.name):
+                    yield Member(entry.name, entry.size, partial(_extract, archive, entry), member.label)
+        while stream.read(1 << 20):  # reading to the end checks the gzip CRC
+            pass
 
 
 def check_file_type(head: bytes, label: str) -> None:

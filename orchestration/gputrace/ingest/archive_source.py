@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -16,6 +16,7 @@ from gputrace.ingest.source import Request, Source, Task
 from gputrace.project import fingerprint
 
 if TYPE_CHECKING:
+    from gputrace.files.remote import Remote
     from gputrace.ingest.writer import PartitionWriter
 
 
@@ -26,23 +27,30 @@ class Pin:
     sha256: str
 
 
+def remote_files(request: Request, pins: Iterable[Pin]) -> list[Remote]:
+    """The file at the address that was given, else the publisher's."""
+    from gputrace.files.remote import Remote, probe
+
+    return [probe(request.origin)] if request.origin else [Remote(p.url, p.size, p.sha256, p.sha256) for p in pins]
+
+
+def download_task(name: str, request: Request, home: Home, remotes: list[Remote]) -> Task:
+    versions = [remote.sha256 or [remote.url, remote.size, remote.version] for remote in remotes]
+    size = sum(remote.size or 0 for remote in remotes)
+    transfer = sum(remote.size or 0 for remote in remotes if not remote.local_copy(home).exists())
+    content = fingerprint(*versions, request.options)
+    return Task(name, content, request, len(remotes), transfer, transfer + 2 * size, payload=remotes)
+
+
 class ArchiveSource(Source):
     main_table: str  # the one file that must be there; a lone file of any name is taken for it
     pins: tuple[Pin, ...] = ()  # the publisher's files
 
     def plan(self, request: Request, home: Home, held: list[Partition]) -> list[Task]:
         if request.is_remote:
-            from gputrace.files.remote import Remote, probe
-
-            pinned = [Remote(pin.url, pin.size, pin.sha256, pin.sha256) for pin in self.pins]
-            remotes = [probe(request.origin)] if request.origin else pinned
-            versions = [remote.sha256 or [remote.url, remote.size, remote.version] for remote in remotes]
-            size = sum(remote.size or 0 for remote in remotes)
-            transfer = sum(remote.size or 0 for remote in remotes if not remote.local_copy(home).exists())
-            content = fingerprint(*versions, request.options)
-            return [Task("all", content, request, len(remotes), transfer, transfer + 2 * size, payload=remotes)]
+            return [download_task("all", request, home, remote_files(request, self.pins))]
         path = self._inside(origin.existing(str(request.origin)))
-        files = [file for file in origin.walk(path) if self.table_of(file.name)] if path.is_dir() else [path]
+        files = self._files(path)
         # The folder above a file can name its cluster, so it is part of the content.
         hashes = [(file.parent.name, digest) for file, digest in zip(files, content_hashes(files, home), strict=True)]
         is_archive = path.name.lower().endswith(origin.ARCHIVE_SUFFIXES)
@@ -59,6 +67,10 @@ class ArchiveSource(Source):
             inputs = [(download(remote, home), remote.name) for remote in task.payload]
         label, has_main = ", ".join(name.rpartition("/")[2] for _, name in inputs), False
         for path, name in inputs:
+            files = self._files(path)
+            for file, digest in zip(files, content_hashes(files, home), strict=True):
+                shown = file.relative_to(path).as_posix() if path.is_dir() else name.rpartition("/")[2]
+                writer.note_input(shown, digest)
             is_file = origin.kind_of(path) == "file"
             for member in (
                 [origin.file_member(path, name)] if is_file else origin.members(path, name.rpartition("/")[2])
@@ -90,6 +102,9 @@ class ArchiveSource(Source):
     def table_of(self, file_name: str) -> str | None:
         """The raw table that a file holds. By default a file is named as its table is."""
         return stem if (stem := origin.stem_of(file_name)) in self.schema.tables else None
+
+    def _files(self, path: Path) -> list[Path]:
+        return [file for file in origin.walk(path) if self.table_of(file.name)] if path.is_dir() else [path]
 
     def _inside(self, path: Path) -> Path:
         """A clone of the publisher's repository holds the archive, not the files."""

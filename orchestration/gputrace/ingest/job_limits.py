@@ -34,3 +34,13 @@ def beyond_limits(
 
 def _numbers(values: pa.Array | None) -> np.ndarray:
     return np.zeros(1) if values is None else np.asarray(values.cast(pa.float64(), safe=False))
+
+
+def outside_the_clock(**offsets_s: pa.Array) -> dict[int, str]:
+    """The same for times on a relative clock, by column. A trace is no longer than a span may be."""
+    reasons: dict[int, str] = {}
+    for name, values in offsets_s.items():
+        years = _numbers(values) / YEAR_S
+        for position in np.flatnonzero((years < 0) | (years > MAX_SPAN_YEARS)).tolist():
+            reasons.setdefault(position, f"{name} is not within {MAX_SPAN_YEARS} years after the trace's start")
+    return reasons

@@ -16,6 +16,7 @@ from gputrace.errors import UsageError
 from gputrace.findings.colours import Style
 from gputrace.home.catalog import Partition
 from gputrace.home.layout import Home
+from gputrace.ingest.paper import Paper
 from gputrace.ingest.recount import Counts, SpanRef
 from gputrace.ingest.schema import RawSchema, read_schema
 from gputrace.project import fingerprint, project_root
@@ -95,6 +96,9 @@ class Source(ABC):
     title: str
     licence: str
     citation: str
+    paper: Paper | None = None  # the same for `cite`, which makes BibTeX of it
+    caveat = ""  # a sentence that is shown wherever its GPU time is
+    is_in_demo = True  # if not, it is only in `demo --all`
     options: tuple[Option, ...] = ()
     style = Style()  # its colour, dashes and marker in every chart
     has_publisher = True
@@ -159,6 +163,7 @@ class Source(ABC):
         columns = {
             table.name: [{k: v for k, v in vars(c).items() if v and k != "description"} for c in table.columns]
             for table in self.schema.tables.values()
+            if not table.meta.get("added_later")
         }
         return f"v{self.reader_version}-{fingerprint(columns)}"
 

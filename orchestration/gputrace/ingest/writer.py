@@ -42,6 +42,10 @@ class PartitionWriter:
     def count_file(self, table: str) -> None:
         self._counts(table).files += 1
 
+    def note_input(self, name: str, sha256: str) -> None:
+        """Remember a file that was read, for `cite`."""
+        self.facts.setdefault("sha256", {})[name] = sha256
+
     def add(self, table: str, rows: Rows) -> None:
         """Store the good rows and account for all of them."""
         counts = self._counts(table)

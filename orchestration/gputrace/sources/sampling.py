@@ -1,6 +1,13 @@
 """What the generators of synthetic traces share."""
 
+import gzip
+import io
+import tarfile
+from pathlib import Path
+
 import numpy as np
+import pyarrow as pa
+import pyarrow.csv
 
 NOTE_NAME = "SYNTHETIC.txt"
 NOTE = b"Synthetic data made by gputrace. It has the publisher's format and none of the publisher's rows.\n"
@@ -33,3 +40,29 @@ def busy_minutes(random: np.random.Generator, minutes: int) -> np.ndarray:
     if random.random() < 0.2:
         busy[int(minutes * random.uniform(0.4, 1)) :] = False
     return busy
+
+
+def csv_bytes(table: pa.Table, *, header: bool = True) -> bytes:
+    body = io.BytesIO()
+    body.write(f"{','.join(table.column_names)}\n".encode() * header)
+    pyarrow.csv.write_csv(table, body, pyarrow.csv.WriteOptions(include_header=False, quoting_style="none"))
+    return body.getvalue()
+
+
+def write_folder(folder: Path, files: dict[str, bytes]) -> Path:
+    """The files and the note that they are synthetic. One named `.tar.gz` is packed as the CSV file of that name."""
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, data in (files | {NOTE_NAME: NOTE}).items():
+        if not name.endswith(".tar.gz"):
+            (folder / name).write_bytes(data)
+            continue
+        entry = tarfile.TarInfo(name.replace(".tar.gz", ".csv"))
+        entry.size = len(data)
+        with gzip.GzipFile(folder / name, "wb", 1, mtime=0) as packed, tarfile.open(fileobj=packed, mode="w") as tar:
+            tar.addfile(entry, io.BytesIO(data))
+    return folder
+
+
+def hex_ids(random: np.random.Generator, count: int, digits: int) -> pa.Array:
+    text = pa.py_buffer(random.bytes(count * digits // 2).hex().encode())
+    return pa.Array.from_buffers(pa.binary(digits), count, [None, text]).cast(pa.binary()).cast(pa.string())

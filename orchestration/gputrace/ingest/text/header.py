@@ -59,6 +59,17 @@ def find_header(block: bytes, columns: Sequence[Column], label: str) -> tuple[He
     )
 
 
+def header_or_order(block: bytes, names: Sequence[str], columns: Sequence[Column], label: str) -> tuple[Header, bytes]:
+    """For a file with no header, whose fields are `names` in that order. If it does have a header, that counts."""
+    lines = [decode(line) for line in block.split(b"\n", SEARCHED_LINES)[:SEARCHED_LINES]]
+    if not block.strip() or any(len(_as_header(line, tuple(columns), 0).places) > 2 for line in lines):
+        return find_header(block, columns, label)
+    separator = max(SEPARATORS, key=lambda mark: sum(line.count(mark) >= len(names) - 1 for line in lines))
+    if not any(line.count(separator) >= len(names) - 1 for line in lines):
+        raise GputraceError(f"{label} has no line with the {len(names)} fields {', '.join(names)}. Check the file.")
+    return _as_header(separator.join(names), tuple(columns), 0), block
+
+
 @lru_cache(maxsize=64)  # thousands of small files share a header
 def _as_header(line: str, columns: tuple[Column, ...], number: int) -> Header:
     wanted = {name_key(name): column.name for column in columns for name in (column.name, *column.aliases)}

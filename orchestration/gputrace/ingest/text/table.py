@@ -15,10 +15,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
+from gputrace.files.origin import Member
 from gputrace.ingest.rows import Reject, Rows
 from gputrace.ingest.schema import Column
 from gputrace.ingest.text.blocks import QUOTED_LINES, decode, line_blocks
-from gputrace.ingest.text.header import Header, find_header, name_key
+from gputrace.ingest.text.header import Header, find_header, header_or_order, name_key
 from gputrace.ingest.text.values import NULL_WORDS, Converter, is_plain, null_where
 from gputrace.parallel import ordered_map
 
@@ -164,7 +165,8 @@ class TextTable:
         """Why these fields cannot be a row. Empty fields beyond the named columns do no harm."""
         names = self.header.names
         if any(names[len(fields) :]) or any(field.strip() for field in fields[len(names) :]):
-            return f"the row has {len(fields)} fields where the header has {len(names)}"
+            expected = f"the header has {len(names)}" if self.header.lines else f"{len(names)} are expected"
+            return f"the row has {len(fields)} fields where {expected}"
         return None
 
     def convert(self, records: list[list[str]]) -> tuple[dict[str, pa.Array], dict[int, str]]:
@@ -201,3 +203,21 @@ class TextTable:
     def _quotes_of(block: Block) -> bytes:
         """The block if it has a quote at all: looking for one byte is far quicker than for three."""
         return block.data if b'"' in block.data else b""
+
+
+class HeaderlessTable(TextTable):
+    """Its fields come in the order of the declared columns."""
+
+    def find_header(self, data: bytes, columns: Sequence[Column]) -> tuple[Header, bytes]:
+        return header_or_order(data, [column.name for column in columns], columns, self.label)
+
+
+def table_rows(
+    member: Member,
+    columns: Sequence[Column],
+    threads: int,
+    finish: Callable[[Rows], Rows] = lambda rows: rows,
+    reader: type[TextTable] = TextTable,
+) -> Iterator[Rows]:
+    with member.open() as stream:
+        yield from reader(stream, member.label, columns).read(finish, threads)

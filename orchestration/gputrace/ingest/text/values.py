@@ -19,6 +19,7 @@ NULL_WORDS = ["", "NA", "N/A", "n/a", "None", "Unknown", "null", "NULL", "NaN", 
 _NULL_KEYS = {word.casefold() for word in NULL_WORDS}
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d{1,3})?", re.IGNORECASE)
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([., ']\d{3})+")
+_ISO_OFFSET = r":\d\d(Z|[-+]\d\d:?\d\d)$"
 _RESAVED_ID = r"^\d+\.0+$|^\d[.,]\d+[eE]\+\d+$"
 
 
@@ -139,7 +140,10 @@ def _cast(texts: pa.Array, column: Column) -> pa.Array:
         if pc.any(pc.match_substring_regex(texts, r"[^\x01-\x7f]|^\d,\d+[eE]\+")).as_py():
             raise pa.ArrowInvalid("needs a closer look")
         return null_where(pc.ascii_trim_whitespace(texts), [""])
-    return null_where(texts, NULL_WORDS).cast(column.arrow_type)
+    values = null_where(texts, NULL_WORDS)
+    if column.data_type == "timestamp" and pc.all(pc.match_substring_regex(values, _ISO_OFFSET)).as_py():
+        values = values.cast(pa.timestamp("us", "UTC"))
+    return values.cast(column.arrow_type)
 
 
 def _ungrouped(text: str) -> str:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from gputrace.findings.colours import Style
 from gputrace.home.catalog import Partition
 from gputrace.home.layout import Home
+from gputrace.ingest.paper import Paper
 from gputrace.ingest.recount import Counts, SpanRef
 from gputrace.ingest.source import Option, Request, Source, Task
 from gputrace.sources.alibaba.listing import list_local
@@ -32,10 +33,13 @@ class Alibaba(Source):
     name = "alibaba"
     title = "Alibaba GPU trace 2026"
     licence = "for research and study; the publisher names no licence"
-    citation = (
-        'Li et al., "Heterogeneity at Hyperscale: Characterization and Scheduling of Large Production AI Clusters '
-        'at Alibaba", OSDI 2026'
+    paper = Paper(
+        "Li and others",
+        "Heterogeneity at Hyperscale: Characterization and Scheduling of Large Production AI Clusters at Alibaba",
+        "OSDI",
+        2026,
     )
+    citation = str(paper)
     options = (
         Option("days", "Days to load, such as 109, 109-115 or 5,109-115."),
         Option("no_summary", "Leave out the 1.2 GB execution summary.", bool),

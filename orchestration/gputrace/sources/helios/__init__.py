@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from gputrace.findings.colours import Style
 from gputrace.home.layout import Home
 from gputrace.ingest.archive_source import ArchiveSource, Pin
+from gputrace.ingest.paper import Paper
 from gputrace.ingest.source import Option, PaperSettings, Request, Task
 from gputrace.window import Window
 
@@ -20,10 +21,13 @@ class Helios(ArchiveSource):
     name = "helios"
     title = "SenseTime Helios"
     licence = "CC BY 4.0"
-    citation = (
-        'Hu et al., "Characterization and Prediction of Deep Learning Workloads in Large-Scale GPU Datacenters", '
-        "SC 2021"
+    paper = Paper(
+        "Hu, Qinghao and Sun, Peng and Yan, Shengen and Wen, Yonggang and Zhang, Tianwei",
+        "Characterization and Prediction of Deep Learning Workloads in Large-Scale GPU Datacenters",
+        "SC",
+        2021,
     )
+    citation = str(paper)
     options = (Option("cluster", "The cluster of a lone log file."),)
     style = Style("#000000", (), "s")
     # The paper's replay of Venus ends with two jobs from the first minute of 27 September.

@@ -1,12 +1,10 @@
 """A synthetic `data.zip`, with the repeated id, unfinished rows, CRLF line ends and soft quotas of the real one."""
 
-import io
 import zipfile
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.csv
 
 from gputrace.sources import sampling
 
@@ -26,8 +24,8 @@ def write_archive(path: Path, scale: float, seed: int) -> Path:
     for cluster, jobs in JOBS.items():
         names = np.array([f"vc{cluster[0]}{letter}{number}" for number, letter in enumerate("aBcDeF")])
         log = _log(random, cluster, max(10, round(jobs * scale)), days, names)
-        files[f"data/{cluster}/cluster_log.csv"] = _csv(log).replace(b"\n", b"\r\n")
-        files[f"data/{cluster}/cluster_gpu_number.csv"] = _csv(_capacity(log, days, names))
+        files[f"data/{cluster}/cluster_log.csv"] = sampling.csv_bytes(log).replace(b"\n", b"\r\n")
+        files[f"data/{cluster}/cluster_gpu_number.csv"] = sampling.csv_bytes(_capacity(log, days, names))
     with zipfile.ZipFile(path, "w") as archive:
         for name, data in files.items():
             archive.writestr(zipfile.ZipInfo(name), data, zipfile.ZIP_DEFLATED, compresslevel=3)
@@ -75,9 +73,3 @@ def _capacity(log: pa.Table, days: int, names: np.ndarray) -> pa.Table:
     columns[names[0]][days // 2 :] += 8
     dates = FIRST_DAY.astype("datetime64[D]") + np.arange(days)
     return pa.table({"date": dates, **columns, "total": sum(columns.values())})
-
-
-def _csv(table: pa.Table) -> bytes:
-    body = io.BytesIO()
-    pyarrow.csv.write_csv(table, body, pyarrow.csv.WriteOptions(include_header=False, quoting_style="none"))
-    return ",".join(table.column_names).encode() + b"\n" + body.getvalue()

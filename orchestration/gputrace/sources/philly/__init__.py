@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from gputrace.findings.colours import Style
 from gputrace.home.layout import Home
 from gputrace.ingest.archive_source import ArchiveSource, Pin
+from gputrace.ingest.paper import Paper
 from gputrace.ingest.recount import Counts, SpanRef
 from gputrace.ingest.source import PaperSettings, Request, Task
 from gputrace.window import Window
@@ -22,7 +23,13 @@ class Philly(ArchiveSource):
     name = "philly"
     title = "Microsoft Philly"
     licence = "CC BY 4.0"
-    citation = 'Jeon et al., "Analysis of Large-Scale Multi-Tenant GPU Clusters for DNN Training Workloads", ATC 2019'
+    paper = Paper(
+        "Jeon, Myeongjae and others",
+        "Analysis of Large-Scale Multi-Tenant GPU Clusters for DNN Training Workloads",
+        "ATC",
+        2019,
+    )
+    citation = str(paper)
     telemetry_table = "cluster_gpu_util"
     style = Style("#0072B2", (), "D")
     paper_settings = PaperSettings(

@@ -10,6 +10,7 @@ from gputrace.files import origin
 from gputrace.findings.colours import Style
 from gputrace.home.catalog import Partition
 from gputrace.home.layout import Home
+from gputrace.ingest.paper import Paper
 from gputrace.ingest.recount import Counts, SpanRef
 from gputrace.ingest.source import Option, Request, Source, Task
 from gputrace.sources.supercloud.copies import is_of_dataset
@@ -24,7 +25,13 @@ class Supercloud(Source):
     name = "supercloud"
     title = "MIT Supercloud"
     licence = "CC BY-NC-ND 4.0 (no commercial use, and no sharing of changed copies)"
-    citation = 'Samsi et al., "The MIT Supercloud Dataset", HPEC 2021'
+    paper = Paper(
+        "Samsi, Siddharth and others",
+        "The MIT Supercloud Dataset",
+        "HPEC",
+        2021,
+    )
+    citation = str(paper)
     options = (
         Option("shards", "Telemetry folders to add, such as 0-9."),
         Option("labelled", "Add only the labelled jobs' telemetry.", bool),

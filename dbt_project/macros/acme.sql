@@ -1,0 +1,6 @@
+{% macro acme__entities() -%}
+    {{ return([
+        'jobs', 'spans', 'placements', 'capacity', 'figures',
+        'raw_job_totals'
+    ]) }}
+{%- endmacro %}

@@ -1,0 +1,55 @@
+models:
+  - name: machines
+    description: One row for each machine in an inventory.
+    data_tests:
+      - unique_key:
+          name: machines_has_its_grain
+          arguments: {columns: [source, cluster, machine_id], may_be_null: [cluster]}
+    columns:
+      - name: source
+        data_type: varchar
+        description: '{{ doc("source") }}'
+      - name: cluster
+        data_type: varchar
+        description: '{{ doc("cluster") }}'
+      - name: machine_id
+        data_type: varchar
+        description: The machine, as the inventory names it.
+      - name: gpu_model
+        data_type: varchar
+        description: The kind of GPU. NULL without GPUs, or where the inventory does not say.
+      - name: gpus
+        data_type: integer
+        description: Its GPUs.
+
+  - name: placements
+    description: One row for each span and machine that it ran on, where the log names machines.
+    data_tests:
+      - unique_key:
+          name: placements_has_its_grain
+          arguments: {columns: [job_key, span_number, machine_id]}
+    columns:
+      - name: source
+        data_type: varchar
+        description: '{{ doc("source") }}'
+      - name: cluster
+        data_type: varchar
+        description: '{{ doc("cluster") }}'
+      - name: job_id
+        data_type: varchar
+        description: '{{ doc("job_id") }}'
+      - name: job_key
+        data_type: ubigint
+        description: '{{ doc("job_key") }}'
+      - name: span_number
+        data_type: integer
+        description: '{{ doc("span_number") }}'
+      - name: machine_id
+        data_type: varchar
+        description: The machine, node or server.
+      - name: gpus
+        data_type: double
+        description: GPUs held there. Where a log gives only totals, an even share. For PAI, the most that its instances held at once.
+      - name: gpu_indexes
+        data_type: integer[]
+        description: Which GPUs those were, numbered as published. NULL where the log does not say.

@@ -1,0 +1,3 @@
+models:
+  - name: stg_acme__job_trace
+    description: One row for each job.

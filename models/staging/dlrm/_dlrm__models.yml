@@ -1,0 +1,3 @@
+models:
+  - name: stg_dlrm__disaggregated_dlrm_trace
+    description: One row for each instance.
