@@ -9,6 +9,7 @@ from pathlib import Path
 
 from gputrace.sources.alibaba import sample as alibaba_sample
 from gputrace.sources.helios import sample as helios_sample
+from gputrace.sources.pai import sample as pai_sample
 from gputrace.sources.philly import sample as philly_sample
 from gputrace.sources.supercloud import sample as supercloud_sample
 from measure import Cost, measure, median_of
@@ -122,6 +123,11 @@ def supercloud_minutes(bench: Bench) -> Iterator[Result]:
     yield Result("Supercloud, ten shards at one sample a minute", bench.build("supercloud", folder))
 
 
+def pai(bench: Bench) -> Iterator[Result]:
+    folder = bench.input("pai", lambda path: pai_sample.write_trace(path, pai_sample.FULL_SCALE * bench.scale, 0))
+    yield Result("PAI, 7.5 M instances", bench.build("pai", folder))
+
+
 def studies(bench: Bench) -> Iterator[Result]:
     """Helios has 1.6 M GPU jobs. On eight nodes none is left out, and most of a cluster's jobs wait at once."""
     scale = helios_sample.FULL_SCALE * bench.scale
@@ -163,6 +169,7 @@ CASES = {
         alibaba_summary,
         supercloud,
         supercloud_minutes,
+        pai,
         studies,
     )
 }

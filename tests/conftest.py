@@ -46,7 +46,7 @@ def built_once(tmp_path_factory):
 @pytest.fixture(scope="session")
 def demo_home(built_once):
     """Every source's synthetic data, built by `gputrace demo`."""
-    return built_once("demo", lambda folder: cli("demo", "--home", folder))
+    return built_once("demo", lambda folder: cli("demo", "--all", "--home", folder))
 
 
 @pytest.fixture

@@ -12,3 +12,6 @@ supercloud_model_families:
 
 supercloud_node_hours:
   - {expect: column_values_to_be_between, column: free_memory_gib, min_value: 0}
+
+supercloud_gpu_samples:
+  - {expect: table_row_count_to_equal, value: {sql: select count(*) from raw.supercloud__gpu_samples}}

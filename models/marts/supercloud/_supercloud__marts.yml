@@ -208,3 +208,73 @@ models:
       - name: lustre_rpcs
         data_type: double
         description: Mean of the readings' Lustre call totals.
+
+  - name: supercloud_gpu_samples
+    description: One row for each sample in the first seconds of a GPU file, with the job's label. It is filled by `--keep-samples`.
+    columns:
+      - name: source
+        data_type: varchar
+        description: '{{ doc("source") }}'
+      - name: job_key
+        data_type: ubigint
+        description: The job's key. NULL if the log lacks the job.
+      - name: model
+        data_type: varchar
+        description: The publisher's label. NULL for a job without one.
+      - name: model_family
+        data_type: varchar
+        description: The family of that model.
+      - name: job_id
+        data_type: varchar
+        description: '{{ doc("job_id") }}'
+      - name: machine_id
+        data_type: varchar
+        description: '{{ doc("machine_id") }}'
+      - name: sampled_at
+        data_type: timestamp
+        description: The time in UTC. In autumn's repeated hour it may be an hour late.
+      - name: elapsed_s
+        data_type: double
+        description: Seconds since the file's first sample.
+      - name: gpu_index
+        data_type: integer
+        description: The GPU's slot on the node.
+      - name: utilization_gpu_pct
+        data_type: double
+        description: Share of the sample period in which a kernel ran.
+      - name: utilization_memory_pct
+        data_type: double
+        description: Memory bandwidth in use, not fullness.
+      - name: memory_free_mib
+        data_type: double
+        description: Memory free.
+      - name: memory_used_mib
+        data_type: double
+        description: Memory in use.
+      - name: temperature_gpu
+        data_type: double
+        description: The GPU's temperature, in degrees Celsius.
+      - name: temperature_memory
+        data_type: double
+        description: Its memory's temperature.
+      - name: power_draw_w
+        data_type: double
+        description: Power drawn.
+      - name: pcie_link_width_current
+        data_type: double
+        description: PCIe lanes in use.
+      - name: clocks_current_sm_mhz
+        data_type: double
+        description: The processors' clock. Only some files have it.
+      - name: clocks_current_memory_mhz
+        data_type: double
+        description: The memory's clock. Only some files have it.
+      - name: clocks_current_video_mhz
+        data_type: double
+        description: The video engine's clock. Only some files have it.
+      - name: power_limit_w
+        data_type: double
+        description: The power limit. Only some files have it.
+      - name: source_partition
+        data_type: varchar
+        description: '{{ doc("source_partition") }}'

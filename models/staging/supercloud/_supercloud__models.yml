@@ -19,3 +19,6 @@ models:
 
   - name: stg_supercloud__cpu_summary
     description: One row for each job, step, node and task.
+
+  - name: stg_supercloud__gpu_samples
+    description: One row for each kept sample, with its time in UTC.

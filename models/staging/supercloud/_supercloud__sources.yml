@@ -507,3 +507,77 @@ sources:
             data_type: double
             description: MB written.
             config: {meta: {optional: true}}
+
+      - name: gpu_samples
+        identifier: supercloud__gpu_samples
+        description: One row for each sample in the first seconds of a GPU file. It is filled by --keep-samples.
+        config: {meta: {in_parts: true, on_request: true, added_later: true, defect_ceiling: 2000}}
+        columns:
+          - name: id_job
+            data_type: varchar
+            description: The job, from the file's name.
+            config: {meta: {derived: true}}
+          - name: node
+            data_type: varchar
+            description: The node, from the file's name.
+            config: {meta: {derived: true}}
+          - name: elapsed_s
+            data_type: double
+            description: Seconds since the file's first sample.
+            config: {meta: {derived: true}}
+          - name: timestamp
+            data_type: double
+            description: New York wall-clock time, in seconds since 1970.
+            config: {meta: {required: true}}
+          - name: gpu_index
+            data_type: integer
+            description: The GPU's slot on the node.
+            config: {meta: {required: true}}
+          - name: utilization_gpu_pct
+            data_type: double
+            description: Share of the sample period in which a kernel ran.
+            config: {meta: {optional: true}}
+          - name: utilization_memory_pct
+            data_type: double
+            description: Memory bandwidth in use, not fullness.
+            config: {meta: {optional: true}}
+          - name: memory_free_mib
+            data_type: double
+            description: Memory free.
+            config: {meta: {optional: true}}
+          - name: memory_used_mib
+            data_type: double
+            description: Memory in use.
+            config: {meta: {optional: true}}
+          - name: temperature_gpu
+            data_type: double
+            description: The GPU's temperature, in degrees Celsius.
+            config: {meta: {optional: true}}
+          - name: temperature_memory
+            data_type: double
+            description: Its memory's temperature.
+            config: {meta: {optional: true}}
+          - name: power_draw_w
+            data_type: double
+            description: Power drawn.
+            config: {meta: {optional: true}}
+          - name: pcie_link_width_current
+            data_type: double
+            description: PCIe lanes in use.
+            config: {meta: {optional: true}}
+          - name: clocks_current_sm_mhz
+            data_type: double
+            description: The processors' clock. Only some files have it.
+            config: {meta: {optional: true}}
+          - name: clocks_current_memory_mhz
+            data_type: double
+            description: The memory's clock. Only some files have it.
+            config: {meta: {optional: true}}
+          - name: clocks_current_video_mhz
+            data_type: double
+            description: The video engine's clock. Only some files have it.
+            config: {meta: {optional: true}}
+          - name: power_limit_w
+            data_type: double
+            description: The power limit. Only some files have it.
+            config: {meta: {optional: true}}

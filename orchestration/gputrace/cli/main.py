@@ -3,10 +3,12 @@
 import io
 import os
 import sys
+from importlib.metadata import version
+from typing import Annotated
 
 import typer
 
-from gputrace.cli import building, exporting, operating, reading, reporting, studying
+from gputrace.cli import building, citing, exporting, operating, reading, reporting, studying
 from gputrace.errors import GputraceError, explain
 
 app = typer.Typer(
@@ -25,6 +27,7 @@ for command in (
     reading.verify,
     reporting.report,
     exporting.export,
+    citing.cite,
     studying.predict,
     studying.simulate,
     studying.forecast,
@@ -34,6 +37,21 @@ for command in (
 ):
     app.command()(command)
 app.command(context_settings={"ignore_unknown_options": True})(operating.dbt)
+
+
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        print(f"gputrace {version('gputrace')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _common(
+    _: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    pass
 
 
 def main() -> None:

@@ -12,7 +12,7 @@ TRACE_FORMATS = {
     "tiresias": "simulators.write_tiresias",
     "helios": "simulators.write_helios",
 }
-# A folder of files, written by `function(connection, folder) -> list[Path]`. Sources add their own.
+# A folder of files, written by `function(connection, folder, source) -> list[Path]`. Sources add their own.
 FOLDER_FORMATS = {"parquet": "marts.write_parquet", "csv": "marts.write_csv"}
 
 
@@ -25,3 +25,8 @@ def writer_of(name: str) -> Callable[..., Any]:
         module, _, function = place.partition(".")
         return getattr(import_module(f"{__name__}.{module}"), function)
     return next(source.exports[name] for source in all_sources() if name in source.exports)
+
+
+def owner_of(name: str) -> str | None:
+    """The source that a format belongs to, if any."""
+    return next((source.name for source in all_sources() if name in source.exports), None)

@@ -1,8 +1,12 @@
 """The formats that scheduling simulators read. docs/exports.md describes their fields."""
 
+import json
+import shlex
 import shutil
+from importlib.metadata import version
 from pathlib import Path
 
+from gputrace.errors import UsageError
 from gputrace.exports.destination import SYNTHETIC_NOTE
 from gputrace.exports.replay import Replay
 from gputrace.sources import get_source
@@ -41,8 +45,9 @@ select ceil(max(gpus))::bigint from (
     select sum(capacity_gpu_hours) as gpus
     from marts.hourly_cluster_usage
     where source = getvariable('source') and cluster in (select cluster from replay)
-        and hour_start >= (select date_trunc('hour', min(arrived_at)) from replay)
-        and hour_start <= (select max(ended_at) from replay)
+        and getvariable('virtual_cluster') is null  -- it does not have the whole cluster
+        and trace_hour >= (select min(zero_s) // 3600 from replay)
+        and trace_hour <= (select epoch(max(ended_at)) / 3600 from replay)
     group by trace_hour
     having count(capacity_gpu_hours) = (select count(distinct cluster) from replay)
 )
@@ -91,7 +96,26 @@ def write_tiresias(replay: Replay, path: Path) -> None:
 
 
 def write_helios(replay: Replay, path: Path) -> None:
+    if not replay.has_dates:
+        raise UsageError(f"The helios format needs dates, and {replay.source} has none. Use swf or tiresias.")
     _copy(replay, _HELIOS, path)
+
+
+def write_record(replay: Replay, format_name: str, path: Path) -> None:
+    """How a CSV trace was made, since the file itself has no room for comments."""
+    source = get_source(replay.source)
+    record = {
+        "gputrace": version("gputrace"),
+        "format": format_name,
+        "options": replay.options,
+        "rows": replay.rows,
+        "jobs": replay.jobs,
+        "synthetic": replay.is_synthetic,
+        "notes": replay.notes(),
+        "citation": source.citation,
+        "licence": source.licence,
+    }
+    path.write_text(json.dumps(record, indent=1, default=str) + "\n")
 
 
 def _swf_header(replay: Replay) -> list[tuple[str, object]]:
@@ -99,22 +123,24 @@ def _swf_header(replay: Replay) -> list[tuple[str, object]]:
     start, widest = replay.one_row("select epoch(min(arrived_at))::bigint, max(gpus) from replay")
     (capacity,) = replay.one_row(_CAPACITY)
     basis = "the largest capacity in the period" if capacity else "the most GPUs held at once, as capacity is unknown"
+    flags = [str(word) for item in replay.options.items() for word in item if word is not True]
     notes = [
         *([SYNTHETIC_NOTE] if replay.is_synthetic else []),
         "Processors (fields 5 and 8, and MaxProcs) are GPUs.",
         f"MaxProcs is {basis}, and at least the widest job.",
         "Each line is one attempt. A further attempt is submitted when the one in its field 17 ends.",
-        replay.omissions(),
+        f"Exported with: {shlex.join(flags)}",
+        *replay.notes(),
     ]
     return [
         ("Version", "2.2"),
         ("Computer", f"{source.title}: {', '.join(replay.clusters)}"),
         ("Acknowledge", f"{source.citation} ({source.licence})"),
-        ("Conversion", "gputrace"),
+        ("Conversion", f"gputrace {version('gputrace')}"),
         ("MaxJobs", replay.rows),
         ("MaxRecords", replay.rows),
         ("Preemption", "No"),
-        ("UnixStartTime", start),
+        *([("UnixStartTime", start)] if replay.has_dates else []),
         ("MaxProcs", max(widest, capacity or replay.one_row(_PEAK)[0])),
         *(("Note", note) for note in notes),
     ]

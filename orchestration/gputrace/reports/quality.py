@@ -151,6 +151,11 @@ def _changes(latest: list[Row], previous: list[Row]) -> list[Row]:
 
 def _credit(name: str) -> dict[str, str]:
     if name not in source_names():
-        return {"title": name, "licence": "not known, because its package is not installed", "citation": ""}
+        return {
+            "title": name,
+            "licence": "not known, because its package is not installed",
+            "citation": "",
+            "caveat": "",
+        }
     source = get_source(name)
-    return {"title": source.title, "licence": source.licence, "citation": source.citation}
+    return {"title": source.title, "licence": source.licence, "citation": source.citation, "caveat": source.caveat}

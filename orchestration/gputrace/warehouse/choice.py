@@ -5,8 +5,12 @@ from duckdb import DuckDBPyConnection
 from gputrace.errors import UsageError
 
 
+def held_sources(connection: DuckDBPyConnection) -> list[str]:
+    return [name for (name,) in connection.execute("select distinct source from audit.loads order by all").fetchall()]
+
+
 def chosen_source(connection: DuckDBPyConnection, asked: str | None) -> str:
-    held = [name for (name,) in connection.execute("select distinct source from audit.loads order by all").fetchall()]
+    held = held_sources(connection)
     source = asked.lower() if asked else held[0] if len(held) == 1 else None
     if source is None or source not in held:
         problem = f"The warehouse holds no {asked}." if asked else "This works on one source at a time."

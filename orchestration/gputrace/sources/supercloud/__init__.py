@@ -36,6 +36,7 @@ class Supercloud(Source):
         Option("shards", "Telemetry folders to add, such as 0-9."),
         Option("labelled", "Add only the labelled jobs' telemetry.", bool),
         Option("node_data", "Also download the 2.3 GB of node data.", bool),
+        Option("keep_samples", "Also keep this many seconds of each GPU file's samples, with all columns.", float),
     )
     telemetry_table = "gpu_minutes"
     style = Style("#009E73", (4, 1.2, 1, 1.2), "v")
@@ -54,8 +55,12 @@ class Supercloud(Source):
 
     def read(self, task: Task, home: Home, writer: PartitionWriter) -> None:
         from gputrace.sources.supercloud.read import read_partition
+        from gputrace.sources.supercloud.read_samples import read_samples
 
-        read_partition(task.name, task.payload, home, writer)
+        if task.name.endswith(".samples"):
+            read_samples(task.payload, task.request.options["keep_samples"], home, writer)
+        else:
+            read_partition(task.name, task.payload, home, writer)
 
     def write_sample(self, folder: Path, scale: float = 1, seed: int = 0) -> list[Request]:
         from gputrace.sources.supercloud.sample import write_demo

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from gputrace.errors import GputraceError
@@ -111,6 +111,7 @@ class Load:
     copy: Copy
     files: list[File]
     facts: dict[str, bool]
+    digests: dict[str, str] = field(default_factory=dict)  # the SHA-256 of a whole table's file or archive, by name
 
 
 def local_copy(path: Path, label: str) -> Copy:

@@ -7,6 +7,7 @@ from gputrace.files.origin import SYNTHETIC_MARK
 
 LOG, LABELS, NODE_DATA, LISTING = "slurm_log", "labelled_jobids", "node_data", "gpu_listing"
 WHOLE_TABLES = (LOG, "tres_mapping", LABELS, NODE_DATA)
+SAMPLES = "gpu_samples"
 MISNAMED = "misnamed"  # in a telemetry folder, under a name that gives no job
 SHARDS = range(100)
 PUBLISHED_GPU_FILES = 109_946

@@ -1,6 +1,8 @@
 """Which of a copy's files a request covers, as partitions."""
 
-from gputrace.errors import GputraceError
+from dataclasses import replace
+
+from gputrace.errors import GputraceError, UsageError
 from gputrace.files import origin
 from gputrace.home.catalog import Partition
 from gputrace.home.layout import Home
@@ -14,6 +16,9 @@ from gputrace.sources.supercloud.files import LABELS, LISTING, LOG, MISNAMED, NO
 # Lake and warehouse bytes for each byte of input, on the safe side.
 DISK_SHARE = {"gpu": 0.004, "cpu": 0.1, "cpu_summary": 0.5, NODE_DATA: 0.5}
 LOG_DISK_SHARE = 4
+SHA256_DIGITS = 64  # a file's version may also be an ETag or a time
+MAX_KEPT_SECONDS = 3600
+KEPT_BYTES_A_SECOND = 600  # of one file, in lake and warehouse together
 
 
 class Planner:
@@ -24,6 +29,9 @@ class Planner:
         shards = request.options.get("shards")
         self.shards = None if shards is None else parse_numbers(str(shards), "--shards", SHARDS)
         self.only_labelled = bool(request.options.get("labelled"))
+        self.kept_seconds = request.options.get("keep_samples")
+        if self.kept_seconds is not None and not 0 < self.kept_seconds <= MAX_KEPT_SECONDS:
+            raise UsageError(f"--keep-samples takes more than 0 and at most {MAX_KEPT_SECONDS} seconds, such as 60.")
         self.copy = self._copy()
         if self.copy.is_bucket and self.shards is None and not self.only_labelled:
             self.shards = []
@@ -45,7 +53,7 @@ class Planner:
         groups = {name: group for name, group in (whole | chosen).items() if self._is_wanted(name)}
         versions = self.copy.versions(list(groups.values()), self.home)
         tasks = [self._task(name, group, versions, shards.get(name, group)) for name, group in groups.items()]
-        return [task for task in tasks if self._loses_nothing(task)] + self._listing()
+        return [task for task in tasks if self._loses_nothing(task)] + self._samples(chosen) + self._listing()
 
     def _copy(self) -> Copy:
         if not self.request.is_remote:
@@ -103,6 +111,8 @@ class Planner:
     def _task(self, name: str, group: list[File], versions: dict[str, str], offered: list[File]) -> Task:
         content = fingerprint(sorted((*file.key, file.size, versions[file.name]) for file in group), self.is_synthetic)
         facts = {"synthetic": self.is_synthetic, "labelled_only": len(group) < len(offered)}
+        shown, version = getattr(self.copy, "label", group[0].name.rpartition("/")[2]), versions[group[0].name]
+        digests = {shown: version} if name in WHOLE_TABLES and len(version) == SHA256_DIGITS else {}
         return Task(
             name,
             content,
@@ -111,8 +121,28 @@ class Planner:
             transfer_bytes=self.copy.transfer_bytes(group, self.home),
             disk_bytes=int(sum(file.size * DISK_SHARE.get(str(file.table), LOG_DISK_SHARE) for file in group)),
             always_confirm=group[0].shard is not None,
-            payload=Load(self.copy, group, {fact: True for fact, holds in facts.items() if holds}),
+            payload=Load(self.copy, group, {fact: True for fact, holds in facts.items() if holds}, digests),
         )
+
+    def _samples(self, shards: dict[str, list[File]]) -> list[Task]:
+        """They are a partition of their own, so that asking for them later does not read the whole shard again."""
+        if self.kept_seconds is None:
+            return []
+        groups = {
+            f"{name.removesuffix('.gpu')}.samples": group for name, group in shards.items() if name.endswith(".gpu")
+        }
+        if not groups:
+            warn("supercloud: --keep-samples has no GPU file to read. Add --labelled or --shards.")
+        groups = {name: group for name, group in groups.items() if self._is_wanted(name)}
+        versions = self.copy.versions(list(groups.values()), self.home)
+        return [
+            replace(
+                task,
+                content=fingerprint(task.content, self.kept_seconds),
+                disk_bytes=int(task.inputs * self.kept_seconds * KEPT_BYTES_A_SECOND),
+            )
+            for task in (self._task(name, group, versions, group) for name, group in groups.items())
+        ]
 
     def _loses_nothing(self, task: Task) -> bool:
         """A shard is only replaced by one with all its files, so --labelled never undoes --shards."""

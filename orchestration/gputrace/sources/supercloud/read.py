@@ -31,6 +31,8 @@ def read_partition(name: str, load: Load, home: Home, writer: PartitionWriter) -
     elif name in WHOLE_TABLES:
         for member in load.copy.members(load.files, home):
             _read_table(name, member, writer)
+        for shown, digest in load.digests.items():
+            writer.note_input(shown, digest)
     else:
         _read_shard(name, load, home, writer)
 

@@ -4,7 +4,7 @@ A large file fills many batches and many small files share one, so both are pars
 """
 
 import codecs
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -54,7 +54,7 @@ class Batcher:
         filling: dict[str, Batch] = {}
         for number, (file, member) in enumerate(files):
             table, uncounted = str(file.table), file.size
-            for piece in self._pieces(number, table, member):
+            for piece in self.pieces(number, table, member):
                 batch = filling.setdefault(table, Batch(table))
                 batch.pieces.append(piece)
                 batch.size += len(piece.block.data)
@@ -65,7 +65,7 @@ class Batcher:
             self.advance(uncounted)
         yield from filling.values()
 
-    def _pieces(self, number: int, table: str, member: Member) -> Iterator[Piece]:
+    def pieces(self, number: int, table: str, member: Member) -> Generator[Piece, None, None]:
         with member.open() as stream:
             head = stream.peek(HEADER_BYTES)  # type: ignore[attr-defined]
             try:

@@ -1,0 +1,9 @@
+{{ config(meta={'slice_by': 'telemetry'}) }}
+
+select
+    id_job as job_id,
+    node as machine_id,
+    timezone('UTC', timezone('America/New_York', make_timestamp(round("timestamp" * 1000)::bigint * 1000)))
+        as sampled_at,
+    * exclude (id_job, node, "timestamp")
+from {{ source('supercloud', 'gpu_samples') }}
