@@ -1,4 +1,5 @@
 import csv
+import json
 import shutil
 
 import duckdb
@@ -38,7 +39,9 @@ def test_swf_takes_its_size_from_the_capacity_of_the_period(small_home, tmp_path
 @pytest.mark.parametrize(
     ("flags", "expected"),
     [
-        ([], ["0,0,0,,unknown,30,60", "1,16,60,,unknown,3600,86340", "2,1,86400,,unknown,100,0"]),
+        ([], ["0,16,0,,unknown,3600,86340", "1,1,86340,,unknown,100,0"]),
+        (["--load", "4"], ["0,16,0,,unknown,3600,21585", "1,1,21585,,unknown,100,0"]),
+        (["--min-run", "101", "--virtual-cluster", "vcA"], ["0,16,0,,unknown,3600,0"]),
         (["--gpu-only", "--until", "2020-04-02"], ["0,16,0,,unknown,3600,0"]),
         (["--since", "2020-04-02T02:00+02:00"], ["0,1,0,,unknown,100,0"]),
     ],
@@ -47,6 +50,35 @@ def test_tiresias_counts_from_the_first_chosen_job(small_home, tmp_path, flags, 
     export(small_home, "tiresias", tmp_path / "t.csv", "--source", "helios", *flags)
     header = "job_id,num_gpu,submit_time,iterations,model_name,duration,interval"
     assert (tmp_path / "t.csv").read_text().splitlines() == [header, *expected]
+
+
+def test_per_job_joins_attempts_and_the_options_are_recorded(small_home, tmp_path):
+    export(small_home, "swf", tmp_path / "t.swf", "--source", "philly", "--per-job", "--min-run", "601")
+    lines = (tmp_path / "t.swf").read_text().splitlines()
+    assert [line for line in lines if not line.startswith(";")] == ["1 0 60 2940 2 -1 -1 2 -1 -1 1 1 -1 -1 -1 1 -1 -1"]
+    assert "; Note: Exported with: --source philly --per-job --min-run 601.0" in lines
+
+
+def test_a_sample_has_the_jobs_asked_for_and_follows_its_seed(demo_home, tmp_path):
+    def drawn(jobs, seed):
+        export(
+            demo_home, "helios", tmp_path / "t.csv", "--source", "helios", "--gpu-only", "--jobs", jobs, "--seed", seed
+        )
+        options = json.loads((tmp_path / "t.csv.options.json").read_text())["options"]
+        assert options == {"--source": "helios", "--gpu-only": True, "--jobs": jobs, "--seed": seed}
+        return set((tmp_path / "t.csv").read_text().splitlines()[1:])
+
+    sample = drawn(50, 1)
+    assert len(sample) == 50 and sample == drawn(50, 1) != drawn(50, 2)
+    assert sample < drawn(60, 1)
+
+
+def test_one_sources_tables_come_with_its_licence_alone(small_home, tmp_path):
+    export(small_home, "parquet", tmp_path, "--source", "philly")
+    assert set(pq.read_table(tmp_path / "jobs.parquet")["source"].to_pylist()) == {"philly"}
+    assert not list(tmp_path.glob("helios*"))
+    licences = (tmp_path / "LICENCES.txt").read_text()
+    assert "Licence: CC BY 4.0" in licences and "Jeon" in licences and "Helios" not in licences
 
 
 def test_helios_keeps_its_fields_and_defuses_formulas(small_home, tmp_path):
@@ -93,7 +125,7 @@ def test_synthetic_data_says_so_until_real_data_replaces_it(small_home, tmp_path
 
 
 def test_a_failed_export_leaves_the_old_files(small_home, tmp_path, monkeypatch):
-    def fail_halfway(connection, folder):
+    def fail_halfway(connection, folder, source):
         (folder / "jobs.csv").write_text("half")
         raise OSError(28, "No space left on device")
 
@@ -118,6 +150,9 @@ def test_the_homes_own_files_are_not_overwritten(small_home, tmp_path, name):
         ("swf", ["--source", "helios", "--cluster", "Mars"], 2, "--cluster one of: Venus"),
         ("swf", ["--source", "helios", "--since", "1/2/2020"], 2, "such as 2020-05-01"),
         ("swf", ["--source", "helios", "--since", "2021-01-01"], 1, "3 submitted before --since"),
+        ("swf", ["--source", "helios", "--virtual-cluster", "vcZ"], 2, "It has: vcA, vcB"),
+        ("swf", ["--source", "helios", "--load", "0"], 2, "--load takes a number"),
+        ("swf", ["--source", "helios", "--seed", "1"], 2, "Add --jobs"),
         ("csv", ["--since", "2021-01-01"], 2, "whole tables"),
         ("xlsx", [], 2, "Choose from: swf"),
     ],

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from gputrace.errors import GputraceError
 from gputrace.ingest.text.dates import parse_time
 from gputrace.sources.slurm.read_hostlist import expand_hostlist, expanded_bytes
-from support import alibaba, sacct, supercloud, traces
+from support import alibaba, sacct, supercloud, tables, traces
 from support.homes import read
 
 SHARDS = supercloud.three_shards()
@@ -28,6 +28,7 @@ SLURM = {
 }
 HELIOS = {"Venus/cluster_log.csv": traces.HELIOS_LOG, "Venus/cluster_gpu_number.csv": traces.HELIOS_CAPACITY}
 INPUTS = {
+    **tables.INPUTS,
     "helios": HELIOS,
     "philly": traces.PHILLY_FILES,
     "supercloud": {name: text for name, text in SHARDS.items() if not name.startswith(("gpu/0001", "gpu/0002"))},

@@ -83,3 +83,20 @@ def test_ragged_rows_keep_their_values_and_widths(machines, force_slow_path):
     (found,) = table.read(lambda found: found.table)
     assert found["gpu_util"].to_pylist() == machines
     assert found["width"].to_pylist() == [len(values) for values in machines]
+
+
+def test_gpu_indexes_are_as_published_in_placements_and_readings(tiny_home):
+    placed = "select span_number, machine_id, gpu_indexes from marts.placements where job_id = 'retried' order by 1"
+    assert rows(tiny_home, placed) == [(1, "m1", [0]), (2, "m1", [0, 1])]
+    active = (
+        "select gpu_index, gpu_util_pct, strftime(minute_start, '%H:%M') from detail.gpu_minutes where gpu_util_pct > 0"
+    )
+    assert rows(tiny_home, active) == [(1, 40, "16:59")]
+    histogram = "select status, gpus, gpu_util_pct, gpu_minutes from marts.gpu_util_histogram order by all"
+    assert rows(tiny_home, histogram) == [("completed", 2, 0, 10), ("completed", 2, 40, 1)]
+    assert rows(tiny_home, "select machine_id, gpus from marts.machines order by 1") == [("m1", 2), ("m2", 4)]
+
+
+def test_only_the_final_attempt_has_the_jobs_outcome(tiny_home):
+    sql = "select status, wait_s from marts.job_spans where job_id = 'retried' order by span_number"
+    assert rows(tiny_home, sql) == [("unknown", 1800), ("completed", None)]

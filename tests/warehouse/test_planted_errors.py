@@ -21,11 +21,15 @@ LATE = {
         **{name: f"{name} + 8 * 3600" for name in ("start_offset_s", "end_offset_s", "stated_run_s")},
     }
 }
-DOUBLED = {"spans": {"gpus": "2 * gpus"}, "placements": {"gpus": "2 * gpus"}}
+DOUBLED = {
+    "spans": {"gpus": "2 * gpus", "stated_gpu_seconds": "2 * stated_gpu_seconds"},
+    "placements": {"gpus": "2 * gpus"},
+}
 MISREAD = {
     "machine_readings": {"gpu_util_pct": "list_transform(gpu_util_pct, lambda reading: reading + 1)"},
     "gpu_minutes": {"gpu_util_pct": "gpu_util_pct + 1"},
     "pod_totals": {"idle_gpu_hours": "idle_gpu_hours / 2"},
+    "span_totals": {"idle_gpu_hours": "idle_gpu_hours / 2"},
 }
 SHIPPED_MODELS = project_root() / "models"
 WITH_TELEMETRY = {source.name for source in all_sources() if source.telemetry_table}
@@ -87,6 +91,11 @@ def test_a_mistake_in_a_sources_models_fails_the_build(home, own_project, mistak
 def test_rows_dropped_from_idle_fractions_fail_the_build(home, own_project):
     rewrite(own_project / "models" / "marts" / "idle_fractions.sql", "select * from model where job_key % 2 = 0")
     assert sources_caught(home, "readings_match_the_raw_rows") == WITH_TELEMETRY
+
+
+def test_readings_dropped_from_the_histogram_fail_the_build(home, own_project):
+    rewrite(own_project / "models" / "marts" / "gpu_util_histogram.sql", "select * from model where gpu_util_pct > 0")
+    assert sources_caught(home, "readings_are_in_the_histogram") == {"genai", "philly", "slurm", "supercloud"}
 
 
 def test_the_demo_holds_every_source(demo_home):

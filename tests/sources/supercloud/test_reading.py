@@ -168,3 +168,11 @@ def test_the_full_rate_generator_writes_the_size_asked_for(tmp_path):
     samples = [minute["samples"] for minute in read(tmp_path, "supercloud", folder).tables["gpu_minutes"]]
     assert max(samples) == 600
     assert sum(samples) == sum(file.read_bytes().count(b"\n") - 1 for file in files)
+
+
+def test_the_first_seconds_of_each_file_are_kept_with_all_their_columns(tmp_path):
+    samples = [sample(NOON + 0.45 + tenth / 10, tenth) + ",1530,877,1372,250" for tenth in range(30)]
+    files = {"1-n1.csv": lines(GPU + CLOCKS, *samples), "2-n1.csv": lines(GPU, sample(NOON + 600, 7)), "3-n1.csv": ""}
+    kept = read_shard(tmp_path, files, keep_samples=2).tables["gpu_samples"]
+    assert columns(kept, "id_job", "elapsed_s") == [*(("1", tenth / 10) for tenth in range(20)), ("2", 0)]
+    assert columns(kept[-2:], "temperature_gpu", "power_limit_w") == [(32, 250), (32, None)]

@@ -1,3 +1,5 @@
+{{ config(materialized='table') }}
+
 with tasks as (
     select
         job_name,
@@ -8,8 +10,9 @@ with tasks as (
 )
 
 select
-    instances.job_name,
-    instances.worker_name,
+    'pai' as source,
+    md5_number(instances.job_name) as job,
+    md5_number(instances.worker_name) as worker,  -- millions of the long names would not fit in memory
     instances.start_time,
     if(instances.end_time >= instances.start_time, instances.end_time, null) as usable_end,
     if(tasks.plan_gpu > 0, (usable_end - instances.start_time) * tasks.plan_gpu / 100, null) as gpu_seconds

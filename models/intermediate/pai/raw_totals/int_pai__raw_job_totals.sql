@@ -4,7 +4,7 @@ with spans as (
         max(usable_end) as end_s,
         fsum(gpu_seconds) as gpu_seconds
     from {{ ref('int_pai__raw_instances') }}
-    group by job_name
+    group by job
 )
 
 select

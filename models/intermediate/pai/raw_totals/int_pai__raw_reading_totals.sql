@@ -1,10 +1,10 @@
 with workers as (
     select
-        worker_name,
+        md5_number(worker_name) as worker,
         sum(gpu_wrk_util) = 0 as is_idle
     from {{ source('pai', 'sensor_table') }}
     where gpu_wrk_util is not null
-    group by worker_name
+    group by worker
 )
 
 select
@@ -12,4 +12,4 @@ select
     fsum(instances.gpu_seconds) / 60 as observed_gpu_minutes,
     fsum(instances.gpu_seconds) filter (workers.is_idle) / 60 as idle_gpu_minutes
 from {{ ref('int_pai__raw_instances') }} as instances
-inner join workers using (worker_name)
+inner join workers using (worker)
