@@ -67,6 +67,7 @@
         when 'RUNNING' then 'unfinished'
         when 'SUSPENDED' then 'unfinished'
         when 'REQUEUED' then 'unfinished'
+        when 'RESIZING' then 'unfinished'
         else 'unknown'
     end
 {%- endmacro %}

@@ -1,4 +1,4 @@
-{#- A slice is one source's rows in a table, or one day's or shard's. gputrace tells dbt which slices of each model
+{#- A slice is one source's rows in a table, or one part's, such as a day. gputrace tells dbt which slices of each model
     and test are out of date, in the var `changes`, and two DuckDB variables then narrow what the query reads.
     Plain dbt sets neither, so there every model reads everything and replaces all its rows. -#}
 

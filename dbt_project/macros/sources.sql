@@ -18,7 +18,9 @@
             create schema if not exists {{ table.schema }};
             create table if not exists {{ table.schema }}.{{ table.identifier }} (
                 {%- for column in table.columns.values() %}"{{ column.name }}" {{ column.data_type }}, {% endfor %}
-                {%- if table.config.meta.get('in_parts') %}source_partition varchar{% endif -%}
+                {%- if table.config.meta.get('in_parts') or table.config.meta.get('sliced_by_row') -%}
+                    source_partition varchar
+                {%- endif -%}
             );
         {%- endfor -%}
     {%- endif -%}

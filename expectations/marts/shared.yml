@@ -6,6 +6,7 @@ jobs:
     value_set: [completed, cancelled, failed, timeout, node_failed, out_of_memory, preempted, unfinished, unknown]
     severity: fail
   - {expect: column_values_to_be_between, column: wait_s, min_value: 0}
+  - {expect: column_values_to_be_between, column: eligible_wait_s, min_value: 0}
 
 job_spans:
   - {expect: table_row_count_to_equal, value: {sql: "select count(*) from intermediate.int_{source}__spans"}}

@@ -1,10 +1,10 @@
 sacct:
-  # A spreadsheet that dropped the seconds shows here, and so do a wrong zone at a clock change and suspended jobs.
+  # A spreadsheet that dropped the seconds shows here, and so does a wrong zone at a clock change.
+  # A shorter Elapsed is ordinary: the job was suspended.
   - name: elapsed_is_end_less_start
-    problem: have an Elapsed that is not End less Start
+    problem: have an Elapsed that is longer than from Start to End
     expect: column_values_to_be_between
     expression: elapsed_raw - date_diff('second', start_utc, end_utc)
-    min_value: 0
     max_value: 0
     mostly: 0.99
   - name: node_list_has_the_nodes

@@ -4,7 +4,10 @@ stg_slurm__sacct:
               job_id: varchar, shown_job_id: varchar, user_id: varchar, virtual_cluster: varchar, source_status: varchar,
               state_name: varchar, printed_submit: timestamp, submitted_at: timestamp, started_at: timestamp,
               ended_at: timestamp, elapsed_s: bigint, gpus: double, gpu_model: varchar, cpu_cores: integer,
-              memory_gib: double, machines: "varchar[]", node_count: integer}
+              memory_gib: double, machines: "varchar[]", node_count: integer, has_stated_end: boolean,
+              account: varchar, qos: varchar, time_limit_s: double, array_job_id: varchar, eligible_at: timestamp,
+              exit_code: integer, exit_signal: integer, gpu_sharing: varchar,
+              gpus_by_model: "struct(gpu_model varchar, gpus double)[]", source_partition: varchar}
   - {expect: table_row_count_to_equal, value: {sql: select count(*) from raw.slurm__sacct where not is_step}}
 
 stg_slurm__capacity:
@@ -15,7 +18,8 @@ stg_slurm__capacity:
 stg_slurm__nvidia_smi:
   - expect: table_schema_to_match
     columns: {cluster: varchar, revision: integer, time_zone: varchar, log_job_id: varchar, machine_id: varchar,
-              gpu_index: integer, trace_minute: bigint, gpu_util_pct: double, gpu_memory_gib: double, power_w: double}
+              gpu_index: integer, trace_minute: bigint, gpu_util_pct: double, gpu_memory_gib: double, power_w: double,
+              source_partition: varchar}
   - {expect: table_row_count_to_equal, value: {sql: select count(*) from raw.slurm__nvidia_smi}}
 
 int_slurm__records:
@@ -23,7 +27,7 @@ int_slurm__records:
   - expect: column_values_to_be_in_set
     column: state_name
     value_set: [COMPLETED, CANCELLED, FAILED, TIMEOUT, DEADLINE, NODE_FAIL, BOOT_FAIL, OUT_OF_MEMORY, PREEMPTED,
-                PENDING, RUNNING, SUSPENDED, REQUEUED]
+                PENDING, RUNNING, SUSPENDED, REQUEUED, RESIZING, REVOKED]
 
 int_slurm__gpu_logs:
   # Such a log stays out of the marts.

@@ -5,7 +5,7 @@ stg_supercloud__slurm_log:
               array_job_id: varchar, array_task: bigint, node_features: varchar,
               time_limit_s: double, requested_mib_per_cpu: double, requested_mib_per_node: double,
               machine_ids: "varchar[]", allocated_resources: varchar, requested_resources: varchar,
-              submitted_at: timestamp, started_at: timestamp, ended_at: timestamp}
+              submitted_at: timestamp, eligible_at: timestamp, started_at: timestamp, ended_at: timestamp}
   - {expect: table_row_count_to_equal, value: {sql: select count(*) from raw.supercloud__slurm_log}}
   - name: job_ids_are_not_repeated
     problem: share their job id with another job

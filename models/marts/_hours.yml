@@ -113,3 +113,41 @@ models:
       - name: is_covered
         data_type: boolean
         description: Whether a loaded log covers this hour. If not, the row counts only the jobs that reach into it from a covered one.
+
+  - name: monthly_usage
+    description: One row for each cluster, month, account, user, virtual cluster and GPU model in which GPUs were held. It has the sources with dates.
+    data_tests:
+      - unique_key:
+          name: monthly_usage_has_its_grain
+          arguments: {columns: [source, cluster, month, account, user_id, virtual_cluster, gpu_model], may_be_null: [cluster, account, user_id, virtual_cluster, gpu_model]}
+    columns:
+      - name: source
+        data_type: varchar
+        description: '{{ doc("source") }}'
+      - name: cluster
+        data_type: varchar
+        description: '{{ doc("cluster") }}'
+      - name: month
+        data_type: date
+        description: The month's first day. Months are in UTC (Helios as printed).
+      - name: account
+        data_type: varchar
+        description: The account that is billed, where the log has accounts.
+      - name: user_id
+        data_type: varchar
+        description: The submitter.
+      - name: virtual_cluster
+        data_type: varchar
+        description: The virtual cluster or Slurm partition.
+      - name: gpu_model
+        data_type: varchar
+        description: The kind of GPU, where the log says. A span with two kinds is split between them.
+      - name: gpu_hours
+        data_type: double
+        description: GPU time held in the month.
+      - name: observed_gpu_hours
+        data_type: double
+        description: '{{ doc("observed_gpu_hours") }}'
+      - name: idle_gpu_hours
+        data_type: double
+        description: '{{ doc("idle_gpu_hours") }}'

@@ -81,6 +81,30 @@ models:
       - name: censored
         data_type: varchar
         description: '{{ doc("censored") }}'
+      - name: account
+        data_type: varchar
+        description: The account that it is billed to, where the log has accounts.
+      - name: qos
+        data_type: varchar
+        description: Slurm's quality of service.
+      - name: time_limit_s
+        data_type: double
+        description: The longest that it was allowed to run. NULL where there is no limit, or the log does not say.
+      - name: array_job_id
+        data_type: varchar
+        description: The id of the job array that it is a task of.
+      - name: eligible_at
+        data_type: timestamp
+        description: When holds, dependencies and a chosen start time first allowed it to run.
+      - name: eligible_wait_s
+        data_type: double
+        description: Seconds from then to `started_at`. This is the part of the wait that the cluster caused.
+      - name: gpu_sharing
+        data_type: varchar
+        description: mig, shard or mps if it held part of a GPU that way. A MIG slice counts as one GPU, and the others as none.
+      - name: source_partition
+        data_type: varchar
+        description: '{{ doc("source_partition") }}'
 
   - name: job_spans
     description: One row for each attempt of a job.
@@ -155,3 +179,6 @@ models:
       - name: is_inferred
         data_type: boolean
         description: Whether the span is worked out from telemetry, because the trace has no job log.
+      - name: source_partition
+        data_type: varchar
+        description: '{{ doc("source_partition") }}'

@@ -53,3 +53,6 @@ models:
       - name: gpu_indexes
         data_type: integer[]
         description: Which GPUs those were, numbered as published. NULL where the log does not say.
+      - name: source_partition
+        data_type: varchar
+        description: '{{ doc("source_partition") }}'

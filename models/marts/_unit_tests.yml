@@ -10,7 +10,7 @@ unit_tests:
               null::double as start_offset_s, null::double as end_offset_s,
               2::double as gpus, 1 as nodes, 1 as cpu_cores, null::double as stated_gpu_seconds, 'failed' as status,
               null::timestamp as submitted_at, 0::double as stated_wait_s, 1 as exit_code, 0 as exit_signal,
-              null::varchar as censored, false as is_inferred
+              null::varchar as censored, false as is_inferred, 'all' as source_partition
           from (values
               (1, '2020-01-01 05:00', '2020-01-01 06:00'),
               (2, '2020-01-01 01:00', '2020-01-01 01:01'),
@@ -35,7 +35,7 @@ unit_tests:
           select 's' as source, 'c' as cluster, 'j' as job_id, job_key::ubigint as job_key, 1 as span_number,
               'm' as machine_id, true as has_dates, started_at::timestamp as started_at, ended_at::timestamp as ended_at,
               2::double as gpus, [1] as gpu_indexes, '' as gpu_model, '' as priority, '' as job_type,
-              1 as cpu_cores, 1 as memory_gib
+              1 as cpu_cores, 1 as memory_gib, 'all' as source_partition
           from (values
               (1, '1970-01-01 00:45', '1970-01-01 02:15'),
               (2, '1970-01-01 03:00', '1970-01-01 04:00')

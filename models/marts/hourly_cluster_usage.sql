@@ -26,6 +26,7 @@ parts as (
     union all by name
     select
         * exclude (has_dates),
+        true as is_from_log,
         if(has_dates, {{ hour_start('trace_hour') }}, null) as hour_start
     from log_hours
 ),
@@ -43,10 +44,11 @@ hours as (
         sum(queued_gpu_hours) as queued_gpu_hours,
         sum(queued_job_hours) as queued_job_hours,
         sum(jobs_submitted) as jobs_submitted,
-        coalesce(max(source_partition), 'all') as source_partition,
+        -- Only a trace that is published by the hour has hours that belong to one of its parts.
+        bool_or(bool_or(is_from_log)) over (partition by source) is null as is_published_hourly,
+        if(is_published_hourly, coalesce(max(source_partition), 'all'), 'all') as part,
         count(sum(jobs_submitted)) over (partition by source, cluster) > 0 as has_arrivals,
-        -- A day or shard holds all that happened in its hours.
-        coalesce(bool_or(is_logged), max(source_partition) != 'all' and count(held_gpu_hours) > 0, false) as is_covered,
+        coalesce(bool_or(is_logged), is_published_hourly and count(held_gpu_hours) > 0) as is_covered,
         is_covered or count(coalesce(held_gpu_hours, queued_job_hours, jobs_submitted)) > 0 as is_known
     from parts
     group by source, cluster, trace_hour
@@ -64,7 +66,7 @@ select
     idle_gpu_hours,
     coalesce(queued_gpu_hours, if(is_known and has_arrivals, 0, null)) as queued_gpu_hours,
     coalesce(jobs_submitted, if(is_known and has_arrivals, 0, null))::bigint as jobs_submitted,
-    source_partition,
+    part as source_partition,
     coalesce(queued_job_hours, if(is_known and has_arrivals, 0, null)) as queued_job_hours,
     is_covered
 from hours

@@ -1,4 +1,4 @@
-{{ config(materialized='incremental', meta={'slice_by': 'hours'}) }}
+{{ config(materialized='incremental', meta={'slice_by': ['hours', 'jobs']}) }}
 
 with hours as (
     select * from {{ ref('int_pod_hours') }}

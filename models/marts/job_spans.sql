@@ -1,4 +1,4 @@
-{{ config(materialized='incremental', meta={'slice_by': 'source'}) }}
+{{ config(materialized='incremental', meta={'slice_by': 'jobs'}) }}
 
 with spans as (
     select
@@ -65,6 +65,7 @@ select
     exit_code,
     exit_signal,
     if(defect is null, censored, null) as censored,
-    coalesce(is_inferred, false) as is_inferred
+    coalesce(is_inferred, false) as is_inferred,
+    coalesce(source_partition, 'all') as source_partition
 from judged
 left join last_retries using (job_key)

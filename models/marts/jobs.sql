@@ -1,4 +1,4 @@
-{{ config(materialized='incremental', meta={'slice_by': 'source'}) }}
+{{ config(materialized='incremental', meta={'slice_by': 'jobs'}) }}
 
 with spans as (
     select
@@ -46,6 +46,14 @@ select
     spans.start_offset_s,
     spans.end_offset_s,
     jobs.workload_id,
-    {{ censoring('spans.is_cut_at_start', 'spans.is_cut_at_end') }} as censored
+    {{ censoring('spans.is_cut_at_start', 'spans.is_cut_at_end') }} as censored,
+    jobs.account,
+    jobs.qos,
+    jobs.time_limit_s,
+    jobs.array_job_id,
+    jobs.eligible_at,
+    {{ seconds_between('jobs.eligible_at', 'spans.started_at') }} as eligible_wait_s,
+    jobs.gpu_sharing,
+    coalesce(jobs.source_partition, 'all') as source_partition
 from {{ ref('int_jobs') }} as jobs
 left join spans using (job_key)

@@ -1,4 +1,4 @@
-{{ config(materialized='incremental', meta={'slice_by': 'source', 'only_with': ['placements']}) }}
+{{ config(materialized='incremental', meta={'slice_by': 'jobs', 'only_with': ['placements']}) }}
 
 with placements as not materialized (
     select * from {{ ref('int_placements') }}
@@ -60,6 +60,7 @@ select
     spans.source,
     spans.cluster,
     spans.job_id,
-    machines.*
+    machines.*,
+    spans.source_partition
 from machines
 inner join {{ this_slice('job_spans') }} as spans using (job_key, span_number)

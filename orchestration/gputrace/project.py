@@ -14,6 +14,10 @@ def project_root() -> Path:
     """`$GPUTRACE_PROJECT` (a user's edited copy), else the installed copy, else the checkout."""
     if chosen := os.environ.get("GPUTRACE_PROJECT"):
         return Path(chosen).resolve()
+    return shipped_root()
+
+
+def shipped_root() -> Path:
     installed = PACKAGE / "_project"
     return installed if installed.is_dir() else PACKAGE.parents[1]
 

@@ -17,7 +17,7 @@ BAD = {
     "damaged": ARCHIVE[:-8] + b"\0\0\0\0" + ARCHIVE[-4:],
     "end-of-archive": tar_bytes({"cluster_job_log": PHILLY_FILES["cluster_job_log"].ljust(2048)}, mode="w")[:2560],
     "holds no cluster_job_log": tar_bytes({"notes": "hello"}),
-    "compressed with xz": tar_bytes(PHILLY_FILES, mode="w:xz"),
+    "compressed with bzip2": tar_bytes(PHILLY_FILES, mode="w:bz2"),
     "workbook": zip_bytes({"[Content_Types].xml": ""}),
 }
 PACKERS = {

@@ -15,6 +15,13 @@ select
     null::varchar as model,
     null::varchar as priority,
     null::varchar as gpu_model,
-    null::varchar as workload_id
+    null::varchar as workload_id,
+    null::varchar as account,
+    null::varchar as qos,
+    null::double as time_limit_s,
+    null::varchar as array_job_id,
+    null::timestamp as eligible_at,
+    null::varchar as gpu_sharing,
+    null::varchar as source_partition  -- the slice, for a source that is built in ranges of jobs
 where false
 {{ union_sources('jobs') }}

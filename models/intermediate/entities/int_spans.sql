@@ -20,6 +20,7 @@ select
     null::integer as exit_code,
     null::integer as exit_signal,
     null::varchar as censored,  -- start, end or both, where the edge of the trace cuts the span
-    null::boolean as is_inferred  -- whether it is made from samples, because the trace has no job log
+    null::boolean as is_inferred,  -- whether it is made from samples, because the trace has no job log
+    null::varchar as source_partition  -- the slice, for a source that is built in ranges of jobs
 where false
 {{ union_sources('spans') }}

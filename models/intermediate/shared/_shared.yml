@@ -14,3 +14,6 @@ models:
 
   - name: int_job_summary
     description: One row for each cluster, with the statistics of its jobs.
+
+  - name: int_monthly_usage
+    description: The rows of monthly_usage, apart for each slice.

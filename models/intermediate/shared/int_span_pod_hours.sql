@@ -25,6 +25,7 @@ select
     max(pieces.job_type) as job_type,
     max(pieces.cpu_cores) as cpu_cores,
     max(pieces.memory_gib) as memory_gib,
+    max(pieces.source_partition) as source_partition,
     max(pod_memory.gpu_memory_gib) as gpu_memory_gib
 from pieces
 left join {{ ref('int_observed_hours') }} as telemetry

@@ -13,7 +13,7 @@ models:
     description: One row for each record that started.
 
   - name: int_slurm__placements
-    description: One row for each node of each span that has GPUs or a GPU log.
+    description: One row for each node of each span.
 
   - name: int_slurm__capacity
     description: One row for each cluster and hour of the days that a capacity file lists or an export covers.
@@ -26,3 +26,6 @@ models:
 
   - name: int_slurm__periods
     description: One row for each export, with the hours that it covers.
+
+  - name: int_slurm__gpu_models
+    description: One row for each GPU model of a span that has several.

@@ -1,7 +1,8 @@
-{{ config(materialized='table') }}
+{{ config(materialized='incremental', meta={'slice_by': 'jobs'}) }}
 
 with versions as (
     select
+        source_partition,
         cluster,
         log_job_id,
         machine_id,
@@ -16,19 +17,22 @@ with versions as (
 -- A log that was loaded again in another zone was corrected.
 logs as (
     select * from versions
-    qualify row_number() over (partition by cluster, log_job_id, machine_id order by revision desc) = 1
+    qualify row_number() over (
+        partition by source_partition, cluster, log_job_id, machine_id order by revision desc
+    ) = 1
 ),
 
 -- A file may be named by either id, and Slurm recycles both.
 names as (
     select
+        source_partition,
         cluster,
         job_key,
         machines,
         started_at,
         ended_at,
         unnest(list_distinct([job_id, shown_job_id])) as log_job_id
-    from {{ ref('int_slurm__records') }}
+    from {{ this_slice('int_slurm__records') }}
     where span_number is not null
 ),
 
@@ -42,6 +46,7 @@ spans as (
 
 select
     'slurm' as source,
+    logs.source_partition,
     logs.cluster,
     logs.log_job_id,
     logs.machine_id,
@@ -52,5 +57,5 @@ select
         and logs.last_minute >= {{ trace_minute('spans.started_at') }}
     ) as meets_the_job
 from logs
-left join spans using (cluster, log_job_id, machine_id)
+left join spans using (source_partition, cluster, log_job_id, machine_id)
 group by all

@@ -1,6 +1,9 @@
+{{ config(meta={'slice_by': 'jobs'}) }}
+
 -- A log that has grown is loaded again whole. Of the copies of a minute, the fullest counts.
 with copies as (
     select
+        logs.source_partition,
         logs.job_key,
         logs.machine_id,
         samples.gpu_index,
@@ -11,13 +14,15 @@ with copies as (
         avg(samples.gpu_memory_gib) as gpu_memory_gib,
         avg(samples.power_w) as power_w
     from {{ ref('stg_slurm__nvidia_smi') }} as samples
-    inner join {{ ref('int_slurm__gpu_logs') }} as logs using (cluster, log_job_id, machine_id, time_zone)
+    inner join {{ this_slice('int_slurm__gpu_logs') }} as logs
+        using (source_partition, cluster, log_job_id, machine_id, time_zone)
     where logs.job_key is not null
     group by all
 )
 
 select
     'slurm' as source,
+    source_partition,
     job_key,
     machine_id,
     gpu_index,

@@ -1,3 +1,5 @@
+{{ config(meta={'slice_by': 'jobs'}) }}
+
 select
     source,
     cluster,
@@ -8,6 +10,13 @@ select
     {{ slurm_status('state_name') }} as status,
     source_status,
     first_submitted_at as submitted_at,
-    gpu_model
-from {{ ref('int_slurm__records') }}
+    gpu_model,
+    account,
+    qos,
+    time_limit_s,
+    array_job_id,
+    first_eligible_at as eligible_at,
+    job_gpu_sharing as gpu_sharing,
+    source_partition
+from {{ this_slice('int_slurm__records') }}
 where is_last_record

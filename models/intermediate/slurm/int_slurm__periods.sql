@@ -1,13 +1,37 @@
 {{ config(materialized='table') }}
 
--- An export has the jobs that were alive in its period, so that period runs from about the first end to the last
--- submission. Outside it the export has some long jobs only.
-with exports as (
+with loads as (
+    select facts::json as facts from {{ source('audit', 'loads') }}
+    where source = 'slurm' and table_name = 'sacct'
+),
+
+noted as (
+    select
+        facts ->> 'cluster' as cluster,
+        unnest((facts -> 'periods')::bigint[][]) as hours
+    from loads
+),
+
+-- The reader notes each export's period, which runs from about its first end to its last submission. Outside it the
+-- export has some long jobs only. Format version 1 noted none, so there it is worked out from the rows.
+exports as (
     select
         cluster,
-        {{ trace_hour('least(coalesce(min(ended_at), min(submitted_at)), max(submitted_at))') }} as first_hour,
-        {{ trace_hour('greatest(min(ended_at), max(submitted_at))') }} as last_hour
-    from {{ ref('stg_slurm__sacct') }}
+        hours[1] as first_hour,
+        hours[2] as last_hour
+    from noted
+    union all
+    select
+        cluster,
+        {{ trace_hour('least(coalesce(min(end_utc), min(submit_utc)), max(submit_utc))') }} as first_hour,
+        {{ trace_hour('greatest(min(end_utc), max(submit_utc))') }} as last_hour
+    from {{ source('slurm', 'sacct') }}
+    where
+        not is_step
+        and revision in (
+            select (loads.facts ->> 'revision')::integer from loads
+            where not json_exists(loads.facts, '$.periods')
+        )
     group by cluster, revision, file_number
 )
 

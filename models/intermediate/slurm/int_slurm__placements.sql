@@ -1,3 +1,5 @@
+{{ config(meta={'slice_by': 'jobs'}) }}
+
 -- sacct lists nodes and totals, so each node gets an even share.
 select
     source,
@@ -8,6 +10,6 @@ select
     gpus / coalesce(len(machines), 1) as gpus,
     cpu_cores / coalesce(len(machines), 1) as cpu_cores,
     memory_gib / coalesce(len(machines), 1) as memory_gib,
-    job_key in (select logs.job_key from {{ ref('int_slurm__gpu_logs') }} as logs) as may_have_readings
-from {{ ref('int_slurm__records') }}
+    job_key in (select logs.job_key from {{ this_slice('int_slurm__gpu_logs') }} as logs) as may_have_readings
+from {{ this_slice('int_slurm__records') }}
 where span_number is not null

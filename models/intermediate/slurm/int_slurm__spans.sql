@@ -1,3 +1,5 @@
+{{ config(meta={'slice_by': 'jobs'}) }}
+
 select
     source,
     cluster,
@@ -10,7 +12,14 @@ select
     node_count as nodes,
     cpu_cores,
     submitted_at,
-    if(state_name = 'REQUEUED', 'requeued', {{ slurm_status('state_name') }}) as status,
-    if(status = 'unfinished', 'end', null) as censored
-from {{ ref('int_slurm__records') }}
+    case state_name
+        when 'REQUEUED' then 'requeued'
+        when 'RESIZING' then 'resized'
+        else {{ slurm_status('state_name') }}
+    end as status,
+    if(status = 'unfinished', 'end', null) as censored,
+    if(status = 'unfinished', null, exit_code) as exit_code,
+    if(status = 'unfinished', null, exit_signal) as exit_signal,
+    source_partition
+from {{ this_slice('int_slurm__records') }}
 where span_number is not null

@@ -8,6 +8,9 @@ select
     log.status,
     log.source_status,
     log.submitted_at,
+    log.eligible_at,
+    log.time_limit_s,
+    log.array_job_id,
     log.job_type,
     labels.model
 from {{ ref('int_supercloud__log') }} as log

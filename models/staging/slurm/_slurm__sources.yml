@@ -8,11 +8,13 @@ sources:
           - An export also has jobs that began before its period or ended after it, and no others from those days.
           - A job that was running at the time of the export counts up to then.
           - sacct has no GPU utilisation. Idle time is known only for jobs with an nvidia-smi log.
+          - An export cannot show what it lacks, such as earlier attempts when it was made without --duplicates.
           - A GPU log can end in the middle of a line, which is rejected.
     tables:
       - name: sacct
         identifier: slurm__sacct
         description: One row for each record or step of each export. Of a step only the ids are kept, and job names never are.
+        config: {meta: {sliced_by_row: true, defect_ceiling: 1000}}
         columns:
           - name: cluster
             data_type: varchar
@@ -116,7 +118,39 @@ sources:
             config: {meta: {optional: true}}
           - name: alloc_tres
             data_type: varchar
-            description: Resources allocated, such as cpu=8,gres/gpu=2.
+            description: Resources allocated, such as cpu=8,gres/gpu=2. Where it has no GPU, those of AllocGRES are added.
+          - name: alloc_gres
+            data_type: varchar
+            description: Generic resources allocated, such as gpu:2. Slurm had it before 20.11.
+            config: {meta: {optional: true}}
+          - name: qos
+            data_type: varchar
+            description: The quality of service, or its hash.
+            config: {meta: {optional: true}}
+          - name: exit_code
+            data_type: varchar
+            description: The script's exit status and signal, such as 0:9.
+            config: {meta: {optional: true}}
+          - name: eligible
+            data_type: timestamp
+            description: When it could first have started, as printed.
+            config: {meta: {optional: true}}
+          - name: eligible_utc
+            data_type: timestamp
+            description: In UTC. In a repeated hour, the earlier reading.
+            config: {meta: {derived: true}}
+          - name: timelimit
+            data_type: varchar
+            description: The time limit, as a duration or a word.
+            config: {meta: {optional: true}}
+          - name: timelimit_raw
+            data_type: varchar
+            description: The time limit, in minutes or as a word.
+            config: {meta: {optional: true, aliases: [timelimitr]}}
+          - name: time_limit_s
+            data_type: bigint
+            description: Either of those in seconds. NULL for a word.
+            config: {meta: {derived: true}}
 
       - name: capacity
         identifier: slurm__capacity
@@ -146,7 +180,7 @@ sources:
       - name: nvidia_smi
         identifier: slurm__nvidia_smi
         description: One row for each sample of each GPU in each log.
-        config: {meta: {on_request: true, defect_ceiling: 4000}}
+        config: {meta: {on_request: true, sliced_by_row: true, defect_ceiling: 4000}}
         columns:
           - name: cluster
             data_type: varchar

@@ -1,3 +1,5 @@
+{{ config(meta={'slice_by': 'jobs'}) }}
+
 select
     cluster,
     revision,
@@ -8,5 +10,6 @@ select
     {{ trace_minute('timestamp_utc') }} as trace_minute,
     utilization_gpu as gpu_util_pct,
     memory_used / 1024 as gpu_memory_gib,
-    power_draw as power_w
+    power_draw as power_w,
+    source_partition
 from {{ source('slurm', 'nvidia_smi') }}

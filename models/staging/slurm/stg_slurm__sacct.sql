@@ -1,3 +1,5 @@
+{{ config(meta={'slice_by': 'jobs'}) }}
+
 with records as (
     select
         *,
@@ -9,7 +11,10 @@ with records as (
         regexp_extract(tres, '(?:^|,)cpu=([^,]+)', 1) as cpus,
         regexp_extract(tres, '(?:^|,)mem=([^,]+)', 1) as memory,
         -- Slurm may print a start for a job that is still waiting, or was cancelled while it waited.
-        start_utc is not null and state_name != 'PENDING' and coalesce(len(nodes) > 0, true) as has_started
+        -- A federated job that ran on another cluster leaves a REVOKED record here.
+        start_utc is not null and state_name not in ('PENDING', 'REVOKED') and coalesce(len(nodes) > 0, true)
+            as has_started,
+        list_transform(typed_gpus, lambda amount: {{ tres_amount('amount') }}) as typed_counts  -- noqa: PRS, LT01
     from {{ source('slurm', 'sacct') }}
     where not is_step
 )
@@ -32,14 +37,28 @@ select
     coalesce(end_utc, if(state_name in ('RUNNING', 'SUSPENDED'), start_utc + to_seconds(elapsed_raw), null))
         as ended_at,
     elapsed_raw as elapsed_s,
-    round(coalesce(
-        {{ tres_amount('generic_gpus') }},
-        list_sum(list_transform(typed_gpus, lambda amount: {{ tres_amount('amount') }})),  -- noqa: PRS, LT01
-        0
-    )) as gpus,
+    round(coalesce({{ tres_amount('generic_gpus') }}, list_sum(typed_counts), 0)) as gpus,
     nullif(array_to_string(list_sort(gpu_types), '+'), '') as gpu_model,
     coalesce(try_cast({{ tres_amount('cpus') }} as integer), ncpus) as cpu_cores,
     {{ tres_amount('memory', bare_power=2) }} / pow(1024, 3) as memory_gib,
     nodes as machines,
-    coalesce(len(nodes), nnodes)::integer as node_count
+    coalesce(len(nodes), nnodes)::integer as node_count,
+    end_utc is not null as has_stated_end,
+    account,
+    qos,
+    time_limit_s::double as time_limit_s,
+    nullif(regexp_extract(job_id, '^(\d+)_', 1), '') as array_job_id,
+    eligible_utc as eligible_at,
+    try_cast(regexp_extract(exit_code, '^(\d+):', 1) as integer) as exit_code,
+    try_cast(regexp_extract(records.exit_code, '^\d+:(\d+)', 1) as integer) as exit_signal,
+    case
+        when regexp_matches(gpu_model, '\dg\.\d+gb') then 'mig'
+        when contains(tres, 'gres/shard') then 'shard'
+        when contains(tres, 'gres/mps') then 'mps'
+    end as gpu_sharing,
+    -- The count of each model, kept only where one model does not have all the GPUs.
+    if(len(gpu_types) > 1 or typed_counts[1] < gpus, list_zip(gpu_types, typed_counts), null)::struct(
+        gpu_model varchar, gpus double
+    )[] as gpus_by_model,
+    source_partition
 from records

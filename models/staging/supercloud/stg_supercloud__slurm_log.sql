@@ -24,6 +24,7 @@ select
     tres_alloc as allocated_resources,
     tres_req as requested_resources,
     {{ supercloud_time('time_submit') }} as submitted_at,
+    {{ supercloud_time('time_eligible') }} as eligible_at,
     {{ supercloud_time('time_start') }} as started_at,
     {{ supercloud_time('time_end') }} as ended_at
 from {{ source('supercloud', 'slurm_log') }}

@@ -11,7 +11,8 @@ from gputrace.errors import GputraceError
 from gputrace.files.checksums import find_damage
 from gputrace.home.catalog import Catalog, Partition
 from gputrace.home.layout import Home
-from gputrace.ingest.source import Request, Source, Task, flag_of
+from gputrace.home.removed import removed_names
+from gputrace.ingest.source import STDIN, Request, Source, Task, flag_of
 from gputrace.progress import say, size_text, warn
 
 LARGE_TRANSFER_BYTES = 500_000_000
@@ -83,7 +84,8 @@ def _damaged(home: Home, catalog: Catalog, source: Source) -> set[str]:
 
 def _reloads(home: Home, catalog: Catalog, source: Source, chosen: list[Partition], damaged: set[str]) -> list[Task]:
     groups: dict[str, list[Partition]] = {}
-    for partition in sorted(chosen, key=lambda partition: partition.loaded_at):
+    removed = removed_names(home, source.name)
+    for partition in sorted((p for p in chosen if p.origin != STDIN), key=lambda partition: partition.loaded_at):
         groups.setdefault(json.dumps([partition.origin, partition.options], sort_keys=True), []).append(partition)
     tasks: dict[str, Task] = {}
     for partitions in groups.values():
@@ -101,7 +103,7 @@ def _reloads(home: Home, catalog: Catalog, source: Source, chosen: list[Partitio
             held = catalog.partitions.get((source.name, task.name))
             if held and task.inputs < held.inputs:
                 warn(f"{source.name}: keeping the lake's copy of {task.name}, because {request.origin} has lost files.")
-            elif not held or held in partitions:
+            elif held in partitions or not (held or task.name in removed):
                 tasks[task.name] = replace(task, allowed_rejects_pct=held.rejected_pct if held else 0)
     return list(tasks.values())
 

@@ -85,6 +85,8 @@ class Build:
         """The partitions to load for what was asked."""
         self.check_not_mixed(synthetic=synthetic)
         source = get_source(source_name)
+        if not source.has_models:
+            raise UsageError(f"The project in GPUTRACE_PROJECT has no models for {source_name}. Copy them into it.")
         with self.recording_failure(), self._planning() as catalog:
             if size := source.transfer_before_plan(request, self.home):
                 plan.approve(self.home, source, [Task("download", "", request, 1, size, size)], confirm)

@@ -34,7 +34,10 @@ def build(
     origin: Annotated[
         str | None,
         typer.Option(
-            "--from", metavar="PATH_OR_URL", help="An archive, folder, file or URL.", show_default="the publisher"
+            "--from",
+            metavar="PATH_OR_URL",
+            help="An archive, folder, file or URL. For slurm, - is standard input.",
+            show_default="the publisher",
         ),
     ] = None,
     max_rejects: Annotated[

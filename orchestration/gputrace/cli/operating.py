@@ -16,7 +16,9 @@ from gputrace.cli.options import HomeOption, YesOption, confirmer, home_flag, lo
 from gputrace.defs.instance import Automation
 from gputrace.errors import UsageError
 from gputrace.home.budget import DEFAULT_MEMORY, Budget
+from gputrace.home.catalog import Partition
 from gputrace.home.layout import disk_use
+from gputrace.home.removed import removed_names, set_removed_names
 from gputrace.progress import say, size_text, warn
 from gputrace.reports.site import delete_site
 from gputrace.sources import get_source, source_names
@@ -51,14 +53,22 @@ def remove(
         list[str] | None,
         typer.Option(metavar="NAME", help="Only this partition, as `status` or audit.loads names it. Repeat for more."),
     ] = None,
+    cluster: Annotated[str | None, typer.Option(help="Only this one of your own clusters.")] = None,
+    export: Annotated[str | None, typer.Option(metavar="FILE_NAME", help="Only this export of that cluster.")] = None,
     yes: YesOption = False,
     home: HomeOption = None,
 ) -> None:
-    """Delete one source, or some of its partitions, from the lake and the warehouse."""
+    """Delete a source, a cluster, an export or some partitions from the lake and the warehouse."""
     name, wanted = source.lower(), set(partition or [])
-    what = f"{', '.join(sorted(wanted))} of {name}" if wanted else name
+    if (export is not None and cluster is None) or (cluster is not None and wanted):
+        raise UsageError("--export needs --cluster, and neither goes with --partition.")
+    what = " of ".join(filter(None, [export, cluster, ", ".join(sorted(wanted)), name]))
     with opened_build(locate(home), Settings()) as build:
         catalog = build.catalog()
+        if cluster is not None:
+            found = filter(None, map(Partition.in_folder, catalog.unlisted_folders(build.home)))
+            known = [*catalog.of(name), *(p for p in found if p.source == name)]
+            wanted = {p.name for p in get_source(name).partitions_of(known, cluster, export)}
         held = [p for p in catalog.of(name) if not wanted or p.name in wanted]
         unpublished = [f for f in catalog.unlisted_folders(build.home) if f.parent.parent.name == name]
         unpublished = [folder for folder in unpublished if not wanted or folder.parent.name in wanted]
@@ -67,6 +77,9 @@ def remove(
         if not held and not unpublished:
             get_source(name)
             raise UsageError(f"{build.home.root} holds no {name}. `gputrace status` lists what it holds.")
+        kept = [p for p in catalog.of(name) if p not in held]
+        for later in (p for p in kept if wanted.intersection(p.facts.get("extends", []))):
+            raise UsageError(f"{later.name} stores only what it adds to {what}. Give --partition for it too.")
         # A source whose package is no longer installed can be removed too.
         if name not in source_names() or not get_source(name).has_publisher:
             confirmer(yes)(f"The lake may be the only copy of your data. Delete {what}?")
@@ -75,6 +88,7 @@ def remove(
             confirmer(yes)(f"Delete {what} ({size_text(size)} in the lake)?")
         _delete(unpublished)
         if held:
+            set_removed_names(build.home, name, removed_names(build.home, name) | wanted if kept else [])
             build.drop(held)
             run_planned(build, {})
             delete_site(build.home)  # it shows that data too, and can be written again

@@ -18,6 +18,7 @@ from gputrace.warehouse.project import Project
 warnings.filterwarnings("ignore", ".*Virtual assets")  # a preview feature, so Dagster's version is pinned
 
 GX_CHECK = "great_expectations"
+LAYERS = ("raw", "staging", "intermediate", "marts", "detail", "audit", "meta")
 DRAFT, WAREHOUSE, REPORT, INBOX = map(dg.AssetKey, ("draft", "warehouse", "report", "inbox"))
 
 
@@ -127,9 +128,12 @@ def tags(node: Node) -> dict[str, str]:
 
 def group_name(graph: Graph, node: Node) -> str:
     """By source and layer. No group may feed an earlier one, or the UI cannot lay them out left to right."""
-    if not node.is_shipped or tags(node)["layer"] not in ("raw", "staging", "intermediate", "marts", "audit", "meta"):
+    if not node.is_shipped or tags(node)["layer"] not in LAYERS:
         return "project"
-    if node.schema in ("audit", "meta") or node.name.endswith(("_figures", "_coverage")):
+    if node.kind == "recorded":
+        return "loads"
+    reads_audit = any(parent.is_model and parent.schema == "audit" for parent in visible_parents(graph, node))
+    if node.schema == "audit" or reads_audit or node.name.endswith(("_figures", "_coverage")):
         return "audit"
     if node.owner is None:
         return "studies" if node.is_study else "marts"

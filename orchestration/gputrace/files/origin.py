@@ -1,6 +1,7 @@
 """The files inside a folder, a ZIP or tar archive, or a lone file, as streams. Nothing is unpacked to disk."""
 
 import io
+import lzma
 import os
 import re
 import tarfile
@@ -20,7 +21,8 @@ from gputrace.progress import size_text
 GZIP = b"\x1f\x8b"
 ARCHIVE_SUFFIXES = (".zip", ".tar", ".tar.gz", ".tgz")
 SYNTHETIC_MARK = "synthetic"  # the stem of a note that the generators put beside their files
-OTHER_FORMATS = {b"BZh9": "bzip2", b"\xfd7zXZ": "xz", b"\x28\xb5\x2f\xfd": "Zstandard", b"7z\xbc\xaf": "7-Zip"}
+XZ = b"\xfd7zXZ"
+OTHER_FORMATS = {b"BZh9": "bzip2", b"\x28\xb5\x2f\xfd": "Zstandard", b"7z\xbc\xaf": "7-Zip"}
 
 
 @dataclass(frozen=True)
@@ -42,20 +44,18 @@ class Member:
 
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:
-        """The member's bytes, gunzipped if they are gzip, with damage reported by name."""
-        from isal import igzip
-
+        """The member's bytes, unpacked if they are gzip or xz, with damage reported by name."""
         with reporting_damage(self.label), self.opener() as raw:
             stream: Any = raw if hasattr(raw, "peek") else io.BufferedReader(raw)  # type: ignore[type-var]
-            if stream.peek(2)[:2] == GZIP:
-                stream = io.BufferedReader(_Capped(igzip.open(stream), self.label, self.size))
+            if (plain := _decompressed(stream)) is not stream:
+                stream = io.BufferedReader(_Capped(plain, self.label, self.size))
             check_file_type(stream.peek(512)[:512], self.label)
             yield stream
 
 
 def stem_of(name: str) -> str:
     """A file's name in lower case, without folders or the extensions that people add."""
-    stem = PurePosixPath(name).name.lower().removesuffix(".gz")
+    stem = PurePosixPath(name).name.lower().removesuffix(".gz").removesuffix(".xz")
     return stem.rpartition(".")[0] if stem.endswith((".csv", ".tsv", ".txt", ".json", ".log")) else stem
 
 
@@ -146,7 +146,7 @@ def check_file_type(head: bytes, label: str) -> None:
         raise GputraceError(f"{label} is a web page (HTML or XML), not the data. Download the raw file instead.")
     for magic, name in OTHER_FORMATS.items():
         if head.startswith(magic):
-            raise GputraceError(f"{label} is compressed with {name}. Unpack it first; ZIP, tar and gzip are read.")
+            raise GputraceError(f"{label} is compressed with {name}. Unpack it first; ZIP, tar, gzip and xz are read.")
 
 
 @contextmanager
@@ -155,7 +155,15 @@ def reporting_damage(label: str) -> Iterator[None]:
 
     from isal import isal_zlib
 
-    damage: Any = (EOFError, tarfile.TarError, zipfile.BadZipFile, BadGzipFile, zlib.error, isal_zlib.error)
+    damage: Any = (
+        EOFError,
+        tarfile.TarError,
+        zipfile.BadZipFile,
+        BadGzipFile,
+        zlib.error,
+        isal_zlib.error,
+        lzma.LZMAError,
+    )
     try:
         yield
     except damage as error:
@@ -195,11 +203,16 @@ def _zip_members(path: Path, label: str) -> Iterator[Member]:
             yield Member(name, entry.file_size, partial(archive.open, entry), label)
 
 
-def _tar_members(path: Path, label: str) -> Iterator[Member]:
+def _decompressed(stream: Any) -> Any:
     from isal import igzip
 
+    head = stream.peek(len(XZ))
+    return igzip.open(stream) if head.startswith(GZIP) else lzma.open(stream) if head.startswith(XZ) else stream
+
+
+def _tar_members(path: Path, label: str) -> Iterator[Member]:
     with reporting_damage(label), path.open("rb") as file:
-        stream: Any = igzip.open(file) if file.peek(2)[:2] == GZIP else file
+        stream = _decompressed(file)
         # Only ever read forwards, so that seeking in the gzip stream is cheap.
         with tarfile.open(fileobj=stream, mode="r:") as archive:
             for entry in archive:

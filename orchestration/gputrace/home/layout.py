@@ -17,6 +17,7 @@ FORMAT_VERSION = 2
 # What gputrace writes into a home. The folder may hold other things too, such as the user's inbox and project.
 WRITTEN = (
     *("home.json", "catalog.json", "hashes.json", "last_build.json", "inbox.json", "automation.json"),
+    "removed.json",
     *("warehouse.duckdb", "lake", "pending", "listings", "logs", "dagster", "reports", "data_docs", ".work", ".dbt"),
 )
 

@@ -74,6 +74,11 @@ class RawTable:
         return bool(self.meta.get("in_parts") or self.meta.get("numbered"))  # the second is the older name
 
     @property
+    def has_slices(self) -> bool:
+        """Whether its view has the column `source_partition`."""
+        return self.is_in_parts or bool(self.meta.get("sliced_by_row"))
+
+    @property
     def relation(self) -> str:
         return f"raw.{self.source}__{self.name}"
 

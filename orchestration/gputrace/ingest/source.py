@@ -19,7 +19,7 @@ from gputrace.home.layout import Home
 from gputrace.ingest.paper import Paper
 from gputrace.ingest.recount import Counts, SpanRef
 from gputrace.ingest.schema import RawSchema, read_schema
-from gputrace.project import fingerprint, project_root
+from gputrace.project import fingerprint, project_root, shipped_root
 from gputrace.window import Window
 
 if TYPE_CHECKING:
@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from gputrace.findings.finding import Page
     from gputrace.ingest.writer import PartitionWriter
 
+STDIN = "-"
 # Format version 1 recorded a hash of a reader's code. These are the same readers, as they are recorded now.
 FORMAT_1_READERS = {
     "alibaba": "v1-fa760fec0db8937228f7",
@@ -107,6 +108,8 @@ class Source(ABC):
     # Models with the same `slice_by` are then built for the changed parts alone.
     partition_kind: str | None = None
     slice_by: str | None = None
+    row_weight = 1  # how much memory its models need for a raw row, where one of Alibaba's takes 1
+    reads_stdin = False  # whether it takes `--from -`
     telemetry_table: str | None = None  # the raw table that `recount` takes its readings from
     paper_settings: PaperSettings | None = None
     # Formats for `gputrace export`. Each writes files into a folder and returns their paths.
@@ -154,7 +157,20 @@ class Source(ABC):
 
     @property
     def schema(self) -> RawSchema:
-        return read_schema(self.project / "models" / "staging" / self.name / f"_{self.name}__sources.yml")
+        return read_schema(self._declared_in(self.project)) if self.has_models else self.shipped_schema
+
+    @property
+    def has_models(self) -> bool:
+        """A copy of an earlier release's project, in GPUTRACE_PROJECT, lacks the sources that came later."""
+        return self._declared_in(self.project).exists() or not self._declared_in(shipped_root()).exists()
+
+    @property
+    def shipped_schema(self) -> RawSchema:
+        """For a reader that needs columns which such a copy may not declare. Only the declared ones are stored."""
+        return read_schema(self._declared_in(shipped_root()))
+
+    def _declared_in(self, project: Path) -> Path:
+        return project / "models" / "staging" / self.name / f"_{self.name}__sources.yml"
 
     @property
     def reader(self) -> str:
@@ -178,7 +194,9 @@ class Source(ABC):
         paths = {o.name: _absolute(given[o.name]) for o in self.options if o.is_path and o.name in given}
         if origin is None and not self.has_publisher and not paths:
             raise UsageError(f"{self.name} has no publisher to download from. Give a file to --from.")
-        if origin is None or Request(origin).is_remote:
+        if origin == STDIN and not self.reads_stdin:
+            raise UsageError(f"{self.name} cannot be read from standard input. Give --from a path.")
+        if origin in (None, STDIN) or Request(origin).is_remote:
             return Request(origin, given | paths)
         if not origin or "://" in origin:
             raise UsageError(f"--from takes a path or an http(s) address, not {origin!r}.")
@@ -188,6 +206,20 @@ class Source(ABC):
         """`day-109` for `day-109.pod_hourly`; None for a partition that is no day or shard."""
         is_part = self.partition_kind is not None and partition_name.startswith(f"{self.partition_kind}-")
         return partition_name.partition(".")[0] if is_part else None
+
+    def slices_of(self, partitions: list[Partition]) -> dict[str, list[str] | None]:
+        """By name, the slices that each partition has rows in. None is for one that all slices read."""
+        return {p.name: [part] if (part := self.part_of(p.name)) else None for p in partitions}
+
+    def with_slices(self, table: str, scans: Mapping[str, str], partitions: list[Partition]) -> str:
+        """For a table that is `sliced_by_row`: SQL that adds `source_partition` to its rows. `scans` is by table."""
+        raise NotImplementedError
+
+    def partitions_of(self, held: list[Partition], cluster: str, export: str | None) -> list[Partition]:
+        """For `remove --cluster`."""
+        raise UsageError(
+            f"{self.name} is not loaded by the cluster, so it can only be removed whole or by --partition."
+        )
 
     def key_of(self, partition_name: str) -> str | None:
         """Dagster's partition key: `109` for `day-109.pod_hourly`, `2026-03-01` for `day-2026-03-01`."""

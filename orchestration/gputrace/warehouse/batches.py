@@ -18,9 +18,12 @@ MEMORY_FOR_A_ROW = 120  # bytes; the default --memory then takes three real Alib
 
 def rows_by_slice(catalog: Catalog) -> Counter[Slice]:
     rows: Counter[Slice] = Counter()
-    for partition in catalog.partitions.values():
-        for part in {ALL, get_source(partition.source).part_of(partition.name) or ALL}:
-            rows[partition.source, part] += sum(counts.stored for counts in partition.tables.values())
+    for source in map(get_source, catalog.sources):
+        slices = source.slices_of(held := catalog.of(source.name))
+        for partition in held:
+            weight = source.row_weight * sum(counts.stored for counts in partition.tables.values())
+            parts = set(slices[partition.name] or []) - {ALL}
+            rows.update({(source.name, ALL): weight} | {(source.name, part): weight // len(parts) for part in parts})
     return rows
 
 

@@ -51,7 +51,7 @@ class Draft:
         self.studied = [source for source in catalog.sources if with_studies or source in kept]
         self.wanted = planner.wanted_fingerprints(self.graph, catalog, project.suites, self.studied)
         self.changes = planner.changes(self.built, self.wanted)
-        self.removed = {source for source, _ in self.built.get(RAW_CHECKS, {})} - set(catalog.sources)
+        self.removed = self.built.get(RAW_CHECKS, {}).keys() - catalog.partitions.keys()
         self.results: dict[str, list[CheckResult]] = {}  # of this build, by step
         self.standing: dict[str, list[CheckResult]] = {}  # of earlier builds, where they still hold
 
@@ -128,7 +128,7 @@ class Draft:
             return change.recreate or len(change.stale) == len(self.wanted[node.id]) - 1
         if node.config.get("full_refresh") is False or node.config.get("materialized") == "snapshot":
             return False
-        # A user's incremental model would otherwise keep the rows of a removed source.
+        # A user's incremental model would otherwise keep the rows that were removed.
         return change.recreate or bool(self.removed and change.stale)
 
     def _check_lake(self, connection: Connection, loads: Change) -> None:

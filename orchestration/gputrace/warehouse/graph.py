@@ -39,7 +39,7 @@ class Node:
     selector: str  # how dbt's --select names it
     sql: str
     file: str  # as messages name it; the user's own files are under project/
-    slice_by: str | None  # `source`, or the `slice_by` of the sources whose days or shards it is built from
+    slice_by: tuple[str, ...]  # `source`, or the `slice_by` of each kind of source that it is built part by part for
     is_sliced: bool  # whether it is a table whose slices are replaced one by one
     tested: str | None = None  # a test's table
 
@@ -140,7 +140,7 @@ def _node(entry: dict[str, Any], parents: list[str], sources: set[str], code: st
         selector=f"fqn:{path},resource_type:{entry['resource_type']}",
         sql=entry.get("raw_code", ""),
         file=os.path.normpath(f"{'dbt_project' if is_shipped else 'project'}/{entry['original_file_path']}"),
-        slice_by=slice_by,
+        slice_by=(slice_by,) if isinstance(slice_by, str) else tuple(slice_by or ()),
         is_sliced=bool(slice_by) and _materialized(entry) == "incremental",
     )
 
@@ -155,7 +155,7 @@ def _attached(test: Node, entry: dict[str, Any], graph: Graph) -> Node:
     table = (chosen or [node for node in read if node.is_model] or read)[-1]
     if not test.is_shipped:
         return replace(test, tested=table.id)
-    slice_by = (test.slice_by or BY_SOURCE) if "slice_by" in test.meta else table.slice_by
+    slice_by = (test.slice_by or (BY_SOURCE,)) if "slice_by" in test.meta else table.slice_by
     return replace(test, tested=table.id, slice_by=slice_by, owner=test.owner or table.owner)
 
 

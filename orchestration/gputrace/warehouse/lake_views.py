@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 import duckdb
 
+from gputrace.checks.results import ALL
 from gputrace.files.checksums import Damage
 from gputrace.home.catalog import Catalog, Partition
 from gputrace.ingest.schema import RawTable
@@ -12,21 +13,32 @@ from gputrace.sql import HOME_FOLDER, literal
 
 # A file is lake/<source>/<day or shard>[.<rest>]/<fingerprint>/<table>.parquet.
 PART_OF_FILE = "split_part(split_part(filename, '/', -3), '.', 1)"
-CHOSEN_PARTS = "getvariable('gputrace_partition')"
+FINGERPRINT_OF_FILE = "split_part(filename, '/', -2)"
+CHOSEN_PARTS = "string_split(getvariable('gputrace_partition'), ',')"
+Slices = dict[str, list[str] | None]  # by partition
 
 
 def create_raw_views(
     connection: duckdb.DuckDBPyConnection, catalog: Catalog, sources: Iterable[str], damage: list[Damage]
 ) -> None:
     connection.execute("drop schema if exists raw cascade; create schema raw")
-    for source in sources:
-        for table in get_source(source).schema.tables.values():
-            partitions = [partition for partition in catalog.of(source) if table.name in partition.tables]
-            damaged = [item.partition for item in damage if item.partition in partitions]
-            whole = [partition for partition in partitions if partition not in damaged]
-            selects = [_empty(table, "false"), *(_refusal(table, partition) for partition in damaged)]
-            selects += [_scan(table, whole)] if whole else []
-            connection.execute(f"create view {table.relation} as {' union all by name '.join(selects)}")
+    damaged = [item.partition for item in damage]
+    for source in map(get_source, sources):
+        held = catalog.of(source.name)
+        slices, tables = source.slices_of(held), source.schema.tables
+        scans = {name: _rows(table, held, damaged, slices) for name, table in tables.items()}
+        for name, table in tables.items():
+            rows = scans[name]
+            if table.meta.get("sliced_by_row"):
+                rows = f"select * from ({source.with_slices(name, scans, held)}) where {_is_chosen('source_partition')}"
+            connection.execute(f"create view {table.relation} as {rows}")
+
+
+def _rows(table: RawTable, held: list[Partition], damaged: list[Partition], slices: Slices) -> str:
+    partitions = [partition for partition in held if table.name in partition.tables]
+    whole = [partition for partition in partitions if partition not in damaged]
+    selects = [_empty(table, "false"), *(_refusal(table, p, slices[p.name]) for p in partitions if p in damaged)]
+    return " union all by name ".join(selects + ([_scan(table, whole, slices)] if whole else []))
 
 
 def _empty(table: RawTable, condition: str) -> str:
@@ -34,23 +46,33 @@ def _empty(table: RawTable, condition: str) -> str:
     return f"select {table.typed_nulls}{', null::varchar as source_partition' * table.is_in_parts} where {condition}"
 
 
-def _refusal(table: RawTable, partition: Partition) -> str:
+def _refusal(table: RawTable, partition: Partition, parts: list[str] | None) -> str:
     """Stands in for a damaged file. Queries of other sources still bind, and one that reaches it fails."""
     error = f"error({literal(f'{partition.folder} is damaged. `gputrace status` says what to do.')})"
-    part = get_source(partition.source).part_of(partition.name)
-    return _empty(table, f"if({_is_chosen(literal(part))}, {error}, false)" if table.is_in_parts else error)
+    if parts is None or not table.has_slices:
+        return _empty(table, error)
+    return _empty(table, f"if({CHOSEN_PARTS} is null or list_has_any({CHOSEN_PARTS}, {_list(parts)}), {error}, false)")
 
 
-def _scan(table: RawTable, partitions: list[Partition]) -> str:
+def _scan(table: RawTable, partitions: list[Partition], slices: Slices) -> str:
     paths = ", ".join(f"{HOME_FOLDER} || {literal('/' + p.file(table.name).as_posix())}" for p in partitions)
     # Comparing every file's footer is only needed when they may differ.
     by_name = len({partition.reader for partition in partitions}) > 1
     scan = f"read_parquet([{paths}], hive_partitioning = false, union_by_name = {by_name})"
-    if not table.is_in_parts:
+    # While some slices are being built, DuckDB skips the other slices' files by their names.
+    if table.is_in_parts:
+        return f"select *, {PART_OF_FILE} as source_partition from {scan} where {_is_chosen(PART_OF_FILE)}"
+    if not table.has_slices or any(slices[partition.name] in (None, [ALL]) for partition in partitions):
         return f"select * from {scan}"
-    # While some days or shards are being built, DuckDB skips the other files by their names.
-    return f"select *, {PART_OF_FILE} as source_partition from {scan} where {_is_chosen(PART_OF_FILE)}"
+    of_each = ", ".join(literal(",".join(slices[partition.name] or [])) for partition in partitions)
+    place = f"list_position({_list(partition.fingerprint for partition in partitions)}, {FINGERPRINT_OF_FILE})"
+    is_needed = f"list_has_any({CHOSEN_PARTS}, string_split([{of_each}][{place}], ','))"
+    return f"select * from {scan} where {CHOSEN_PARTS} is null or {is_needed}"
 
 
 def _is_chosen(part: str) -> str:
-    return f"{CHOSEN_PARTS} is null or list_contains(string_split({CHOSEN_PARTS}, ','), {part})"
+    return f"{CHOSEN_PARTS} is null or list_contains({CHOSEN_PARTS}, {part})"
+
+
+def _list(texts: Iterable[str]) -> str:
+    return f"[{', '.join(map(literal, texts))}]::varchar[]"

@@ -1,6 +1,7 @@
 """Decides which slices of which models and checks are out of date.
 
-A slice is one source's rows in a table, or one day's or shard's. Its fingerprint covers the lake partitions and the
+A slice is one source's rows in a table, or one part's: a day, a shard or a range of job ids.
+Its fingerprint covers the lake partitions and the
 code upstream of it for that source. A model that is not sliced, such as a user's own, has the one slice `WHOLE`.
 The warehouse keeps the fingerprints that it was built with in `meta.slices`.
 """
@@ -138,11 +139,12 @@ def partitions_read(graph: Graph, catalog: Catalog, changed: dict[str, Change]) 
             read.update(
                 (*table, part) for source, part in change.stale for table in tables if source in (ALL, table[0])
             )
+    slices = {source: get_source(source).slices_of(catalog.of(source)) for source in catalog.sources}
     any_part = {(source, table) for source, table, _ in read}
 
     def is_read(partition: Partition, table: str) -> bool:
-        if part := get_source(partition.source).part_of(partition.name):
-            return bool({(partition.source, table, ALL), (partition.source, table, part)} & read)
+        if (parts := slices[partition.source][partition.name]) is not None:
+            return any((partition.source, table, part) in read for part in (ALL, *parts))
         return (partition.source, table) in any_part
 
     rechecked = changed.get(RAW_CHECKS, Change()).stale
@@ -169,20 +171,21 @@ class _Lineage:
         self.is_studied = is_studied
         self.graph, self.source, self.partitions, self.versions = graph, get_source(source), partitions, versions
         self.own_models = {node.name for node in graph.values() if node.owner == source}
+        self.parts = self.source.slices_of(partitions)
+        self.marks = {partition.name: f"{partition.name}/{partition.fingerprint}" for partition in partitions}
         self.upstream = cache(self._upstream)
 
     def slices(self, node: Node) -> dict[Slice, str]:
         code, tables = self.upstream(node.id)
         if not self.upstream(node.tested or node.id)[1]:
             return {}
-        is_by_part = (
-            node.slice_by and node.slice_by == self.source.slice_by and (node.is_sliced or node.kind != "table")
-        )
+        is_by_part = self.source.slice_by in node.slice_by and (node.is_sliced or node.kind != "table")
         groups: dict[str | None, list[str]] = {}
         for partition in self.partitions:
             if ANY_TABLE in tables or tables & partition.tables.keys():
-                group = self.source.part_of(partition.name) if is_by_part else ALL
-                groups.setdefault(group, []).append(f"{partition.name}/{partition.fingerprint}")
+                parts = self.parts[partition.name] if is_by_part else [ALL]
+                for group in [None] if parts is None else parts:
+                    groups.setdefault(group, []).append(self.marks[partition.name])
         shared = groups.pop(None, [])
         return {(self.source.name, str(name)): fingerprint(code, shared, own) for name, own in groups.items()}
 

@@ -1,3 +1,5 @@
+{{ config(meta={'slice_by': 'jobs'}) }}
+
 with records as (
     select
         cluster,
@@ -6,10 +8,8 @@ with records as (
         start_s,
         if(start_s is null, null, end_s) as end_s,
         alloc_tres,
-        lag(state_word) over same_id in ('REQUEUED', 'PREEMPTED', 'NODE_FAIL')
-        and lag(user_name) over same_id = user_name as is_restart
+        is_restart
     from {{ ref('int_slurm__raw_records') }}
-    window same_id as (partition by cluster, job_id_raw order by submit_utc)
 ),
 
 resources as (

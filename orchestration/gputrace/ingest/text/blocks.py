@@ -3,7 +3,7 @@
 import codecs
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 from itertools import chain
 from typing import IO
@@ -11,6 +11,7 @@ from typing import IO
 from gputrace.errors import GputraceError
 from gputrace.files.limits import MAX_LINE_BYTES
 
+Lines = tuple[int, int, bytes]  # the first line's number, the count of lines, and whole lines ending in LF
 BLOCK_BYTES = 8 << 20
 QUOTED_LINES = 20  # a quoted field may hold this many lines
 
@@ -26,8 +27,8 @@ def utf8_blocks(stream: IO[bytes], label: str) -> Iterator[bytes]:
         raise GputraceError(f"{label} is neither UTF-8 nor UTF-16 text. Save it as UTF-8.") from error
 
 
-def line_blocks(stream: IO[bytes], label: str) -> Iterator[tuple[int, int, bytes]]:
-    """(first line's number, count of lines, whole lines ending in LF) for the whole stream."""
+def line_blocks(stream: IO[bytes], label: str, on_open_end: Callable[[int], object] = int) -> Iterator[Lines]:
+    """The whole stream. `on_open_end` is given the number of a last line that has no line end."""
     line, rest = 1, b""
     for block in utf8_blocks(stream, label):
         data = rest + block if rest else block
@@ -43,6 +44,8 @@ def line_blocks(stream: IO[bytes], label: str) -> Iterator[tuple[int, int, bytes
             count = _count_lines(data, cut)
             yield line, count, data[:cut]
             line += count
+    if rest.strip() and not rest.endswith((b"\r", b"\n")):
+        on_open_end(line + rest.count(b"\n"))
     if rest := rest.rstrip(b"\r\n"):
         yield line, rest.count(b"\n") + 1, rest + b"\n"
 

@@ -3,7 +3,7 @@
 import csv
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from gputrace.errors import GputraceError
@@ -59,15 +59,34 @@ def find_header(block: bytes, columns: Sequence[Column], label: str) -> tuple[He
     )
 
 
-def header_or_order(block: bytes, names: Sequence[str], columns: Sequence[Column], label: str) -> tuple[Header, bytes]:
-    """For a file with no header, whose fields are `names` in that order. If it does have a header, that counts."""
-    lines = [decode(line) for line in block.split(b"\n", SEARCHED_LINES)[:SEARCHED_LINES]]
-    if not block.strip() or any(len(_as_header(line, tuple(columns), 0).places) > 2 for line in lines):
-        return find_header(block, columns, label)
-    separator = max(SEPARATORS, key=lambda mark: sum(line.count(mark) >= len(names) - 1 for line in lines))
+def best_header(block: bytes, columns: Sequence[Column], label: str) -> tuple[Header, bytes]:
+    """The first line that names the most columns, for a reader that judges for itself which are missing."""
+    header = max((_as_header(line, tuple(columns), n) for n, line in enumerate(_first_lines(block), 1)), key=_places)
+    _check_no_repeats(header, label)
+    return header, block.split(b"\n", header.lines)[-1]
+
+
+def has_header(block: bytes, columns: Sequence[Column]) -> bool:
+    return any(_places(_as_header(line, tuple(columns), 0)) > 2 for line in _first_lines(block))
+
+
+def header_of_order(block: bytes, names: Sequence[str], columns: Sequence[Column], label: str) -> tuple[Header, bytes]:
+    """For a file with no header, whose fields are `names` in that order."""
+    lines = _first_lines(block)
+    separator = max(reversed(SEPARATORS), key=lambda mark: sum(line.count(mark) >= len(names) - 1 for line in lines))
     if not any(line.count(separator) >= len(names) - 1 for line in lines):
         raise GputraceError(f"{label} has no line with the {len(names)} fields {', '.join(names)}. Check the file.")
-    return _as_header(separator.join(names), tuple(columns), 0), block
+    header = _as_header(separator.join(names), tuple(columns), 0)
+    _check_no_repeats(header, label)
+    return replace(header, separator=separator), block
+
+
+def _first_lines(block: bytes) -> list[str]:
+    return [decode(line) for line in block.split(b"\n", SEARCHED_LINES)[:SEARCHED_LINES]]
+
+
+def _places(header: Header) -> int:
+    return len(header.places)
 
 
 @lru_cache(maxsize=64)  # thousands of small files share a header
@@ -81,7 +100,7 @@ def _as_header(line: str, columns: tuple[Column, ...], number: int) -> Header:
             names = ()
         places = {wanted[name_key(name)]: place for place, name in enumerate(names) if name_key(name) in wanted}
         candidates.append(Header(separator, names, places, number))
-    return max(candidates, key=lambda header: len(header.places))
+    return max(candidates, key=_places)
 
 
 def _missing(header: Header, columns: Sequence[Column]) -> list[str]:

@@ -16,23 +16,32 @@ _GAP = re.compile(r"[\s,]*")
 _STRING = re.compile(r'"(?:[^"\\]|\\.)*"')
 
 
-def json_records(stream: IO[bytes], label: str) -> Iterator[tuple[int, Any, str]]:
-    """(line, value, text) of each element."""
+def json_records(stream: IO[bytes], label: str, key: str | None = None) -> Iterator[tuple[int, Any, str]]:
+    """(line, value, text) of each element. With a `key`, the file is objects that each have such an array."""
     decoder = codecs.getincrementaldecoder("utf-8")(errors="replace")
     blocks = (decoder.decode(block) for block in utf8_blocks(stream, label))
     text = next(blocks, "")
     if not text.strip():
         raise GputraceError(f"{label} is empty. Download it again.")
-    if not text.lstrip().startswith("["):
-        raise GputraceError(
-            f"{label} is not a JSON array: it starts with {text.lstrip()[:20]!r}. Is it the right file?"
-        )
-    counted, at, line = 0, text.index("[") + 1, 1
+    opening = re.compile(rf'"{key}"\s*:\s*\[' if key else r"\A\s*\[")
+    if not (found := opening.search(text)):
+        problem = f"has no list called {key}" if key else "is not a JSON array"
+        raise GputraceError(f"{label} {problem}: it starts with {text.lstrip()[:20]!r}. Is it the right file?")
+    counted, at, line = 0, found.end(), 1
     parser = json.JSONDecoder()
     _check_depth(text[at:], label)
     while True:
         at = _GAP.match(text, at).end()  # type: ignore[union-attr]
         line, counted = line + text.count("\n", counted, at), at
+        if text.startswith("]", at) and key:
+            if not (found := opening.search(text, at)):
+                text, at, counted = text[at:] + next(blocks, ""), 0, 0
+            if found := found or opening.search(text):
+                at = found.end()
+                continue
+            if not text.rstrip().endswith("}") or any(block.strip() for block in blocks):
+                raise GputraceError(f"{label}, line {line}: the JSON is cut short or damaged after its {key}.")
+            return
         if text.startswith("]", at):
             if text[at + 1 :].strip() or any(block.strip() for block in blocks):
                 raise GputraceError(f"{label}, line {line}: more text follows the JSON array. Give one log at a time.")

@@ -6,9 +6,9 @@ slower and names each bad row. Both ways give the same values.
 
 import csv
 import itertools
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property, reduce
-from typing import IO, TypeVar
+from typing import IO, TypeVar, cast
 
 import numpy as np
 import pyarrow as pa
@@ -18,8 +18,8 @@ import pyarrow.csv
 from gputrace.files.origin import Member
 from gputrace.ingest.rows import Reject, Rows
 from gputrace.ingest.schema import Column
-from gputrace.ingest.text.blocks import QUOTED_LINES, decode, line_blocks
-from gputrace.ingest.text.header import Header, find_header, header_or_order, name_key
+from gputrace.ingest.text.blocks import QUOTED_LINES, Lines, decode, line_blocks
+from gputrace.ingest.text.header import Header, find_header, has_header, header_of_order, name_key
 from gputrace.ingest.text.values import NULL_WORDS, Converter, is_plain, null_where
 from gputrace.parallel import ordered_map
 
@@ -53,14 +53,14 @@ class Block:
 class TextTable:
     """Reads the header when made. Subclasses change how a block is split into fields."""
 
-    def __init__(self, stream: IO[bytes], label: str, columns: Sequence[Column]) -> None:
+    def __init__(self, stream: IO[bytes] | Iterable[Lines], label: str, columns: Sequence[Column]) -> None:
         self.label = label
-        self._blocks = line_blocks(stream, label)
-        _, count, data = next(self._blocks, (1, 0, b""))
+        self._blocks = line_blocks(cast(IO[bytes], stream), label) if hasattr(stream, "read") else iter(stream)
+        first_line, count, data = next(self._blocks, (1, 0, b""))
         self.columns = columns
         self.header, rest = self.find_header(data, columns)
         self.converter = Converter(label, self.header.separator)
-        self._first = Block(self.header.lines + 1, count - self.header.lines, rest)
+        self._first = Block(first_line + self.header.lines, count - self.header.lines, rest)
 
     def find_header(self, data: bytes, columns: Sequence[Column]) -> tuple[Header, bytes]:
         return find_header(data, columns, self.label)
@@ -209,7 +209,9 @@ class HeaderlessTable(TextTable):
     """Its fields come in the order of the declared columns."""
 
     def find_header(self, data: bytes, columns: Sequence[Column]) -> tuple[Header, bytes]:
-        return header_or_order(data, [column.name for column in columns], columns, self.label)
+        if not data.strip() or has_header(data, columns):  # people add one, to open the file in a spreadsheet
+            return find_header(data, columns, self.label)
+        return header_of_order(data, [column.name for column in columns], columns, self.label)
 
 
 def table_rows(

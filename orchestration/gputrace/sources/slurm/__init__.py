@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from pathlib import Path
 from random import Random
 from typing import TYPE_CHECKING
@@ -11,7 +12,9 @@ from gputrace.home.catalog import Partition
 from gputrace.home.layout import Home
 from gputrace.ingest.recount import Counts, SpanRef
 from gputrace.ingest.source import Option, Request, Source, Task
-from gputrace.sources.slurm.planning import Planner
+from gputrace.sources.slurm import id_groups
+from gputrace.sources.slurm.held import named_partitions
+from gputrace.sources.slurm.planning import plan_tasks
 
 if TYPE_CHECKING:
     from gputrace.ingest.writer import PartitionWriter
@@ -23,18 +26,31 @@ class Slurm(Source):
     licence = "the site's own data"
     citation = "the site's Slurm accounting"
     options = (
-        Option("cluster", "The cluster's name."),
+        Option("cluster", "The cluster's name. An export with a Cluster column needs none."),
+        Option("columns", "The columns of an export with no header, such as JobIDRaw,User,... or xdmod."),
         Option("timezone", "The zone that the files' times are in, such as Europe/Oslo. The default is UTC."),
         Option("capacity", "A CSV file with the columns date and gpus.", is_path=True),
         Option("gpu_logs", "A folder of nvidia-smi logs named <job id>-<node>.csv.", is_path=True),
-        Option("hash_users", "Store user names only as salted hashes.", bool),
+        Option("hash_users", "Store user, account and QOS names only as salted hashes.", bool),
     )
     telemetry_table = "nvidia_smi"
     style = Style("#CC79A7", (1, 1.2), "^")
     has_publisher = False
+    reads_stdin = True
+    slice_by = "jobs"
+    row_weight = 20
 
     def plan(self, request: Request, home: Home, held: list[Partition]) -> list[Task]:
-        return Planner(request, home, held).tasks()
+        return plan_tasks(request, home, held)
+
+    def slices_of(self, partitions: list[Partition]) -> dict[str, list[str] | None]:
+        return id_groups.slices_of(partitions)
+
+    def with_slices(self, table: str, scans: Mapping[str, str], partitions: list[Partition]) -> str:
+        return id_groups.with_slices(table, scans, partitions)
+
+    def partitions_of(self, held: list[Partition], cluster: str, export: str | None) -> list[Partition]:
+        return named_partitions(held, cluster, export)
 
     def read(self, task: Task, home: Home, writer: PartitionWriter) -> None:
         from gputrace.sources.slurm.read import read_partition

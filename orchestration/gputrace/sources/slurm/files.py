@@ -1,33 +1,87 @@
 """Telling exports and GPU logs from other files, without the readers' large imports."""
 
 import re
+from collections.abc import Iterator
 from pathlib import Path
 
 from gputrace.errors import GputraceError
 from gputrace.files import origin
 
-_LOG_NAME = re.compile(r"(\d+(?:[_+]\d+)?)-(.+?)\.(?:csv|tsv|txt|log)(?:\.gz)?", re.IGNORECASE)
+_LOG_NAME = re.compile(r"(\d+(?:[_+]\d+)?)-(.+?)\.(?:csv|tsv|txt|log)(?:\.gz|\.xz)?", re.IGNORECASE)
+XDMOD_COLUMNS = (
+    "JobID,JobIDRaw,Cluster,Partition,QOS,Account,Group,GID,User,UID,Submit,Eligible,Start,End,Elapsed,ExitCode,"
+    "State,NNodes,NCPUS,ReqCPUS,ReqMem,ReqTRES,AllocTRES,Timelimit,NodeList,JobName"
+)
+HEAD_BYTES = 16_384
+_RECORD = re.compile(rb"^[^\n]*\|(\d{4}-\d\d-\d\dT\d\d:\d\d|\d{10}\|)", re.MULTILINE)
 
 
-def looks_like_export(member: origin.Member) -> bool:
+def column_names(typed: str | None) -> list[str]:
+    """The value of --columns as a list. A width, as in User%20, is left out."""
+    text = XDMOD_COLUMNS if (typed or "").strip().lower() == "xdmod" else typed or ""
+    return [name.partition("%")[0].strip() for name in re.split("[,|]", text) if name.strip()]
+
+
+def why_no_export(member: origin.Member, has_columns: bool = False) -> str | None:
+    """None for what looks like an export."""
     with member.open() as stream:
-        return names_sacct_columns(stream.read(8192))
+        head = stream.read(HEAD_BYTES).replace(b"\0", b"")
+    if names_sacct_columns(head) or is_json(head):
+        return None
+    if _RECORD.search(head):
+        return None if has_columns else "it has no header, so it needs --columns"
+    if not head.strip():
+        return "it is empty"
+    return "it holds an error from sacct" if b"sacct: " in head else "it is no sacct export"
 
 
 def names_sacct_columns(head: bytes) -> bool:
-    """Whether one of a file's first lines is sacct's header, in UTF-8 or UTF-16."""
-    lines = (set(re.findall(rb"[a-z]+", line)) for line in head.replace(b"\0", b"").lower().splitlines())
+    """Whether one of these lines is sacct's header."""
+    lines = (set(re.findall(rb"[a-z]+", re.sub(rb"job[ _]id", b"jobid", line))) for line in head.lower().splitlines())
     return any(words & {b"jobid", b"jobidraw"} and len(words & {b"submit", b"start", b"state"}) > 1 for words in lines)
 
 
-def exports_in(folder: Path) -> list[Path]:
-    def is_export(file: Path) -> bool:
-        try:
-            return looks_like_export(origin.file_member(file))
-        except GputraceError:  # a web page or a damaged file, which the reader explains if it was meant as an export
-            return "sacct" in file.name.lower()
+def is_json(head: bytes) -> bool:
+    return bool(re.match(rb'[^\w{]*\{\s*"(meta|jobs|errors|warnings)"', head.replace(b"\0", b"")))
 
-    return [file for file in origin.walk(folder) if is_export(file)]
+
+def exports_in(folder: Path, has_columns: bool, others: list[Path]) -> tuple[list[Path], list[str]]:
+    """A folder's exports and archives of exports, and a note on each file that is neither, nor among `others`."""
+
+    def reason(file: Path) -> str | None:
+        try:
+            if origin.kind_of(file) == "file":
+                return why_no_export(origin.file_member(file), has_columns)
+            has_export = any(not why_no_export(member, has_columns) for member in origin.members(file))
+            return None if has_export else "it holds no sacct export"
+        except GputraceError as error:  # a web page or a damaged file, which the reader explains if it is an export
+            return None if "sacct" in file.name.lower() else str(error).rstrip(".")
+
+    listed = [file for file in origin.walk(folder) if not any(map(file.is_relative_to, others))]
+    reasons = {file: reason(file) for file in listed if origin.stem_of(file.name) != origin.SYNTHETIC_MARK}
+    notes = [f"{file.relative_to(folder)} ({why})" for file, why in reasons.items() if why]
+    return [file for file, why in reasons.items() if not why], notes
+
+
+def export_members(path: Path, label: str, has_columns: bool, notes: list[str]) -> Iterator[origin.Member]:
+    """The file itself, or the exports in an archive. A note on each other member is added to `notes`."""
+    if origin.kind_of(path) == "file":
+        yield origin.file_member(path, label)
+        return
+    found = False
+    for member in origin.members(path, label):
+        if not (why := why_no_export(member, has_columns)):
+            found = True
+            yield member
+        elif member.stem != origin.SYNTHETIC_MARK:
+            notes.append(f"{member.label} ({why})")
+    if not found:
+        raise GputraceError(f"{label} holds no sacct export. {passed_over(notes)}")
+
+
+def passed_over(notes: list[str]) -> str:
+    more = f"; and {len(notes) - 20:,} more" if len(notes) > 20 else ""
+    return f"Passed over: {'; '.join(notes[:20])}{more}." if notes else ""
 
 
 def job_and_node(log: Path) -> tuple[str, str] | None:

@@ -6,22 +6,26 @@ by another reading of the same bytes. Where inputs overlap, the models choose, a
 
 import re
 import zoneinfo
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from gputrace.errors import GputraceError, UsageError
 from gputrace.files import origin
+from gputrace.files.checksums import find_damage
 from gputrace.files.hashes import content_hashes
 from gputrace.home.catalog import Partition
 from gputrace.home.layout import Home
-from gputrace.ingest.source import Request, Task
+from gputrace.ingest.source import STDIN, Request, Task
 from gputrace.progress import count_text, say, warn
 from gputrace.project import fingerprint
 from gputrace.sources.slurm import files
+from gputrace.sources.slurm.exports import Export, existing, find_exports, stated_clusters
+from gputrace.sources.slurm.held import CAPACITY, GPU_LOGS, SACCT, name_given_to, newest, of_cluster, zone_of
+from gputrace.sources.slurm.id_groups import group_of
 from gputrace.sources.slurm.salt import ensure_salt
+from gputrace.sources.slurm.versions import Base, base_of
 
-SACCT, CAPACITY, GPU_LOGS = "sacct", "capacity", "nvidia_smi"  # the raw tables; a partition holds one
 LOGS_IN_A_PARTITION = 2000
 
 
@@ -31,18 +35,34 @@ class Payload:
     inputs: list[Any]  # paths, or one remote file
     facts: dict[str, Any]
     warnings: list[str] = field(default_factory=list)
+    base: Base = field(default_factory=Base)
 
 
-def zone_of(partition: Partition) -> str:
-    return partition.options.get("timezone", "UTC")
-
-
-def newest(partitions: list[Partition]) -> Partition | None:
-    return max(partitions, key=lambda partition: partition.facts["revision"], default=None)
-
-
-def of_cluster(partitions: list[Partition], cluster: str, table: str) -> list[Partition]:
-    return [p for p in partitions if p.options["cluster"] == cluster and table in p.tables]
+def plan_tasks(request: Request, home: Home, held: list[Partition]) -> list[Task]:
+    refreshed = [partition for partition in held if partition.name in (request.only or ())]
+    has_exports = any(SACCT in p.tables for p in refreshed) if refreshed else request.origin is not None
+    exports = find_exports(request, home) if has_exports else []
+    # A refresh goes by the Cluster column if the load that it repeats did.
+    if (latest := newest(refreshed)) and "clusters" not in latest.facts:
+        return Planner(request, home, held).tasks(exports)
+    if not refreshed and ("cluster" in request.options or not has_exports or request.is_remote):
+        return Planner(request, home, held).tasks(exports)
+    by_cluster: dict[str, list[Export]] = {}
+    for export in exports:
+        stated = stated_clusters(export, request, held)
+        names = [name_given_to(cluster, held) for cluster in stated]
+        for cluster, name in zip(stated, names, strict=True):
+            own = replace(export, clusters=stated, cluster=cluster)
+            by_cluster.setdefault(name if names.count(name) == 1 else cluster, []).append(own)
+    if len(by_cluster) != 1 and {"capacity", "gpu_logs"} & request.options.keys():
+        raise UsageError("--capacity and --gpu-logs are for one cluster. Load them afterwards, with --cluster.")
+    tasks = []
+    for name, own_exports in by_cluster.items():
+        # Each cluster is refreshed by its own partitions. A new one in the file is taken along.
+        if not refreshed or name == request.options["cluster"] or not of_cluster(held, name, SACCT):
+            named = replace(request, options=request.options | {"cluster": name})
+            tasks += Planner(named, home, held).tasks(own_exports)
+    return tasks
 
 
 class Planner:
@@ -54,18 +74,19 @@ class Planner:
         self.zone = _zone_name(request.options.get("timezone", "UTC"))
         self.revision = max((partition.facts["revision"] for partition in held), default=0)
         self.refreshed = [partition for partition in held if partition.name in (request.only or ())]
+        self.by_name = {partition.name: partition for partition in held}
         self.is_hashed = self._settle_hashing()
 
-    def tasks(self) -> list[Task]:
-        paths = {SACCT: self.request.origin}
-        paths |= {CAPACITY: self.request.options.get("capacity"), GPU_LOGS: self.request.options.get("gpu_logs")}
+    def tasks(self, exports: list[Export]) -> list[Task]:
+        paths = {CAPACITY: self.request.options.get("capacity"), GPU_LOGS: self.request.options.get("gpu_logs")}
         if self.refreshed:
             # Each partition remembers its own file or folder as its origin.
             paths = {table: self.request.origin for partition in self.refreshed for table in partition.tables}
         elif self.request.origin is None:
             self._follow_the_exports()
-        planners = {SACCT: self._exports, CAPACITY: self._capacity, GPU_LOGS: self._gpu_logs}
-        return [task for table, path in paths.items() if path for task in planners[table](path)]
+        planners = {CAPACITY: self._capacity, GPU_LOGS: self._gpu_logs}
+        others = (planner(path) for table, planner in planners.items() if (path := paths.get(table)))
+        return self._exports(exports) + [task for tasks in others for task in tasks]
 
     def _settle_hashing(self) -> bool:
         """Once a cluster's names are hashed, they always are."""
@@ -89,42 +110,54 @@ class Planner:
             self.zone = zone_of(latest)
             say(f"slurm: times are read in {self.zone}, as in the latest export of {self.cluster}.")
 
-    def _exports(self, place: str) -> list[Task]:
-        found: dict[str, Any]
-        if Request(place).is_remote:
-            from gputrace.files.remote import probe
-
-            if self.is_hashed:
-                raise UsageError("A download would put clear names in the home. Save the export and give its path.")
-            remote = probe(place)
-            found = {fingerprint(remote.url, remote.size, remote.version): remote}
-        else:
-            path = _existing(place, "--from")
-            paths = files.exports_in(path) if path.is_dir() else [path]
-            if not paths:
-                raise GputraceError(f"{path} holds no file with sacct's header line. Give an export to --from.")
-            found = dict(zip(content_hashes(paths, self.home), paths, strict=True))
+    def _exports(self, exports: list[Export]) -> list[Task]:
+        if not exports:
+            return []
+        if self.is_hashed and self.request.is_remote:
+            raise UsageError("A download would put clear names in the home. Save the export and give its path.")
         used = {partition.facts["salt"] for partition in self.held if partition.facts.get("salt")}
-        facts = {"salt": ensure_salt(self.home, used)} if self.is_hashed else {}
+        salt = {"salt": ensure_salt(self.home, used)} if self.is_hashed else {}
         # Leaving out the flag must not move an export that is already loaded to UTC.
-        names = {self._name(SACCT, digest) for digest in found}
+        names = {self._name(SACCT, export.digest): export for export in exports}
         if "timezone" not in self.request.options and (same := newest([p for p in self.held if p.name in names])):
             self.zone = zone_of(same)
-        tasks = []
-        for digest, file in found.items():
-            name = self._name(SACCT, digest)
-            others = {zone_of(export) for export in self._held(SACCT) if export.name != name} - {self.zone}
+        tasks, held = [], self._held(SACCT)
+        in_other_zones = [partition for partition in held if zone_of(partition) != self.zone]
+        for name, export in names.items():
             warnings = [
                 f"This export is read in {self.zone}, and another of {self.cluster} in {zone}. "
                 "If one is wrong, load it again with the right --timezone."
-                for zone in sorted(others)
+                for zone in sorted({zone_of(partition) for partition in in_other_zones if partition.name != name})
             ]
-            if self._may_load(name, SACCT):
-                tasks.append(self._task(name, place, Payload(SACCT, [file], facts, warnings)))
+            facts: dict[str, Any] = salt | {"path": export.stored_path, "digest": export.digest}
+            facts |= {"clusters": export.clusters, "stated_cluster": export.cluster} if export.cluster else {}
+            if self._may_load(name, SACCT, is_certain=bool(export.cluster)):
+                payload = Payload(SACCT, [export.file], facts, warnings, self._base(name, export, held))
+                tasks.append(self._task(name, str(self.request.origin), payload))
         return tasks
 
+    def _base(self, name: str, export: Export, held: list[Partition]) -> Base:
+        """A partition that is read again keeps to the versions that it built on."""
+        if same := self.by_name.get(name):
+            earlier = [self.by_name[older] for older in same.facts.get("extends", []) if older in self.by_name]
+            return Base(tuple(self._usable(earlier)))
+        versions = [partition for partition in held if partition.facts.get("path") == export.stored_path]
+        if not versions or self.request.is_remote:
+            return Base()
+        columns = self.request.options.get("columns")
+        alike = [partition for partition in versions if partition.options.get("columns") == columns]
+        return base_of(export.file, export.stored_path, self._usable(alike))
+
+    def _usable(self, partitions: list[Partition]) -> list[Partition]:
+        """Those whose rows a new partition may leave out."""
+        from gputrace.sources.slurm import SOURCE
+
+        alike = [p for p in partitions if zone_of(p) == self.zone and SOURCE.has_current_reader(p)]
+        damaged = [damage.partition for damage in find_damage(self.home, alike)]
+        return [partition for partition in alike if partition not in damaged]
+
     def _capacity(self, place: str) -> list[Task]:
-        path = _existing(place, "--capacity")
+        path = existing(place, "--capacity")
         if path.is_dir():
             raise UsageError(f"{path} is a folder. --capacity takes a CSV file with the columns date and gpus.")
         name = self._name(CAPACITY, content_hashes([path], self.home))
@@ -136,7 +169,7 @@ class Planner:
 
     def _gpu_logs(self, place: str) -> list[Task]:
         """A partition is a batch of files. Those that are new or have grown make a further one."""
-        path = _existing(place, "--gpu-logs")
+        path = existing(place, "--gpu-logs")
         listed = origin.walk(path) if path.is_dir() else [path]
         logs = [file for file in listed if files.job_and_node(file)]
         if not logs:
@@ -148,8 +181,13 @@ class Planner:
         present = {fingerprint(files.job_and_node(log), digest)[:14]: log for log, digest in digests}
 
         def batch(marks: list[str]) -> Task:
-            payload = Payload(GPU_LOGS, [present[mark] for mark in marks], {"logs": marks})
-            return self._task(self._name(GPU_LOGS, marks), place, payload)
+            name, held = self._name(GPU_LOGS, marks), self._held(GPU_LOGS)
+            same = self.by_name.get(name)
+            earlier = [p for p in held if p.name in same.facts.get("extends", [])] if same else held
+            logs = [present[mark] for mark in marks]
+            groups = {group_of(int(re.split(r"\D", log.name)[0][:15])) for log in logs}
+            base = Base(tuple(self._usable([p for p in earlier if groups.intersection(p.facts.get("groups", []))])))
+            return self._task(name, place, Payload(GPU_LOGS, logs, {"logs": marks}, base=base))
 
         tasks, covered = [], set()
         for partition in sorted(self._held(GPU_LOGS), key=lambda partition: partition.facts["revision"]):
@@ -165,11 +203,13 @@ class Planner:
         batches = (batch(new[at : at + LOGS_IN_A_PARTITION]) for at in range(0, len(new), LOGS_IN_A_PARTITION))
         return tasks + [task for task in batches if self._may_load(task.name, GPU_LOGS)]
 
-    def _may_load(self, name: str, table: str) -> bool:
+    def _may_load(self, name: str, table: str, *, is_certain: bool = False) -> bool:
         """A refresh takes new content only where it is clear whose it is: people reuse one file name."""
-        if not self.refreshed or any(partition.name == name for partition in self.held):
+        if not self.refreshed or name in self.by_name:
             return not self.refreshed or name in (self.request.only or ())
         sharing = [p for p in self.held if p.origin == self.refreshed[0].origin and table in p.tables]
+        if is_certain:  # the export names its cluster
+            return newest(of_cluster(sharing, self.cluster, table) or self.refreshed) in self.refreshed
         if len({partition.options["cluster"] for partition in sharing}) > 1:
             warn(
                 f"slurm: {self.request.origin} has served several clusters, so it is not read for {self.cluster}. "
@@ -180,20 +220,24 @@ class Planner:
 
     def _task(self, name: str, place: str, payload: Payload, *, renew: bool = False) -> Task:
         options = {"cluster": self.cluster} | ({} if payload.table == CAPACITY else {"timezone": self.zone})
-        same = next((partition for partition in self.held if partition.name == name), None)
-        if same and not renew and zone_of(same) == options.get("timezone", "UTC"):
-            revision = same.facts["revision"]
+        if payload.table == SACCT and (columns := self.request.options.get("columns")):
+            options["columns"] = columns
+        same = self.by_name.get(name)
+        is_as_held = same and not renew and zone_of(same) == options.get("timezone", "UTC")
+        if same and is_as_held and same.options.get("columns") == options.get("columns"):
+            revision, content = same.facts["revision"], same.content
         else:
             revision = self.revision = self.revision + 1
-        facts = {**payload.facts, "revision": revision}
-        content = fingerprint(name, options, revision, facts.get("salt"))
+            earlier = [partition.fingerprint for partition in payload.base.partitions]
+            content = fingerprint(name, options, revision, payload.facts.get("salt"), *earlier)
+        facts = {**payload.facts, "revision": revision, "cluster": self.cluster}
         request = Request(place, options | ({"hash_users": True} if self.is_hashed else {}))
         if request.is_remote:
             size = transfer = payload.inputs[0].size or 0
         else:
             size, transfer = sum(path.stat().st_size for path in payload.inputs), 0
-            facts |= {"synthetic": True} if files.is_marked_synthetic(Path(place)) else {}
-        payload = Payload(payload.table, payload.inputs, facts, payload.warnings)
+            facts |= {"synthetic": True} if place != STDIN and files.is_marked_synthetic(Path(place)) else {}
+        payload = replace(payload, facts=facts)
         return Task(name, content, request, len(payload.inputs), transfer, size, payload=payload)
 
     def _name(self, table: str, content: object) -> str:
@@ -219,12 +263,3 @@ def _zone_name(typed: str) -> str:
             if name.lower() == typed.strip().lower():
                 return name
         raise UsageError(f"--timezone takes a zone's name such as Europe/Oslo or UTC, not {typed!r}.") from None
-
-
-def _existing(place: str, flag: str) -> Path:
-    if not Path(place).exists():
-        raise GputraceError(f"{place} does not exist. Check the path given to {flag}.")
-    path = origin.existing(place)
-    if path.is_file() and not path.stat().st_size:
-        raise GputraceError(f"{path} is empty. Write it again.")
-    return path

@@ -2,41 +2,41 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
+import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from gputrace.errors import GputraceError
 from gputrace.files import origin
+from gputrace.files.hashes import sha256_of
 from gputrace.home.layout import Home
 from gputrace.ingest.rows import Rows
 from gputrace.ingest.source import Task
 from gputrace.ingest.text.table import TextTable
+from gputrace.ingest.text.values import Converter
 from gputrace.ingest.writer import PartitionWriter
 from gputrace.progress import count_text
-from gputrace.sources.slurm.files import job_and_node, looks_like_export
-from gputrace.sources.slurm.planning import CAPACITY, GPU_LOGS, SACCT
+from gputrace.sources.slurm import files
+from gputrace.sources.slurm.held import CAPACITY, GPU_LOGS, SACCT
 from gputrace.sources.slurm.read_clock import Clock
+from gputrace.sources.slurm.read_export import ExportFile
 from gputrace.sources.slurm.read_gpu_log import gpu_log_rows
-from gputrace.sources.slurm.read_sacct import ExportReader
+from gputrace.sources.slurm.read_known import KnownRows, leave_out
+from gputrace.sources.slurm.read_notes import ExportNotes, GroupNotes
+from gputrace.sources.slurm.read_sacct import typed_records
 from gputrace.sources.slurm.salt import load_salt
+
+PLACE_COLUMNS = ("cluster", "revision", "time_zone", "file_number", "line")  # they say where a row is from
 
 
 def read_partition(task: Task, home: Home, writer: PartitionWriter) -> None:
-    table, options = task.payload.table, task.request.options
+    reader = _Reader(task, home, writer)
+    table, clock = task.payload.table, reader.clock
     writer.facts |= task.payload.facts
     writer.warnings += task.payload.warnings
-    clock = Clock(options.get("timezone", "UTC"))
-    batches: Iterator[Rows]
-    if table == SACCT:
-        reader = ExportReader(writer, clock, load_salt(home) if options.get("hash_users") else None)
-        batches = _export_rows(reader, _exports(task.payload.inputs[0], home))
-    elif table == CAPACITY:
-        batches = _capacity(task.payload.inputs[0], writer)
-    else:
-        batches = _gpu_logs(task.payload.inputs, clock, writer)
-    for rows in batches:
-        rows.set("cluster", options["cluster"])
+    for rows in {SACCT: reader.exports, CAPACITY: reader.capacity, GPU_LOGS: reader.gpu_logs}[table]():
+        rows.set("cluster", task.request.options["cluster"])
         rows.set("revision", writer.facts["revision"])
         rows.set("time_zone", clock.zone.key)
         writer.add(table, rows)
@@ -47,71 +47,131 @@ def read_partition(task: Task, home: Home, writer: PartitionWriter) -> None:
         )
 
 
-def _export_rows(reader: ExportReader, exports: Iterator[origin.Member]) -> Iterator[Rows]:
-    for number, export in enumerate(exports, 1):
-        for rows in reader.rows(export):
-            rows.set("file_number", number)
-            yield rows
+class _Reader:
+    def __init__(self, task: Task, home: Home, writer: PartitionWriter) -> None:
+        self.payload, self.options, self.home, self.writer = task.payload, task.request.options, home, writer
+        self.clock = Clock(self.options.get("timezone", "UTC"))
+        self.groups = GroupNotes()
 
+    def exports(self) -> Iterator[Rows]:
+        given = self.payload.inputs[0]
+        if isinstance(given, Path):
+            yield from self._exports_at(given, given.name, self.payload.facts["digest"])
+            return
+        from gputrace.files.download import download
 
-def _exports(given: Any, home: Home) -> Iterator[origin.Member]:
-    if isinstance(given, Path):
-        yield from _exports_at(given, given.name)
-        return
-    from gputrace.files.download import download
+        path = download(given, self.home)
+        try:
+            yield from self._exports_at(path, given.name, sha256_of(path))
+        finally:
+            path.unlink()  # it may hold job names, which are not kept
 
-    path = download(given, home)
-    try:
-        yield from _exports_at(path, given.name)
-    finally:
-        path.unlink()  # it may hold job names, which are not kept
+    def capacity(self) -> Iterator[Rows]:
+        path, writer = self.payload.inputs[0], self.writer
+        writer.count_file(CAPACITY)
+        writer.note_input(path.name, sha256_of(path))
+        with origin.file_member(path, path.name).open() as stream:
+            for rows in TextTable(stream, path.name, writer.tables[CAPACITY].file_columns).read(lambda rows: rows):
+                rows.reject(pc.less(rows.table["gpus"], 0), "gpus is negative")
+                yield rows
+        if not writer.counts[CAPACITY].read:
+            raise GputraceError(f"{path.name} has a header and no rows. Add a line such as 2026-01-01,64.")
 
-
-def _exports_at(path: Path, label: str) -> Iterator[origin.Member]:
-    if origin.kind_of(path) == "file":
-        yield origin.file_member(path, label)
-        return
-    found = False
-    for member in origin.members(path, label):
-        if looks_like_export(member):
-            found = True
-            yield member
-    if not found:
-        raise GputraceError(f"{label} holds no file with sacct's header line. Give an export to --from.")
-
-
-def _capacity(path: Path, writer: PartitionWriter) -> Iterator[Rows]:
-    writer.count_file(CAPACITY)
-    with origin.file_member(path, path.name).open() as stream:
-        for rows in TextTable(stream, path.name, writer.tables[CAPACITY].file_columns).read(lambda rows: rows):
-            rows.reject(pc.less(rows.table["gpus"], 0), "gpus is negative")
-            yield rows
-    if not writer.counts[CAPACITY].read:
-        raise GputraceError(f"{path.name} has a header and no rows. Add a line such as 2026-01-01,64.")
-
-
-def _gpu_logs(paths: list[Path], clock: Clock, writer: PartitionWriter) -> Iterator[Rows]:
-    empty = []
-    for path in paths:
-        writer.count_file(GPU_LOGS)
-        before = writer.counts[GPU_LOGS].read
-        job_id, node = job_and_node(path) or ("", "")
-        if not _has_no_table(path):
-            for rows in gpu_log_rows(origin.file_member(path), writer.tables[GPU_LOGS].file_columns, clock):
+    def gpu_logs(self) -> Iterator[Rows]:
+        writer, empty = self.writer, []
+        names = {path: files.job_and_node(path) or ("", "") for path in self.payload.inputs}
+        job_ids = pa.chunked_array([[job_id for job_id, _ in names.values()]])
+        known = self._known(GPU_LOGS, job_ids.to_pylist())
+        for path, (job_id, node) in names.items():
+            writer.count_file(GPU_LOGS)
+            readings = 0
+            for rows in gpu_log_rows(origin.file_member(path), writer.tables[GPU_LOGS].file_columns, self.clock):
+                readings += len(rows.table)
                 rows.set("job_id", job_id)
                 rows.set("node", node)
+                if known and len(rows.table):
+                    leave_out(rows, _in_known_minutes(rows.table, known.mask(rows.table)))
                 yield rows
-        if writer.counts[GPU_LOGS].read == before:
-            empty.append(path.name)
-    if empty:
-        writer.warnings.append(f"No readings in {count_text(len(empty), 'GPU log')}, such as {empty[0]}.")
+            empty += [] if readings else [path.name]
+        if empty:
+            writer.warnings.append(f"No readings in {count_text(len(empty), 'GPU log')}: {', '.join(empty[:20])}.")
+        self.groups.add(job_ids, job_ids)
+        writer.facts["named_array_groups"] = sorted({array for array, _ in self.groups.arrays})
+        writer.facts |= {"groups": sorted(self.groups.groups), "extends": sorted(known.used) if known else []}
+
+    def _exports_at(self, path: Path, label: str, sha256: str) -> Iterator[Rows]:
+        writer, base, names = self.writer, self.payload.base, files.column_names(self.options.get("columns"))
+        writer.note_input(label, sha256)
+        known = None if base.lines else self._known(SACCT)
+        periods, others = list[list[int]](), list[str]()
+        for number, member in enumerate(files.export_members(path, label, bool(names), others), 1):
+            export, notes = ExportFile(member, names, base.lines), ExportNotes()
+            for rows in self._records(export, notes):
+                rows.set("file_number", number)
+                if known and len(rows.table):
+                    leave_out(rows, known.mask(rows.table))
+                if len(rows.table):
+                    self.groups.add(rows.table["job_id_raw"], rows.table["job_id"])
+                yield rows
+            periods += filter(None, [notes.period()])
+            # Only then can a later version be known to be this one with more lines.
+            if export.lines and not (member.container or export.open_line) and _is_plain(path):
+                writer.facts |= {"lines": export.lines, "bytes": path.stat().st_size}
+        if base.lines:
+            hours = [hour for period in [*base.partitions[0].facts["periods"], *periods] for hour in period]
+            periods = [[min(hours), max(hours)]] if hours else []
+        writer.warnings += [files.passed_over(others)] if others else []
+        extends = (
+            [partition.name for partition in base.partitions] if base.lines else sorted(known.used if known else [])
+        )
+        writer.facts |= {"periods": periods, "extends": extends}
+        writer.facts |= {"groups": sorted(self.groups.groups), "array_groups": sorted(map(list, self.groups.arrays))}
+
+    def _records(self, export: ExportFile, notes: ExportNotes) -> Iterator[Rows]:
+        writer, facts = self.writer, self.payload.facts
+        salt = load_salt(self.home) if self.options.get("hash_users") else None
+        # Where the file is split by cluster, the first cluster's partition accounts for the lines that name none.
+        is_first = "clusters" not in facts or facts["stated_cluster"] == facts["clusters"][0]
+
+        def finish(rows: Rows, present: set[str], converter: Converter) -> Rows:
+            notes.has_raw_ids &= "job_id_raw" in present
+            if "clusters" in facts:
+                _keep_cluster(rows, facts["stated_cluster"], is_first)
+            return typed_records(rows, present, converter, export.columns, self.clock, salt)
+
+        writer.count_file(SACCT)
+        for rows in export.rows(finish, writer.threads):
+            notes.add(rows)
+            yield rows
+        writer.warnings += notes.warnings(export, is_hashed=salt is not None)
+        writer.facts |= {"stated_cluster": min(notes.clusters)} if notes.clusters else {}
+        if is_first:
+            messages = export.messages.as_rows(export.label)
+            messages.rejects = [r._replace(raw_text=None) if salt else r for r in messages.rejects]
+            yield messages
+
+    def _known(self, table: str, job_ids: list[str] | None = None) -> KnownRows | None:
+        held = {partition.name: self.home.root / partition.file(table) for partition in self.payload.base.partitions}
+        schema = pa.schema(field for field in self.writer.tables[table].arrow_schema if field.name not in PLACE_COLUMNS)
+        return KnownRows(held, schema, job_ids) if held else None
 
 
-def _has_no_table(path: Path) -> bool:
-    """A job that ends at once leaves nothing or part of a header, and one without a GPU leaves an error message."""
-    if path.stat().st_size > 1000:
-        return False
-    with origin.file_member(path).open() as stream:
-        text = stream.read(1001).replace(b"\0", b"").strip().lower()
-    is_one_line = len(text.splitlines()) <= 1 and not text[:1].isdigit()
-    return is_one_line or text.startswith((b"no devices", b"nvidia-smi has failed", b"failed to initialize"))
+def _keep_cluster(rows: Rows, cluster: str, is_first: bool) -> None:
+    rows.reject(pc.is_null(rows.table["stated_cluster"]), "Cluster has no value")
+    rows.table = rows.table.filter(pc.equal(rows.table["stated_cluster"], cluster))
+    rows.rejects = rows.rejects if is_first else []
+    rows.read = len(rows.table) + len(rows.rejects)
+
+
+def _in_known_minutes(samples: pa.Table, is_known: np.ndarray) -> np.ndarray:
+    """The models take each minute from its fullest copy, so a minute with any new sample is stored whole.
+
+    The first and last minute of a block may go on in the next one, and are always stored.
+    """
+    minutes = samples["timestamp_utc"].to_numpy().astype("datetime64[m]")
+    return ~np.isin(minutes, [*minutes[~is_known], minutes[0], minutes[-1]])
+
+
+def _is_plain(path: Path) -> bool:
+    with path.open("rb") as file:
+        return not file.read(len(origin.XZ)).startswith((origin.GZIP, origin.XZ))

@@ -2,33 +2,39 @@
 
 import itertools
 import re
-from collections.abc import Iterator, Sequence
-from typing import IO
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 
 from gputrace.errors import GputraceError
+from gputrace.ingest.rows import Rows
 from gputrace.ingest.schema import Column
-from gputrace.ingest.text.blocks import decode
-from gputrace.ingest.text.header import Header, find_header, name_key
+from gputrace.ingest.text.blocks import Lines, decode
+from gputrace.ingest.text.header import Header, best_header, header_of_order, name_key
 from gputrace.ingest.text.table import Block, TextTable
+from gputrace.ingest.text.values import Converter
+from gputrace.sources.slurm.files import names_sacct_columns
 from gputrace.sources.slurm.read_fields import as_text
+from gputrace.sources.slurm.read_names import CURE, NAMES
 
-CURE = "Export again with `sacct --parsable2` and its header, as docs/sources/slurm.md shows."
+NEEDED = (("job_id_raw", "job_id"), ("state",), ("submit",), ("start",), ("end",), ("alloc_tres", "alloc_gres"))
 FREE_TEXT = re.compile(
     "jobname|name|(admin|system)?comment|submitline|workdir|constraints|extra|container|std(in|out|err)|wckey|licenses"
 )
 MAX_RECORD_LINES = 200
 MAX_ALIGNMENTS = 2000
-_TIME = r".*\d:\d\d.*|Unknown|None|"
+_TIME = r".*\d:\d\d.*|\d{9,10}|Unknown|None|"
 # What tells a right alignment from a wrong one.
 _SHAPES = {
     name: re.compile(shape, re.IGNORECASE)
     for names, shape in {
         ("job_id", "job_id_raw"): r"\d\S*",
         ("state",): r"[a-z_]+( by \S+)?",
-        ("submit", "start", "end"): _TIME,
+        ("submit", "eligible", "start", "end"): _TIME,
+        ("exit_code",): r"[\d:]*",
+        ("timelimit", "timelimit_raw"): r"[\d:-]*|[a-z_]+",
         ("elapsed", "elapsed_raw", "ncpus", "nnodes"): r"[\d:.KM-]*|INVALID",
         ("alloc_tres", "req_tres"): r"\S+=\S+|",
-        ("user", "account", "partition", "stated_cluster"): r"\S*",
+        ("user", "account", "partition", "qos", "stated_cluster", "alloc_gres"): r"\S*",
         ("node_list",): r"\S*|None assigned",
     }.items()
     for name in names
@@ -39,20 +45,40 @@ _RECORD_SIGN = re.compile(r"^\d[\w.+\[\],%-]*\||(^|\|)\d{4}-\d\d-\d\dT\d\d:\d\d:
 class SacctTable(TextTable):
     """Every field stays text here."""
 
-    def __init__(self, stream: IO[bytes], label: str, columns: Sequence[Column]) -> None:
-        super().__init__(stream, label, as_text(columns))
+    def __init__(
+        self, lines: Iterable[Lines], label: str, columns: Sequence[Column], names: Sequence[str], after_line: int
+    ) -> None:
+        self.names, self.after_line = names, after_line
+        super().__init__(lines, label, [replace(column, optional=True) for column in as_text(columns)])
         self.free = [place for place, name in enumerate(self.header.names) if FREE_TEXT.fullmatch(name_key(name))]
         self.named_width = max(place for place, name in enumerate(self.header.names) if name) + 1
         self.loose_lines: list[int] = []  # taken for the rest of a neighbour's free text
 
+    def finished(self, finish: Callable[[Rows, set[str], Converter], Rows], threads: int) -> Iterator[Rows]:
+        def finish_block(rows: Rows) -> Rows:
+            rows = finish(rows, set(self.header.places), self.converter)
+            rows.rejects = [
+                r._replace(raw_text=r.raw_text and self.without_free_text(r.raw_text)) for r in rows.rejects
+            ]
+            return rows
+
+        return self.read(finish_block, threads)
+
     def find_header(self, data: bytes, columns: Sequence[Column]) -> tuple[Header, bytes]:
-        try:
-            header, rest = find_header(data, columns, self.label)
-        except GputraceError as error:
-            raise GputraceError(f"{error} {CURE}") from None
-        if not {"job_id", "job_id_raw"} & header.places.keys():
-            raise GputraceError(f"{self.label}, line {header.lines}: the header is missing the column JobIDRaw. {CURE}")
-        self.is_bare = header.separator == "|" and b'"' not in data[: len(data) - len(rest) - 1].rpartition(b"\n")[2]
+        if self.names and not names_sacct_columns(data[: data.index(b"\n")]):
+            header, rest = header_of_order(data, self.names, columns, self.label)
+            place, cure = "--columns", "Name every column, in the file's order."
+        else:
+            header, rest = best_header(data, columns, self.label)
+            place, cure = f"{self.label}, line {header.lines}: the header", CURE
+            if len(header.places) < 2:
+                raise GputraceError(
+                    f"{self.label} has no header line. Name its columns in order with --columns JobIDRaw,User,... or "
+                    "with --columns xdmod, or export it again without --noheader."
+                )
+        if missing := [NAMES[either[0]] for either in NEEDED if not header.places.keys() & either]:
+            raise GputraceError(f"{place} is missing the column {', '.join(missing)}. {cure}")
+        self.is_bare = header.separator == "|" and b'"' not in data[: len(data) - len(rest)][:-1].rpartition(b"\n")[2]
         return header, rest
 
     def records(self, block: Block) -> Iterator[tuple[int, list[str]]]:
@@ -90,8 +116,8 @@ class SacctTable(TextTable):
 
     def blocks(self) -> Iterator[Block]:
         """What follows a block's last whole line may be the start of a record, so it moves to the next block."""
-        blocks = super().blocks()
-        block = next(blocks)
+        blocks = (block for block in map(self._unread, super().blocks()) if block.count)
+        block = next(blocks, Block(1, 0, b""))
         for following in blocks:
             moved, cut = 0, len(block.data)
             while self.is_bare and self.free and moved < min(block.count, MAX_RECORD_LINES):
@@ -102,6 +128,11 @@ class SacctTable(TextTable):
             yield Block(block.first_line, block.count - moved, block.data[:cut])
             block = Block(following.first_line - moved, following.count + moved, block.data[cut:] + following.data)
         yield block
+
+    def _unread(self, block: Block) -> Block:
+        skipped = min(max(self.after_line + 1 - block.first_line, 0), block.count)
+        rest = b"" if skipped == block.count else block.data.split(b"\n", skipped)[-1]
+        return Block(block.first_line + skipped, block.count - skipped, rest)
 
     def _recover(self, lines: list[str]) -> tuple[list[str], int] | None:
         """The record that begins on the first line and how many lines it takes, unless that is ambiguous."""

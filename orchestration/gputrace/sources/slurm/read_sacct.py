@@ -1,26 +1,23 @@
 """An sacct export's values."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from gputrace.errors import GputraceError
 from gputrace.files.limits import MAX_NODE_LIST_BYTES
-from gputrace.files.origin import Member
 from gputrace.ingest.job_limits import beyond_limits
 from gputrace.ingest.rows import Rows
-from gputrace.ingest.text.header import Header
-from gputrace.ingest.writer import PartitionWriter
-from gputrace.progress import count_text, size_text
-from gputrace.sources.slurm.planning import SACCT
+from gputrace.ingest.schema import Column
+from gputrace.ingest.text.values import Converter
+from gputrace.progress import size_text
 from gputrace.sources.slurm.read_clock import Clock, span_in_utc
 from gputrace.sources.slurm.read_fields import NO_TEXT, derive, give_types, matches
 from gputrace.sources.slurm.read_hostlist import expand_hostlist, expanded_bytes
-from gputrace.sources.slurm.read_lines import CURE, SacctTable
+from gputrace.sources.slurm.read_names import in_sacct_words
 from gputrace.sources.slurm.salt import hashed
 
 IDS = ("job_id", "job_id_raw")
@@ -30,83 +27,89 @@ _TRES = re.compile(r"[^=,]+=[^=,]*")
 _GPU_COUNT = re.compile(r"gres/gpu(:[^=]+)?=(\d{1,7}|\d{1,3}(\.\d+)?k)")
 _DURATION = re.compile(r"(?:(\d{1,5})-)?(?:(\d{1,6}):)?(\d\d?):(\d\d)(?:\.\d+)?")
 _QUOTED_VALUE = re.compile(r"^(\w+) ['\"].*['\"] ", re.DOTALL)
+_GRES = re.compile(r"(?:gres[:/])?(?:gpu|7696487)(:[a-z\d][^:(]*?)??(?::(\d{1,7}))?")  # gpu may be a number
+_RELATIVE = r"^((ystday|tomorr|mon|tue|wed|thu|fri|sat|sun|\d\d? [a-z]{3}) )?\d\d?:\d\d(:\d\d)?$|^\d\d? [a-z]{3} \d{4}$"
+TIMES = ("submit", "eligible", "start", "end")
 
 
-class ExportReader:
-    def __init__(self, writer: PartitionWriter, clock: Clock, salt: bytes | None) -> None:
-        self.writer, self.clock, self.salt = writer, clock, salt
-        self.columns = writer.tables[SACCT].file_columns
-        self.stated_clusters: set[str] = set()
-
-    def rows(self, member: Member) -> Iterator[Rows]:
-        self.writer.count_file(SACCT)
-        records, has_gpus = 0, False
-        with member.open() as stream:
-            text = SacctTable(stream, member.label, self.columns)
-            for rows in text.read(partial(self._finish, text), self.writer.threads):
-                records += rows.read - (pc.sum(rows.table["is_step"]).as_py() or 0)
-                has_gpus = has_gpus or bool(pc.any(matches(rows.table["alloc_tres"], r"gres/gpu[:=]")).as_py())
-                self._note_clusters(rows)
-                yield rows
-        if not records and self.writer.counts[SACCT].read:
-            raise GputraceError(f"{member.label} has only steps: rows with an id such as 12.0, or no user. {CURE}")
-        if not records:
-            raise GputraceError(f"{member.label} has a header and no jobs. Check sacct's -S, -E and --allusers.")
-        warnings = self.writer.warnings
-        if not has_gpus:
-            warnings.append(
-                f"{member.label} has no GPU in any row. The site may not track gres/gpu: "
-                "see AccountingStorageTRES in slurm.conf."
-            )
-        if "job_id_raw" not in text.header.places:
-            warnings.append(f"{member.label} has no JobIDRaw, so array jobs may count twice across exports. {CURE}")
-        if text.loose_lines:
-            warnings.append(
-                f"{member.label}: {count_text(len(text.loose_lines), 'line')} taken for more of a job's name or "
-                f"comment, such as line {min(text.loose_lines)}."
-            )
-
-    def _finish(self, text: SacctTable, rows: Rows) -> Rows:
-        _settle_ids(rows, text.header)
-        for name in ("ncpus", "nnodes"):
-            derive(rows, name, name, _count, pa.string())
-        typed = [replace(column, required=False) for column in self.columns if column.data_type != "varchar"]
-        give_types(rows, typed, text.converter)
-        for name in ("submit", "state"):
-            rows.reject(pc.and_not(pc.is_null(rows.table[name]), rows.table["is_step"]), f"{name} has no value")
-        derive(rows, "gpus", "alloc_tres", _gpus, pa.float64())
-        _expand_nodes(rows)
-        if "elapsed_raw" not in text.header.places:
-            derive(rows, "elapsed_raw", "elapsed", _seconds, pa.int64())
-        for name, values in zip(
-            ("submit_utc", "start_utc", "end_utc"), span_in_utc(self.clock, rows.table), strict=True
-        ):
-            rows.set(name, values)
-        _reject_beyond_limits(rows)
-        if self.salt is None:
-            rows.rejects = [r._replace(raw_text=text.without_free_text(r.raw_text or "")) for r in rows.rejects]
-        else:
-            _hide_names(rows, self.salt)
-        return rows
-
-    def _note_clusters(self, rows: Rows) -> None:
-        self.stated_clusters.update(pc.unique(rows.table["stated_cluster"].drop_null()).to_pylist())
-        if len(self.stated_clusters) > 1:
-            raise GputraceError(
-                f"{rows.file} has several clusters in its Cluster column, and their job ids would clash. "
-                "Export each with `sacct --clusters NAME`."
-            )
-        if self.stated_clusters:
-            self.writer.facts["stated_cluster"] = min(self.stated_clusters)
+def typed_records(
+    rows: Rows, present: set[str], converter: Converter, columns: Sequence[Column], clock: Clock, salt: bytes | None
+) -> Rows:
+    """`rows` are text, and `present` are the columns that their header has."""
+    _settle_ids(rows, present)
+    for name in ("ncpus", "nnodes"):
+        derive(rows, name, name, _count, pa.string())
+    _spell_times(rows)
+    give_types(rows, [replace(c, required=False) for c in columns if c.data_type != "varchar"], converter)
+    for name in ("submit", "state"):
+        rows.reject(pc.and_not(pc.is_null(rows.table[name]), rows.table["is_step"]), f"{name} has no value")
+    if "alloc_gres" in present:
+        _add_gres(rows)
+    derive(rows, "gpus", "alloc_tres", _gpus, pa.float64())
+    _expand_nodes(rows)
+    if "elapsed_raw" not in present:
+        derive(rows, "elapsed_raw", "elapsed", _seconds, pa.int64())
+    limit = "timelimit_raw" if "timelimit_raw" in present else "timelimit"
+    derive(rows, "time_limit_s", limit, _time_limit_s, pa.int64())
+    for name, values in zip(("submit_utc", "start_utc", "end_utc"), span_in_utc(clock, rows.table), strict=True):
+        rows.set(name, values)
+    rows.set("eligible_utc", pa.array(clock.readings(rows.table, "eligible")[0]))
+    _reject_beyond_limits(rows)
+    rows.rejects = [reject._replace(reason=in_sacct_words(reject.reason)) for reject in rows.rejects]
+    if salt is not None:
+        _hide_names(rows, salt)
+    return rows
 
 
-def _settle_ids(rows: Rows, header: Header) -> None:
+def _spell_times(rows: Rows) -> None:
+    """Seconds since 1970 become dates in UTC. Slurm prints 0 or a number near 2^32 for a time that it does not have."""
+    sample = rows.table["submit"].drop_null()[:200]
+    if len(relative := sample.filter(matches(sample, _RELATIVE))) * 2 > len(sample):
+        raise GputraceError(
+            f"{rows.file} has times such as {relative[0]}, which lack a day or a time of day. "
+            "Export it again with SLURM_TIME_FORMAT=standard."
+        )
+    for name in TIMES:
+        texts = rows.table[name]
+        if pc.any(is_number := matches(texts, r"^(0|\d{9,10})$")).as_py():
+            seconds = pc.if_else(is_number, texts, NO_TEXT).cast(pa.int64())
+            seconds = pc.if_else(pc.and_(pc.greater(seconds, 0), pc.less(seconds, 2**32 - 2)), seconds, None)
+            dates = pc.binary_join_element_wise(seconds.cast(pa.timestamp("s")).cast(pa.string()), "Z", "")
+            rows.set(name, pc.if_else(is_number, dates, texts))
+
+
+def _add_gres(rows: Rows) -> None:
+    """Before Slurm 20.11, a site that did not track gres/gpu still had the GPUs in AllocGRES."""
+    derive(rows, "gres_gpus", "alloc_gres", _gres_as_tres, pa.string())
+    tres = rows.table["alloc_tres"]
+    added = pc.if_else(matches(tres, "gres/gpu[:=]"), NO_TEXT, rows.table["gres_gpus"])
+    rows.set("alloc_tres", pc.coalesce(pc.binary_join_element_wise(tres, added, ","), tres, added))
+
+
+def _gres_as_tres(text: str) -> str | None:
+    items = [item.strip() for item in re.sub(r"\(.*?\)", "", text.lower()).split(",")]
+    found = [_GRES.fullmatch(item) for item in items if re.match(r"(gres[:/])?(gpu|7696487)(:|$)", item)]
+    if not all(found):
+        raise ValueError("is not a list such as gpu:2")
+    counts = [(match[1] or "", int(match[2] or 1)) for match in found if match]
+    typed = [f"gres/gpu{model}={count}" for model, count in counts if model]
+    return ",".join([*typed, f"gres/gpu={sum(count for _, count in counts)}"]) if counts else None
+
+
+def _time_limit_s(text: str) -> int | None:
+    """Minutes or a duration. A word, such as UNLIMITED or Partition_Limit, says no number."""
+    if minutes := re.fullmatch(r"(\d{1,9})([.,]0+)?", text):
+        return 60 * int(minutes[1])
+    return _seconds(text) if _DURATION.fullmatch(text) else None
+
+
+def _settle_ids(rows: Rows, present: set[str]) -> None:
     """A step is kept as its id alone: its job's row says the rest."""
-    id_column = "job_id_raw" if "job_id_raw" in header.places else "job_id"
+    id_column = "job_id_raw" if "job_id_raw" in present else "job_id"
     rows.set("job_id_raw", rows.table[id_column])
     is_step = matches(rows.table["job_id_raw"], _STEP)
     is_job = matches(rows.table["job_id_raw"], _JOB)
-    if {"user", "partition"} <= header.places.keys():
+    if {"user", "partition"} <= present:
         # A spreadsheet writes step 12.0 as 12. Only a step has neither of these.
         is_bare = pc.and_(pc.is_null(rows.table["user"]), pc.is_null(rows.table["partition"]))
         is_step = pc.or_(is_step, pc.and_(is_job, is_bare))
@@ -119,7 +122,7 @@ def _settle_ids(rows: Rows, header: Header) -> None:
 
 
 def _hide_names(rows: Rows, salt: bytes) -> None:
-    for name in ("user", "account"):
+    for name in ("user", "account", "qos"):
         derive(rows, name, name, lambda text: hashed(text, salt), pa.string())
     # CANCELLED is followed by who did it.
     rows.set("state", pc.replace_substring_regex(rows.table["state"], r"\s.*", ""))

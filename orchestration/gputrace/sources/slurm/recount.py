@@ -13,7 +13,7 @@ from pyarrow.dataset import field
 from gputrace.ingest.recount import Counts, Reading, SpanRef, count_minutes, drawn, is_one_of, lake_rows
 
 Row = dict[str, Any]
-RESTARTED = ("REQUEUED", "PREEMPTED", "NODE_FAIL")
+RESTARTED = ("REQUEUED", "PREEMPTED", "NODE_FAIL", "RESIZING")
 
 
 def sample_spans(lake: dict[str, list[Path]], size: int, random: Random) -> list[SpanRef]:
@@ -45,20 +45,40 @@ def _records(lake: dict[str, list[Path]], job_ids: list[str]) -> dict[tuple[str,
 
 
 def _spans(rows: list[Row]) -> Iterator[tuple[int, Row, datetime, datetime]]:
-    for submit in ("submit", "submit_utc"):
-        rows = list({row[submit]: row for row in sorted(rows, key=_progress)}.values())
+    in_utc = {row["submit"]: row["submit_utc"] for row in sorted(rows, key=_progress)}
+    copies: dict[datetime, list[Row]] = defaultdict(list)
+    for row in (row for row in rows if in_utc[row["submit"]] == row["submit_utc"]):
+        copies[row["submit_utc"]].append(row)
     number, previous = 0, None
-    for row in sorted(rows, key=lambda row: row["submit_utc"]):
-        if not (previous and _state(previous) in RESTARTED and previous["user"] == row["user"]):
-            number = 0
-        previous, start, end = row, row["start_utc"], row["end_utc"]
-        if start is None or _state(row) == "PENDING" or row["nodes"] == []:
-            continue
-        number += 1
-        if end is None and _state(row) in ("RUNNING", "SUSPENDED") and row["elapsed_raw"] is not None:
-            end = start + timedelta(seconds=row["elapsed_raw"])
-        if end and row["nodes"]:
-            yield number, row, start, end
+    for submitted, record in sorted((time, _merged(same)) for time, same in copies.items()):
+        is_restart = previous and _state(previous) in RESTARTED and previous["user"] == record["user"]
+        start, end = record["start_utc"], record["end_utc"]
+        if start and previous and is_restart and _state(previous) == "RESIZING":
+            start = max(start, submitted)
+        number, previous = (number if is_restart else 0) + (start is not None), record
+        if start and end and record["nodes"]:
+            yield number, record, start, end
+
+
+def _merged(copies: list[Row]) -> Row:
+    """The best copy, with what the others add: columns, and the pieces that `sacct --truncate` cut off."""
+    ranked = sorted(copies, key=lambda row: (_progress(row)[0], _times(row)[1] or datetime.min, _progress(row)))[::-1]
+    start, end = best_start, best_end = _times(ranked[0])
+    for row in ranked[1:]:
+        first, last = _times(row)
+        if first and last and first < last:
+            start = min(start, first) if start and best_start and (row["end_utc"] or last >= best_start) else start
+            end = max(end, last) if end and best_end and first >= best_end else end
+    filled = {name: next((row[name] for row in ranked if row.get(name)), None) for name in ("user", "job_id")}
+    nodes = next((row["nodes"] for row in ranked if _times(row)[0] and row["nodes"]), None)
+    return ranked[0] | filled | {"start_utc": start, "end_utc": end, "nodes": nodes}
+
+
+def _times(row: Row) -> tuple[datetime | None, datetime | None]:
+    start, end = row["start_utc"], row["end_utc"]
+    if start and end is None and _state(row) in ("RUNNING", "SUSPENDED") and row["elapsed_raw"] is not None:
+        end = start + timedelta(seconds=row["elapsed_raw"])
+    return None if _state(row) in ("PENDING", "REVOKED") or row["nodes"] == [] else start, end
 
 
 def _state(row: Row) -> str:
@@ -66,7 +86,7 @@ def _state(row: Row) -> str:
 
 
 def _progress(row: Row) -> tuple[int, ...]:
-    stage = {"PENDING": 0, "RUNNING": 1, "SUSPENDED": 1}.get(_state(row), 2)
+    stage = {"REVOKED": -1, "PENDING": 0, "RUNNING": 1, "SUSPENDED": 1}.get(_state(row), 2)
     return stage, row["elapsed_raw"] or 0, row["revision"], row["line"], row["file_number"]
 
 

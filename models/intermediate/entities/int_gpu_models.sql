@@ -1,0 +1,9 @@
+-- One row for each GPU model of a span that has several. A span's fractions add up to 1.
+select
+    null::varchar as source,
+    null::ubigint as job_key,
+    null::integer as span_number,
+    null::varchar as gpu_model,
+    null::double as gpu_fraction
+where false
+{{ union_sources('gpu_models') }}

@@ -1,0 +1,89 @@
+"""The export files that a request names, and the clusters that they state."""
+
+import shutil
+import sys
+import tempfile
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from gputrace.errors import GputraceError, UsageError
+from gputrace.files import origin
+from gputrace.files.hashes import content_hashes, sha256_of
+from gputrace.home.catalog import Partition
+from gputrace.home.layout import Home
+from gputrace.ingest.source import STDIN, Request
+from gputrace.progress import say, warn
+from gputrace.project import fingerprint
+from gputrace.sources.slurm import files
+from gputrace.sources.slurm.versions import base_of
+
+
+@dataclass(frozen=True)
+class Export:
+    file: Any  # a path, or a remote file
+    stored_path: str  # what `remove --export` finds it by
+    digest: str
+    clusters: list[str] = field(default_factory=list)  # those in its Cluster column, where no --cluster was given
+    cluster: str | None = None  # the one of them whose rows are wanted
+
+
+def find_exports(request: Request, home: Home) -> list[Export]:
+    place, has_columns = str(request.origin), "columns" in request.options
+    if request.is_remote:
+        from gputrace.files.remote import probe
+
+        remote = probe(place)
+        return [Export(remote, remote.name, fingerprint(remote.url, remote.size, remote.version))]
+    if place == STDIN:
+        return [_from_stdin(home, may_be_empty=has_columns)]
+    paths = [path := existing(place, "--from", may_be_empty=has_columns)]
+    if path.is_dir():
+        given = [Path(request.options[name]) for name in ("capacity", "gpu_logs") if name in request.options]
+        paths, notes = files.exports_in(path, has_columns, [other for other in given if not path.is_relative_to(other)])
+        if not paths:
+            raise GputraceError(f"{path} holds no sacct export. {files.passed_over(notes)}")
+        if notes:
+            warn(f"slurm: {files.passed_over(notes)}")
+    stored = (str(file.relative_to(home.root) if file.is_relative_to(home.root) else file) for file in paths)
+    return list(map(Export, paths, stored, content_hashes(paths, home)))
+
+
+def stated_clusters(export: Export, request: Request, held: list[Partition]) -> list[str]:
+    """It takes a pass over the file, unless the home already knows them."""
+    split = [partition for partition in held if "clusters" in partition.facts]
+    for same in (partition for partition in split if partition.facts["digest"] == export.digest):
+        return same.facts["clusters"]
+    from gputrace.sources.slurm.read_export import clusters_in
+
+    base = base_of(export.file, export.stored_path, split)
+    known = base.partitions[0].facts["clusters"] if base.lines else []
+    found = clusters_in(export.file, files.column_names(request.options.get("columns")), base.lines)
+    if not (clusters := sorted({*known, *found})):
+        warn(f"slurm: {export.file.name} has no rows, so it names no cluster and is not loaded.")
+    return clusters
+
+
+def existing(place: str, flag: str, *, may_be_empty: bool = False) -> Path:
+    if not Path(place).exists():
+        raise GputraceError(f"{place} does not exist. Check the path given to {flag}.")
+    path = origin.existing(place)
+    if path.is_file() and not (path.stat().st_size or may_be_empty):
+        raise GputraceError(f"{path} is empty. Write it again.")
+    return path
+
+
+def _from_stdin(home: Home, *, may_be_empty: bool) -> Export:
+    """It is saved where only its owner can read it, in the folder that is emptied when the build ends."""
+    if sys.stdin is None or sys.stdin.isatty():
+        raise UsageError("--from - reads an export from a pipe, as in `sacct ... | gputrace build slurm --from -`.")
+    home.scratch.mkdir(exist_ok=True)
+    saved = Path(tempfile.mkdtemp(dir=home.scratch), "stdin")
+    with saved.open("wb") as file:
+        shutil.copyfileobj(sys.stdin.buffer, file)
+    if not (saved.stat().st_size or may_be_empty):
+        raise GputraceError("Standard input is empty. Check that the command before the pipe succeeded.")
+    digest = sha256_of(saved)
+    saved = saved.rename(saved.with_name(f"stdin-{digest[:8]}"))
+    say(f"slurm: this export is called {saved.name}.")
+    return Export(saved, saved.name, digest)

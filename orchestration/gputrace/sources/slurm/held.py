@@ -1,0 +1,54 @@
+"""Questions about the partitions that a home holds. Each is one cluster's export, capacity file or batch of logs."""
+
+from pathlib import PurePosixPath
+
+from gputrace.errors import UsageError
+from gputrace.home.catalog import Partition
+
+SACCT, CAPACITY, GPU_LOGS = "sacct", "capacity", "nvidia_smi"  # the raw tables; a partition holds one
+
+
+def zone_of(partition: Partition) -> str:
+    return partition.options.get("timezone", "UTC")
+
+
+def newest(partitions: list[Partition]) -> Partition | None:
+    return max(partitions, key=lambda partition: partition.facts["revision"], default=None)
+
+
+def of_cluster(partitions: list[Partition], cluster: str, table: str) -> list[Partition]:
+    return [p for p in partitions if p.options["cluster"] == cluster and table in p.tables]
+
+
+def path_of(partition: Partition) -> str:
+    """Its file. Format version 1 recorded only the origin, which may be the file's folder."""
+    return partition.facts.get("path") or str(partition.origin)
+
+
+def name_given_to(stated_cluster: str, held: list[Partition]) -> str:
+    """The user may have loaded that cluster's exports under another name."""
+    earlier = newest([partition for partition in held if partition.facts.get("stated_cluster") == stated_cluster])
+    return earlier.options["cluster"] if earlier else stated_cluster
+
+
+def named_partitions(held: list[Partition], cluster: str, export: str | None) -> list[Partition]:
+    """All of a cluster, or every version of one of its files."""
+    own = [partition for partition in held if partition.options["cluster"].casefold() == cluster.strip().casefold()]
+    if not own:
+        clusters = ", ".join(sorted({partition.options["cluster"] for partition in held})) or "none"
+        raise UsageError(f"The home has no cluster {cluster!r}. Its clusters: {clusters}.")
+    if export is None:
+        return own
+    ending = PurePosixPath(export).parts
+    paths = {
+        path_of(partition)
+        for partition in own
+        for path in (path_of(partition), str(partition.origin) if SACCT in partition.tables else "")
+        if ending and PurePosixPath(path).parts[-len(ending) :] == ending
+    }
+    if len(paths) > 1:
+        raise UsageError(f"{export} could be {' or '.join(sorted(paths)[:5])}. Give --export more of the path.")
+    if not paths:
+        names = sorted({PurePosixPath(path_of(partition)).name for partition in own})
+        raise UsageError(f"{cluster} has no export {export!r}. It has: {', '.join(names[-20:])}.")
+    return [partition for partition in own if path_of(partition) in paths]

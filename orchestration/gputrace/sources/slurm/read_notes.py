@@ -1,0 +1,119 @@
+"""What is learnt about an export while it is read: facts for the planner, and warnings for the user."""
+
+from collections import Counter
+from datetime import UTC, datetime
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from gputrace.errors import GputraceError
+from gputrace.ingest.rows import Rows
+from gputrace.progress import count_text
+from gputrace.sources.slurm.id_groups import GROUPS, IDS_IN_A_ROW, LEADING_NUMBER
+from gputrace.sources.slurm.read_export import ExportFile
+from gputrace.sources.slurm.read_fields import matches
+from gputrace.sources.slurm.read_names import CURE
+
+FEW_RECORDS = 5  # fewer may well all be one user's
+SHARING = {
+    r"gres/gpu:[^=,]*\dg\.\d+gb": "hold MIG slices. As in sreport, each slice counts as one GPU",
+    r"gres/shard[:=]": "hold shards of a GPU. As in sreport, a shard counts as no GPU",
+    r"gres/mps[:=]": "share a GPU through MPS. As in sreport, that counts as no GPU",
+}
+
+
+class ExportNotes:
+    def __init__(self) -> None:
+        self.read = self.records = 0
+        self.has_gpus, self.has_raw_ids = False, True
+        self.sharing: Counter[str] = Counter()
+        self.users: set[str] = set()
+        self.clusters: set[str] = set()
+        self.first_submit, self.first_end, self.last_submit = datetime.max, datetime.max, datetime.min
+
+    def add(self, rows: Rows) -> None:
+        table = rows.table
+        self.read += rows.read
+        self.records += rows.read - (pc.sum(table["is_step"]).as_py() or 0)
+        lists = pc.value_counts(table["alloc_tres"].drop_null())
+        self.has_gpus |= bool(pc.any(matches(lists.field("values"), r"gres/(gpu|shard|mps)[:=]")).as_py())
+        for pattern, text in SHARING.items():
+            self.sharing[text] += (
+                pc.sum(lists.field("counts").filter(matches(lists.field("values"), pattern))).as_py() or 0
+            )
+        self.users.update(pc.unique(table["user"].drop_null())[:2].to_pylist())
+        self.clusters.update(pc.unique(table["stated_cluster"].drop_null())[:2].to_pylist())
+        self.first_submit = min(self.first_submit, pc.min(table["submit_utc"]).as_py() or datetime.max)
+        self.first_end = min(self.first_end, pc.min(table["end_utc"]).as_py() or datetime.max)
+        self.last_submit = max(self.last_submit, pc.max(table["submit_utc"]).as_py() or datetime.min)
+        if len(self.clusters) > 1:
+            raise GputraceError(
+                f"{rows.file} has several clusters in its Cluster column, and their job ids would clash under one "
+                "name. Leave out --cluster, and each is loaded under its own."
+            )
+
+    def period(self) -> list[int] | None:
+        """The first and last hour. Every job was alive in the period, so it is about first end to last submit."""
+        if self.last_submit == datetime.min:
+            return None
+        first = self.first_submit if self.first_end == datetime.max else self.first_end
+        return sorted(int(time.replace(tzinfo=UTC).timestamp() // 3600) for time in (first, self.last_submit))
+
+    def warnings(self, export: ExportFile, *, is_hashed: bool) -> list[str]:
+        label, messages, is_whole = export.label, export.messages.rejects, not export.after_line
+        if self.read and not self.records and is_whole:
+            raise GputraceError(f"{label} has only steps: rows with an id such as 12.0, or no user. {CURE}")
+        found = [f"{label}: {count_text(count, 'record')} {text}." for text, count in self.sharing.items() if count]
+        if messages:
+            words = "" if is_hashed else f": {messages[0].raw_text}"
+            found.append(f"{label}, line {messages[0].line}: sacct printed a message, so jobs may be missing{words}")
+        elif not self.read and is_whole:
+            found.append(
+                f"{label} has no jobs. That is right for a quiet day; else check sacct's -S, -E and --allusers."
+            )
+        if export.open_line:
+            found.append(
+                f"{label}, line {export.open_line}: the last line has no line end, so it may be cut short. It is "
+                "loaded as it is; gres/gpu=16 could have become gres/gpu=1."
+            )
+        if export.other_headers:
+            found.append(
+                f"{label}, line {export.other_headers[0]}: a header with other columns. It is followed from there."
+            )
+        if self.records and is_whole and not self.has_gpus:
+            found.append(
+                f"{label} has no GPU in any row. The site may not track gres/gpu: "
+                "see AccountingStorageTRES in slurm.conf."
+            )
+        if self.records >= FEW_RECORDS and is_whole and len(self.users) == 1:
+            found.append(
+                f"{label} has one user's jobs only. Check --allusers. Under PrivateData=jobs, only an operator sees "
+                "other users' jobs."
+            )
+        if self.records and not self.has_raw_ids:
+            found.append(f"{label} has no JobIDRaw, so array jobs may count twice across exports. {CURE}")
+        if export.loose_lines:
+            found.append(
+                f"{label}: {count_text(len(export.loose_lines), 'line')} taken for more of a job's name or comment, "
+                f"such as line {min(export.loose_lines)}."
+            )
+        return found
+
+
+class GroupNotes:
+    """The groups of job ids that a partition's rows fall in. See id_groups.py."""
+
+    def __init__(self) -> None:
+        self.groups: set[int] = set()
+        self.arrays: set[tuple[int, int]] = set()  # the group of an array's id, and that of one of its tasks
+
+    def add(self, ids: pa.Array, shown_ids: pa.Array) -> None:
+        self.groups.update(_groups(ids))
+        is_part = matches(shown_ids, r"^\d+[_+]")
+        self.arrays.update(zip(_groups(shown_ids.filter(is_part)), _groups(ids.filter(is_part)), strict=True))
+        self.groups.update(array for array, _ in self.arrays)
+
+
+def _groups(ids: pa.Array) -> list[int]:
+    numbers = pc.struct_field(pc.extract_regex(ids, LEADING_NUMBER), "number").cast(pa.int64())
+    return (numbers.to_numpy() // IDS_IN_A_ROW % GROUPS).tolist()
