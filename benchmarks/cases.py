@@ -11,6 +11,7 @@ from gputrace.sources.alibaba import sample as alibaba_sample
 from gputrace.sources.helios import sample as helios_sample
 from gputrace.sources.pai import sample as pai_sample
 from gputrace.sources.philly import sample as philly_sample
+from gputrace.sources.slurm import sample_history as slurm_sample
 from gputrace.sources.supercloud import sample as supercloud_sample
 from measure import Cost, measure, median_of
 
@@ -128,6 +129,38 @@ def pai(bench: Bench) -> Iterator[Result]:
     yield Result("PAI, 7.5 M instances", bench.build("pai", folder))
 
 
+def slurm(bench: Bench) -> Iterator[Result]:
+    """A thousand days of 10,000 jobs in one file, and then what a site adds each night."""
+    days, flags = round(1000 * bench.scale), ("--cluster", "campus")
+    history = bench.input("slurm", lambda path: slurm_sample.write_days(path / "all.txt", range(days))) / "all.txt"
+    folder = bench.fresh("slurm")
+    day, next_day = (slurm_sample.write_days(folder / f"{n}.txt", range(n, n + 1)) for n in (days, days + 1))
+    small = bench.build("slurm", slurm_sample.write_days(folder / "small.txt", range(1), 15), *flags)
+    yield Result("A small Slurm build (15 jobs)", small)
+    history = Path(shutil.copy(history, folder))
+    yield Result(f"Slurm, {days * slurm_sample.JOBS_A_DAY / 1e6:g} M jobs", bench.build("slurm", history, *flags))
+    yield Result(
+        "One more day's export, against the small build", bench.build("slurm", day, *flags, keep_home=True), small, 2
+    )
+
+    jobs = (
+        dict(zip(slurm_sample.HEADER.split("|"), line.split("|"), strict=True)) for line in day.read_text().splitlines()
+    )
+    job = next(
+        job for job in jobs if job["Partition"] == "gpu" and job["NNodes"] == "1" and int(job["ElapsedRaw"]) > 60
+    )
+    (log := folder / f"{job['JobID']}-{job['NodeList']}.csv").write_text(
+        f"timestamp, index, utilization.gpu\n{job['Start']}, 0, 0\n"
+    )
+    yield Result(
+        "One more GPU log", bench.build("slurm", day, *flags, "--gpu-logs", str(log), keep_home=True), small, 2
+    )
+
+    with history.open("a") as file:
+        file.write(next_day.read_text().partition("\n")[2])
+    yield Result("A day appended to the large file", bench.build("slurm", history, *flags, keep_home=True), small, 2)
+
+
 def studies(bench: Bench) -> Iterator[Result]:
     """Helios has 1.6 M GPU jobs. On eight nodes none is left out, and most of a cluster's jobs wait at once."""
     scale = helios_sample.FULL_SCALE * bench.scale
@@ -170,6 +203,7 @@ CASES = {
         supercloud,
         supercloud_minutes,
         pai,
+        slurm,
         studies,
     )
 }

@@ -25,7 +25,7 @@ def test_a_moved_home_has_nothing_to_do_and_records_no_run(home, tmp_path):
 
 def test_a_new_input_replaces_the_old_and_equals_a_full_rebuild(home):
     helios_folder(home / "input" / "helios", HELIOS_LOG.replace("ann", "eve"))
-    assert {source for slices in build(home).values() for source, _ in slices} == {"helios"}
+    assert {source for slices in build(home).values() for source, _ in slices} == {"helios", "all"}  # a view
     assert rows(home, "select distinct user_id from marts.jobs order by 1") == [("007",), ("bob",), ("eve",)]
     assert len(list(home.glob("lake/helios/*/*"))) == 1
     checks = "select stage, source, table_name, check_name, status from audit.check_results order by all"
@@ -40,7 +40,7 @@ def test_a_changed_model_or_suite_reruns_only_what_depends_on_it(home, own_proje
         suite.write("  - {name: mine, expect: table_row_count_to_equal, value: 0, severity: warn}\n")
     model = own_project / "models" / "intermediate" / "philly" / "int_philly__capacity.sql"
     model.write_text(model.read_text().replace("sum(widths", "2 * sum(widths"))
-    assert build(home).keys() == {"int_philly__capacity", "hourly_cluster_usage", "node_demand"}
+    assert build(home).keys() == {"int_philly__capacity", "hourly_cluster_usage", "node_demand", "trace_summary"}
     assert rows(home, "select status from audit.check_results where check_name = 'mine'") == [("warn",)]
     capacity = "select source, sum(capacity_gpu_hours) from marts.hourly_cluster_usage group by source"
     assert dict(rows(home, capacity)) == {"philly": 16, "helios": 384}
@@ -79,7 +79,11 @@ def test_remove_and_clean(home):
     assert "2.0 kB" in cli("clean", "--home", home).err
     cli("remove", "philly", "--home", home)
     tables = rows(home, "select schema_name || '.' || table_name from duckdb_tables()")
-    assert {source for (table,) in tables for (source,) in rows(home, f"select source from {table}")} == {"helios", ""}
+    assert {source for (table,) in tables for (source,) in rows(home, f"select source from {table}")} == {
+        "helios",
+        "all",
+        "",
+    }
     assert b"6214e9" not in (home / "warehouse.duckdb").read_bytes()
     assert not (home / "lake" / "philly").exists()
     assert [path.name for path in (home / "downloads").iterdir()] == ["thesis.pdf"]
@@ -109,7 +113,8 @@ def test_only_a_change_to_the_parsed_columns_changes_the_reader(own_project, mon
     assert (edited != get_source("helios").reader) == is_read_again
 
 
-def test_a_partition_that_format_1_read_is_not_read_again(demo_home):
+def test_a_partition_that_format_1_read_is_read_again_only_for_new_columns(demo_home):
     for partition in Catalog.load(Home(demo_home)).partitions.values():
         partition.reader = "3af380489a309d977414"
-        assert get_source(partition.source).has_current_reader(partition)
+        is_unchanged = partition.source in ("alibaba", "helios", "philly", "supercloud")
+        assert get_source(partition.source).has_current_reader(partition) == is_unchanged

@@ -44,6 +44,7 @@ def test_idle_hours_go_to_their_users(small_home, script):
 def test_idle_hours_by_user_add_up_to_the_clusters(demo_home):
     total = "select source, sum(idle_gpu_hours) from marts.{} where idle_gpu_hours is not null group by source"
     by_user, by_hour = (dict(rows(demo_home, total.format(name))) for name in ("idle_by_user", "hourly_cluster_usage"))
+    assert by_user.pop("pai")  # its readings belong to no hour
     assert len(by_user) > 1
     assert by_user == pytest.approx(by_hour)
 

@@ -45,7 +45,7 @@ def test_capacity_comes_from_row_widths_and_not_from_the_list(tiny_home):
     machines = rows(tiny_home, "select machine_id, listed_gpus, observed_gpus from marts.philly_machines order by 1")
     assert machines == [("m1", 8, 2), ("m2", 2, 4)]
     sql = "select hour(hour_start), capacity_gpu_hours from marts.hourly_cluster_usage where source = 'philly'"
-    assert dict(rows(tiny_home, sql)) == {12: None, 16: 2, 17: 2, 19: 4}
+    assert dict(rows(tiny_home, sql)) == {12: None, 13: None, 14: None, 15: None, 16: 2, 17: 2, 19: 4}
 
 
 def test_machine_hours_average_repeated_minutes_first(tiny_home):

@@ -1,5 +1,3 @@
-{{ config(meta={'slice_by': 'jobs'}) }}
-
 -- sacct lists nodes and totals, so each node gets an even share.
 select
     source,

@@ -124,10 +124,10 @@ def test_capacity_holds_until_the_next_date_on_the_days_that_are_logged(home):
     assert rows(home, sql) == [
         ("12-01", 8, 0),
         ("01-04", 16, 0),
-        ("01-05", 16, 24),
+        ("01-05", 16, 14),  # the first export begins at 10:00
         ("01-06", 16, 24),
         ("01-07", 24, 24),
-        ("01-08", 24, 24),
+        ("01-08", 24, 11),
     ]
 
 

@@ -1,5 +1,3 @@
-{{ config(meta={'slice_by': 'jobs'}) }}
-
 with records as (
     select
         cluster,
