@@ -2,6 +2,8 @@
 
 import glob
 
+# Without this setting, DuckDB downloads an extension whenever a query needs one.
+OFFLINE = {"autoinstall_known_extensions": False}
 # gputrace sets this variable. A plain DuckDB client finds the lake too, if it is started in the home.
 # DuckDB takes a path for a pattern, so the signs that have a meaning in one are put in brackets.
 HOME_FOLDER = r"regexp_replace(coalesce(getvariable('gputrace_home'), '.'), '[*?[]', '[\0]', 'g')"

@@ -1,4 +1,9 @@
-"""Writing small sacct exports and nvidia-smi logs."""
+"""Writing and reading small sacct exports and nvidia-smi logs."""
+
+from gputrace.build.load import Settings
+from gputrace.build.steps import Build
+from gputrace.home.layout import Home
+from support.homes import finish, ingest, read
 
 COLUMNS = "JobID|JobIDRaw|User|Account|Partition|State|Submit|Start|End|ElapsedRaw|NodeList|AllocTRES|JobName"
 LOG_HEADER = "timestamp, index, utilization.gpu [%], memory.used [MiB], power.draw [W]"
@@ -31,3 +36,20 @@ def write_log(path, *samples, day="2026/01/05"):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text("".join(line + "\n" for line in [LOG_HEADER, *lines]))
     return path
+
+
+def read_export(folder, *records, columns=COLUMNS, line_end="\n", **options):
+    export = write_export(folder / "sacct.txt", *records, columns=columns, line_end=line_end)
+    return read(folder, "slurm", export, max_rejects=100, cluster="ours", **options)
+
+
+def values(result, *names, table="sacct"):
+    return [tuple(row[name] for name in names) for row in result.tables[table]]
+
+
+def load_all(home, *requests):
+    """Several loads with one transformation. Returns the slices that were rebuilt, by model."""
+    with Build.open(Home(home), Settings()) as opened:
+        for origin, options in requests:
+            ingest(opened, "slurm", origin, **options)
+        return finish(opened)

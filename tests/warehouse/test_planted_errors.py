@@ -98,6 +98,12 @@ def test_readings_dropped_from_the_histogram_fail_the_build(home, own_project):
     assert sources_caught(home, "readings_are_in_the_histogram") == {"genai", "philly", "slurm", "supercloud"}
 
 
+def test_an_account_dropped_from_the_months_fails_the_build(home, own_project):
+    query = "select * from model where account is distinct from (select min(account) from model where source = 'slurm')"
+    rewrite(own_project / "models" / "marts" / "monthly_usage.sql", query)
+    assert sources_caught(home, "hourly_gpu_time_is_in_the_months") == {"slurm"}
+
+
 def test_the_demo_holds_every_source(demo_home):
     assert Catalog.load(Home(demo_home)).sources == source_names()
 

@@ -18,9 +18,10 @@ from gputrace.exports.marts import copy_to_csv
 from gputrace.home.layout import Home
 from gputrace.progress import count_text, say
 from gputrace.safe_text import printable
+from gputrace.sql import OFFLINE
 from gputrace.studies.arrivals import Arrivals, clusters_with_arrivals
 from gputrace.warehouse.choice import chosen_clusters, chosen_source, holds_synthetic_data
-from gputrace.warehouse.connection import OFFLINE, explain_query_error, open_published
+from gputrace.warehouse.connection import explain_query_error, open_published
 from gputrace.window import Window
 
 EMPTY_WINDOW = "There are no jobs to work on: none that held a GPU was submitted in this window."

@@ -15,9 +15,8 @@ from gputrace.errors import GputraceError
 from gputrace.files.hashes import crc_of, remember_hash
 from gputrace.home.budget import Budget
 from gputrace.home.layout import Home
-from gputrace.sql import identifier, literal
+from gputrace.sql import OFFLINE, identifier, literal
 
-OFFLINE = {"autoinstall_known_extensions": False}
 OLD_FORMAT = {"storage_compatibility_version": "v1.0.0"}  # users' clients are often older than ours
 _first_opened: dict[Path, int] = {}
 

@@ -3,11 +3,8 @@ import shutil
 import pyarrow.parquet as pq
 import pytest
 
-from gputrace.build.load import Settings
-from gputrace.build.steps import Build
-from gputrace.home.layout import Home
-from support.homes import build, cli, finish, ingest, marts, rows
-from support.sacct import record, waiting, write_export, write_log
+from support.homes import build, cli, marts, rows
+from support.sacct import COLUMNS, load_all, record, waiting, write_export, write_log
 
 JANUARY = [
     record(1, AllocTRES="cpu=8,gres/gpu:a100=2,gres/gpu=2,gres/gpuutil=90"),
@@ -42,14 +39,6 @@ SAMPLES = [
     ("10:02:00", 1, "[N/A]"),
     *(("10:03:00", gpu, "0 %") for gpu in (0, 1)),
 ]
-
-
-def load_all(home, *requests):
-    """Several loads with one transformation."""
-    with Build.open(Home(home), Settings()) as opened:
-        for origin, options in requests:
-            ingest(opened, "slurm", origin, **options)
-        finish(opened)
 
 
 @pytest.fixture(scope="module")
@@ -155,7 +144,7 @@ def test_the_lake_alone_rebuilds_the_same_marts(home, tmp_path):
 
 
 def test_hashing_leaves_no_user_account_or_job_name_in_the_home(tmp_path):
-    names = {"User": "zelda", "Account": "zelda_lab", "JobName": "zelda's plan"}
+    names = {"User": "zelda", "Account": "zelda_lab", "QOS": "zelda_only", "JobName": "zelda's plan"}
     export = write_export(
         tmp_path / "sacct.txt",
         record(1, **names),
@@ -163,16 +152,18 @@ def test_hashing_leaves_no_user_account_or_job_name_in_the_home(tmp_path):
         record(3, start="zelda", **names),
         "4|4|zelda|zelda_lab",
         record(5),
+        "sacct: error: zelda may not see all jobs",
+        columns=f"{COLUMNS}|QOS",
     )
     home = tmp_path / "home"
     command = ["build", "slurm", "--from", export, "--cluster", "ours", "--hash-users", "--home", home]
     refused = cli(*command, expect=1).err
-    assert "line 4: start is not a date" in refused
+    assert "line 4: Start is not a date" in refused
     assert "zelda" not in refused + (home / "last_build.json").read_text()
     cli(*command, "--max-rejects", 50)
     users = [user for (user,) in rows(home, "select user_id from marts.jobs order by job_id")]
     assert users[0] == users[1] != users[2]
-    assert rows(home, "select line, raw_text from audit.rejects order by all") == [(4, None), (5, None)]
+    assert rows(home, "select line, raw_text from audit.rejects order by all") == [(4, None), (5, None), (7, None)]
     for file in filter(lambda path: path.is_file(), home.rglob("*")):
         content = str(pq.ParquetFile(file).read().to_pylist()).encode() if file.suffix == ".parquet" else b""
         assert b"zelda" not in content + file.read_bytes(), file

@@ -1,5 +1,6 @@
 """What a load or a refresh does to the lake's partitions. No warehouse is built."""
 
+import io
 import shutil
 
 import pytest
@@ -109,6 +110,40 @@ def test_only_new_or_grown_gpu_logs_are_read(lake, export, tmp_path):
     assert (lake.refresh(), lake.load(gpu_logs=tmp_path / "logs", timezone="UTC")) == (0, 0)
 
 
+def test_a_file_that_grows_or_is_exported_again_stores_only_its_new_rows(lake, export):
+    lake.load(write_export(export, record(1), record(2, "RUNNING", end="Unknown")))
+    lake.load(write_export(export, record(1), record(2, "RUNNING", end="Unknown"), record(3)))
+    lake.load(write_export(export, record(4), record(3), record(2), record(1)))
+    assert [rows for _, _, rows in lake.held()] == [2, 1, 2]
+
+
+def test_a_log_that_grows_stores_only_its_edges_and_new_minutes(lake, export, tmp_path):
+    lake.load(export)
+    for minutes in (30, 32):
+        write_log(tmp_path / "logs/1-gpu01.csv", *((f"10:{minute:02}:00", 0, 5) for minute in range(minutes)))
+        lake.load(gpu_logs=tmp_path / "logs")
+    assert [rows for _, _, rows in lake.held("nvidia_smi")] == [30, 3]
+
+
+def test_a_cluster_column_loads_each_cluster_and_a_refresh_finds_a_new_one(lake, export):
+    jobs = [record(1, Cluster="a"), record(1, Cluster="b"), record(2, Cluster="b")]
+    assert lake.load(write_export(export, *jobs, columns=f"{COLUMNS}|Cluster"), None) == 2
+    write_export(export, *jobs, record(9, Cluster="c"), columns=f"{COLUMNS}|Cluster")
+    lake.refresh()
+    assert sorted(held for held in lake.held() if held[2]) == [("a", "UTC", 1), ("b", "UTC", 2), ("c", "UTC", 1)]
+    assert lake.refresh() == 0
+
+
+def test_an_export_from_a_pipe_loads_once_and_is_not_waited_for_in_a_refresh(lake, export, monkeypatch):
+    def piped(data):
+        monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(data)))
+        return lake.load("-")
+
+    assert (piped(export.read_bytes()), piped(export.read_bytes()), lake.refresh()) == (1, 0, 0)
+    with pytest.raises(GputraceError, match="Standard input is empty"):
+        piped(b"")
+
+
 def test_going_back_to_an_earlier_capacity_file_makes_it_the_newest(lake, export, tmp_path):
     lake.load(export)
     one, two = tmp_path / "one.csv", tmp_path / "two.csv"
@@ -128,7 +163,7 @@ def test_any_cluster_name_stays_inside_the_lake(lake, export, cluster):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"cluster": None}, "--cluster ours"),
+        ({"cluster": None}, "no Cluster column.*--cluster ours"),
         ({"timezone": "CEST+2"}, "such as Europe/Oslo"),
         ({"origin": None}, "Give a file to --from"),
         ({"origin": None, "cluster": "typo", "capacity": "c.csv"}, r"no export of typo.*clusters: ours"),

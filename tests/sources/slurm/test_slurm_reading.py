@@ -8,24 +8,15 @@ from gputrace.errors import GputraceError
 from gputrace.ingest.text import blocks
 from gputrace.sources.slurm.read_hostlist import expand_hostlist
 from support.homes import read
-from support.sacct import COLUMNS, LOG_HEADER, record, waiting, write_export, write_log
+from support.sacct import COLUMNS, LOG_HEADER, read_export, record, values, waiting, write_export, write_log
 
 NAME_INSIDE = "JobID|JobIDRaw|JobName|User|State|Submit|Start|End|NodeList|AllocTRES"
 TWO_FREE = "JobIDRaw|JobName|User|State|Submit|Start|End|Comment|NodeList|AllocTRES"
 NAME_FIRST = "JobName|JobIDRaw|User|State|Submit|Start|End|NodeList|AllocTRES"
 
 
-def read_export(folder, *records, columns=COLUMNS, line_end="\n", **options):
-    export = write_export(folder / "sacct.txt", *records, columns=columns, line_end=line_end)
-    return read(folder, "slurm", export, max_rejects=100, cluster="ours", **options)
-
-
 def read_logs(folder, **options):
     return read_export(folder, record(1), gpu_logs=str(folder / "logs"), **options)
-
-
-def values(result, *names, table="sacct"):
-    return [tuple(row[name] for name in names) for row in result.tables[table]]
 
 
 def clock(times):
@@ -66,8 +57,8 @@ def test_a_bar_that_could_be_in_two_columns_is_rejected_without_the_name(tmp_pat
     ("bad", "reason"),
     [
         ("2|2|ada|physics|gpu|COMPLETED", "6 fields"),
-        (record(2, start="soon"), "start 'soon' is not a date"),
-        (record(2, submit="Unknown"), "submit has no value"),
+        (record(2, start="soon"), "Start 'soon' is not a date"),
+        (record(2, submit="Unknown"), "Submit has no value"),
         (record("1.2E+07"), "not a job id"),
         (record(2, AllocTRES="gres/gpu=two"), "not a number"),
         (record(2, NodeList="gpu[01-"), "not a node list"),
@@ -101,9 +92,8 @@ def test_any_order_and_case_and_the_other_spellings_of_columns(tmp_path):
     ("text", "message"),
     [
         ("1|1|ada|COMPLETED|2026-01-05T10:00:00\n", "no header line"),
-        ("JobID|State|Submit|Start|End\n", "missing the column alloc_tres"),
+        ("JobID|State|Submit|Start|End\n", "missing the column AllocTRES"),
         ("User|State|Submit|Start|End|AllocTRES\n", "missing the column JobIDRaw"),
-        (COLUMNS + "\n", "no jobs"),
         ("", "is empty"),
     ],
 )
@@ -113,7 +103,7 @@ def test_a_file_that_is_no_usable_export_is_refused(tmp_path, text, message):
         read(tmp_path, "slurm", tmp_path / "sacct.txt", cluster="ours")
 
 
-def test_an_export_of_several_clusters_is_refused(tmp_path):
+def test_an_export_of_several_clusters_is_refused_under_one_name(tmp_path):
     with pytest.raises(GputraceError, match="several clusters"):
         read_export(tmp_path, record(1, Cluster="a"), record(1, Cluster="b"), columns=f"Cluster|{COLUMNS}")
 
@@ -184,8 +174,16 @@ def test_gpu_logs_with_units_gaps_repeated_headers_and_a_cut_last_line(tmp_path)
     assert values(result, "job_id", "node", "timestamp_utc", "power_draw", table="nvidia_smi")[0] == (
         ("12_3", "gpu-a-1", datetime(2026, 1, 5, 10, 0, 0, 123000), 70.1)
     )
-    assert [(reject["line"], reject["is_known_defect"]) for reject in result.rejects] == [(8, True)]
-    assert result.warnings == ["No readings in 3 GPU logs, such as 13-gpu01.csv."]
+    assert [(reject["line"], reject["is_known_defect"]) for reject in result.rejects] == [(8, True), (1, True)]
+    assert result.warnings == ["No readings in 3 GPU logs: 13-gpu01.csv, 14-gpu01.csv, 15-gpu01.csv."]
+
+
+def test_a_lost_gpu_is_unmeasured_and_its_message_is_a_known_defect(tmp_path):
+    log = write_log(tmp_path / "logs/1-gpu01.csv", ("10:00:00", 0, "[GPU is lost]"), ("10:00:00", 1, "[Unknown Error]"))
+    log.write_text(f"{log.read_text()}Unable to determine the device handle for GPU 0000:3B:00.0: Unknown Error\n")
+    result = read_logs(tmp_path)
+    assert values(result, "utilization_gpu", table="nvidia_smi") == [(None,), (None,)]
+    assert [(reject["line"], reject["is_known_defect"]) for reject in result.rejects] == [(4, True)]
 
 
 @pytest.mark.parametrize(

@@ -7,8 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from gputrace.ingest.rows import Rows
-from gputrace.sql import identifier
-from gputrace.warehouse.connection import OFFLINE
+from gputrace.sql import OFFLINE, identifier
 
 
 class KnownRows:
