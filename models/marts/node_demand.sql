@@ -36,6 +36,7 @@ steps as (
         source,
         cluster,
         capacity_gpu_hours,
+        hash(source, cluster) as cluster_key,
         hour_start is not null as has_dates,
         unnest(range(trace_hour * 6, trace_hour * 6 + 6)) as step
     from {{ this_slice('hourly_cluster_usage') }}
@@ -43,43 +44,38 @@ steps as (
 ),
 
 -- Each step's start is a change of nothing, so that a step in which no job starts or ends has a level too.
+-- Millionths of a GPU add up exactly, where fractions would leave a remainder that rounds up to a node.
 changes as (
     select
-        source,
-        cluster,
+        hash(source, cluster) as cluster_key,
         unnest([start_offset_s, end_offset_s]) as moment_s,
-        unnest([gpus, -gpus]) as gpus
+        unnest([(gpus * 1e6)::bigint, -(gpus * 1e6)::bigint]) as change
     from spans
     union all
     select
-        source,
-        cluster,
+        cluster_key,
         step * 600 as moment_s,
-        0 as gpus
+        0 as change
     from steps
 ),
 
--- Millionths of a GPU add up exactly, where fractions would leave a remainder that rounds up to a node.
-levels as (
+-- Sorting each step by itself is much quicker than sorting a whole history.
+rises as (
     select
-        source,
-        cluster,
+        cluster_key,
+        change,
         floor(moment_s / 600)::bigint as step,
-        sum(sum((gpus * 1e6)::bigint)::bigint) over (
-            partition by source, cluster order by moment_s rows unbounded preceding
-        ) / 1e6 as held_gpus
+        sum(change) over (partition by cluster_key, step order by moment_s)::bigint as rise
     from changes
-    group by source, cluster, moment_s
 ),
 
 peaks as (
     select
-        source,
-        cluster,
+        cluster_key,
         step,
-        max(held_gpus) as peak_gpus
-    from levels
-    group by all
+        (sum(sum(change)) over (partition by cluster_key order by step) - sum(change) + max(rise)) / 1e6 as peak_gpus
+    from rises
+    group by cluster_key, step
 )
 
 select
@@ -93,4 +89,4 @@ select
         as total_nodes,
     steps.capacity_gpu_hours is not null as has_capacity
 from steps
-inner join peaks using (source, cluster, step)
+inner join peaks using (cluster_key, step)

@@ -17,6 +17,8 @@ from support import processes
 from support.homes import build, marts, rows
 from support.server import serving
 
+pytestmark = pytest.mark.services
+
 distributed = pytest.importorskip("distributed")
 ARCHIVE = "asi_opensource_pod_hourly.zip"
 

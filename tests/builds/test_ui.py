@@ -8,6 +8,7 @@ from contextlib import contextmanager
 
 import dagster as dg
 import psutil
+import pytest
 import requests
 
 from gputrace.defs.instance import PROCESS_TAG
@@ -19,6 +20,8 @@ from support.processes import wait_for
 from support.runs import config, instance_of
 from support.sacct import record, write_export
 from support.traces import HELIOS_LOG, PHILLY_FILES, helios_folder, tar_bytes, write_files
+
+pytestmark = pytest.mark.services
 
 ENDLESS = "select sum(hash(range) % 7) as total from range(10000000000000), {{ ref('jobs') }}"
 

@@ -7,7 +7,7 @@ with records as (
         if(start_s is null, null, end_s) as end_s,
         alloc_tres,
         is_restart
-    from {{ ref('int_slurm__raw_records') }}
+    from {{ this_slice('int_slurm__raw_records') }}
 ),
 
 resources as (

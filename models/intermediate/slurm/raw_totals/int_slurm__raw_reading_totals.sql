@@ -27,7 +27,7 @@ named as (
     select
         *,
         unnest(list_distinct([job_id_raw, job_id])) as file_id
-    from {{ ref('int_slurm__raw_records') }}
+    from {{ this_slice('int_slurm__raw_records') }}
 ),
 
 copies as (

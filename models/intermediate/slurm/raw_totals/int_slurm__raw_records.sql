@@ -1,4 +1,4 @@
-{{ config(meta={'slice_by': 'jobs'}) }}
+{{ config(materialized='incremental', meta={'slice_by': 'jobs'}) }}
 
 with exported as (
     select
@@ -72,7 +72,10 @@ linked as (
     window same_id as (partition by cluster, job_id_raw order by submit_utc)
 )
 
-select * exclude (state_before, user_name) replace (
-    if(is_restart and state_before = 'RESIZING' and start_s < epoch(submit_utc), epoch(submit_utc), start_s) as start_s
-)
+select
+    'slurm' as source,
+    * exclude (state_before, user_name) replace (
+        if(is_restart and state_before = 'RESIZING' and start_s < epoch(submit_utc), epoch(submit_utc), start_s)
+            as start_s
+    )
 from linked

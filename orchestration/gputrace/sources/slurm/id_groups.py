@@ -57,4 +57,7 @@ def _is_sliced(partitions: list[Partition]) -> bool:
 
 
 def _slice_of(column: str) -> str:
-    return f"'ids-' || try_cast(regexp_extract({column}, '{LEADING_NUMBER}') as bigint) // {IDS_IN_A_ROW} % {GROUPS}"
+    """Nearly every id is a plain number, and a cast is far quicker than a regular expression."""
+    plain = f"if(strlen({column}) <= 15 and not contains({column}, '_'), try_cast({column} as bigint), null)"
+    number = f"coalesce({plain}, try_cast(regexp_extract({column}, '{LEADING_NUMBER}') as bigint))"
+    return f"'ids-' || {number} // {IDS_IN_A_ROW} % {GROUPS}"
