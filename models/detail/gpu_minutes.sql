@@ -22,6 +22,7 @@ from readings
 inner join {{ ref('job_spans') }} as spans using (source, job_key, span_number)
 -- Of two shards that hold the same hour of a job, only one counts.
 semi join {{ ref('int_observed_hours') }} as hours
-    on {{ same_hour_on_machine('readings', 'hours') }}
-    and readings.span_number = hours.span_number
-    and readings.source_partition = hours.source_partition
+    on
+        {{ same_hour_on_machine('readings', 'hours') }}
+        and readings.span_number = hours.span_number
+        and readings.source_partition = hours.source_partition

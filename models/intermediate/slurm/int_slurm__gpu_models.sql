@@ -1,7 +1,7 @@
 with spans as (
     select
         *,
-        list_sum(list_transform(gpus_by_model, lambda one: one.gpus)) as typed_gpus  -- noqa: PRS, LT01
+        list_sum(list_transform(gpus_by_model, lambda one: one.gpus)) as typed_gpus  -- noqa: PRS, LT01, RF01
     from {{ this_slice('int_slurm__records') }}
     where gpus_by_model is not null and span_number is not null and gpus > 0
 ),

@@ -9,8 +9,9 @@
 with exported as materialized (
     select
         * exclude (time_zone),
-        case state_name when 'REVOKED' then 0 when 'PENDING' then 1 when 'RUNNING' then 2 when 'SUSPENDED' then 2 else 3 end
-            as stage
+        case state_name
+            when 'REVOKED' then 0 when 'PENDING' then 1 when 'RUNNING' then 2 when 'SUSPENDED' then 2 else 3
+        end as stage
     from {{ ref('stg_slurm__sacct') }}
 ),
 
@@ -50,25 +51,29 @@ copies as (
 
 -- The other copies add the columns that the best lacks, and the pieces that `sacct --truncate` cut off.
 records as (
-    select * exclude (best_start, best_end, best_stage, place) replace (
-        {% for column in filled_in %}
-            first_value({{ column }} ignore nulls) over all_copies as {{ column }},
-        {% endfor %}
-        {% for column in ['exit_code', 'exit_signal'] %}
-            first_value(if(stage = best_stage, {{ column }}, null) ignore nulls) over all_copies as {{ column }},
-        {% endfor %}
-        coalesce(first_value(nullif(gpus, 0) ignore nulls) over all_copies, 0) as gpus,
-        first_value(if(started_at is null, null, machines) ignore nulls) over all_copies as machines,
-        if(started_at is null, null, least(started_at, min(
-            if(ended_at > started_at and (has_stated_end or ended_at >= best_start), started_at, null)
-        ) over all_copies)) as started_at,
-        greatest(ended_at, max(if(started_at >= best_end and ended_at > started_at, ended_at, null)) over all_copies)
-            as ended_at
-    )
+    select
+        * exclude (best_start, best_end, best_stage, place) replace (
+            {% for column in filled_in %}
+                first_value({{ column }} ignore nulls) over all_copies as {{ column }},
+            {% endfor %}
+            {% for column in ['exit_code', 'exit_signal'] %}
+                first_value(if(stage = best_stage, {{ column }}, null) ignore nulls) over all_copies as {{ column }},
+            {% endfor %}
+            coalesce(first_value(nullif(gpus, 0) ignore nulls) over all_copies, 0) as gpus,
+            first_value(if(started_at is null, null, machines) ignore nulls) over all_copies as machines,
+            if(started_at is null, null, least(started_at, min(
+                if(ended_at > started_at and (has_stated_end or ended_at >= best_start), started_at, null)
+            ) over all_copies)) as started_at,
+            greatest(
+                ended_at, max(if(started_at >= best_end and ended_at > started_at, ended_at, null)) over all_copies
+            ) as ended_at
+        )
     from copies
-    window all_copies as (
-        partition by cluster, job_id, submitted_at order by place rows between unbounded preceding and unbounded following
-    )
+    window
+        all_copies as (
+            partition by cluster, job_id, submitted_at
+            order by place rows between unbounded preceding and unbounded following
+        )
     qualify copies.place = 1
 ),
 
