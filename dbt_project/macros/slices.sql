@@ -48,8 +48,23 @@
 {% macro slice_of(relation, name) -%}
     {%- set node = graph.nodes.get('model.gputrace.' ~ name) if execute and graph.nodes else none -%}
     {%- if node and node.config.meta.get('slice_by') and node.schema != 'staging' -%}
-        (select * from {{ relation }} where {{ is_in_slices(node.config.meta.slice_by) }})
+        {#- A day's readings can belong to the jobs of any slice. -#}
+        (select * from {{ relation }} where {{ is_in_slices(node.config.meta.slice_by) }}
+        {%- if node.config.meta.slice_by == 'jobs' %} or ({{ is_current_source() }} and {{ current_day() }} is not null){% endif -%}
+        )
     {%- else -%}
         {{ relation }}
     {%- endif -%}
+{%- endmacro %}
+
+{#- The first or last of the dates that are being built. NULL where the slices are no dates. -#}
+{% macro current_day(last=false) -%}
+    try_cast(regexp_extract(getvariable('gputrace_partition'), '{{ '.*' if last }}day-(\d{4}-\d\d-\d\d)', 1) as date)
+{%- endmacro %}
+
+{#- False for a span that no slice in hand has to do with, so that a day's cost does not grow with the history. -#}
+{% macro meets_current_slices() -%}
+    ({{ current_day() }} is null
+    or (ended_at >= {{ current_day() }} - 1 and started_at < {{ current_day(last=true) }} + 2)
+    or list_contains(string_split(getvariable('gputrace_partition'), ','), source_partition))
 {%- endmacro %}

@@ -1,6 +1,6 @@
 {% macro slurm__entities() -%}
     {{ return([
-        'jobs', 'spans', 'placements', 'capacity', 'periods', 'gpu_models', 'gpu_minutes',
+        'jobs', 'spans', 'placements', 'capacity', 'periods', 'gpu_models', 'gpu_minutes', 'hosts',
         'raw_job_totals', 'raw_reading_totals'
     ]) }}
 {%- endmacro %}

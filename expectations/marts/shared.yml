@@ -75,6 +75,16 @@ idle_by_user:
 machines:
   - {expect: column_values_to_be_between, column: gpus, min_value: 0, max_value: 64}
 
+telemetry_hosts:
+  - name: hosts_match_a_node
+    problem: are days of a Prometheus host that matches no job's node (check --host-map and --match)
+    expect: column_values_to_be_null
+    expression: if(machine_id is null, host, null)
+  - name: gpu_nodes_have_samples
+    problem: are days on which a node ran GPU jobs and Prometheus has no samples from it
+    expect: column_values_to_be_null
+    expression: if(host is null, machine_id, null)
+
 gpu_util_histogram:
   - {expect: column_values_to_be_between, column: gpu_util_pct, min_value: 0, max_value: 100}
 

@@ -23,3 +23,18 @@ capacity:
 
 nvidia_smi:
   - {expect: column_values_to_be_between, column: utilization_gpu, min_value: 0, max_value: 100}
+
+gpu_samples:
+  - name: gpus_are_scraped_every_minute
+    problem: are of a GPU that is scraped less than once a minute, which leaves some of its minutes unmeasured
+    expect: column_values_to_be_between
+    column: scrape_period_s
+    max_value: 61
+    mostly: 0.9
+
+host_map:
+  - name: hosts_are_not_repeated
+    problem: share their host with another row, and only the last of those counts
+    expect: column_values_to_be_between
+    expression: count(*) over (partition by host)
+    max_value: 1

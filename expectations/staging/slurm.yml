@@ -22,6 +22,17 @@ stg_slurm__nvidia_smi:
               source_partition: varchar}
   - {expect: table_row_count_to_equal, value: {sql: select count(*) from raw.slurm__nvidia_smi}}
 
+stg_slurm__gpu_samples:
+  - expect: table_schema_to_match
+    columns: {cluster: varchar, host: varchar, device: varchar, gpu_index: integer, owner: varchar, sampled_at: timestamp,
+              gpu_util_pct: double, gpu_memory_gib: double, power_w: double, scrape_period_s: double,
+              source_partition: varchar}
+  - {expect: table_row_count_to_equal, value: {sql: select count(*) from raw.slurm__gpu_samples}}
+
+stg_slurm__host_map:
+  - {expect: table_schema_to_match, columns: {cluster: varchar, line: bigint, host: varchar, machine_id: varchar}}
+  - {expect: table_row_count_to_equal, value: {sql: select count(*) from raw.slurm__host_map}}
+
 int_slurm__records:
   - {expect: column_values_to_not_be_null, column: user_id}
   - expect: column_values_to_be_in_set

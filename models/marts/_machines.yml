@@ -56,3 +56,44 @@ models:
       - name: source_partition
         data_type: varchar
         description: '{{ doc("source_partition") }}'
+
+  - name: telemetry_hosts
+    description: One row for each day pulled from Prometheus and each host with samples, or machine on which GPUs were held.
+    data_tests:
+      - unique_key:
+          name: telemetry_hosts_has_its_grain
+          arguments: {columns: [source, cluster, day, host, machine_id], may_be_null: [host, machine_id]}
+    columns:
+      - name: source
+        data_type: varchar
+        description: '{{ doc("source") }}'
+      - name: cluster
+        data_type: varchar
+        description: '{{ doc("cluster") }}'
+      - name: day
+        data_type: date
+        description: The day, in UTC.
+      - name: host
+        data_type: varchar
+        description: The host, as Prometheus names it. NULL for a machine with no samples that day.
+      - name: machine_id
+        data_type: varchar
+        description: The machine, as the jobs name it. NULL for a host that matches none.
+      - name: gpus
+        data_type: integer
+        description: The GPUs and MIG slices that the host has samples of.
+      - name: scrape_period_s
+        data_type: double
+        description: The usual time between two samples. A minute's reading rests on that few looks.
+      - name: observed_gpu_minutes
+        data_type: bigint
+        description: Minutes in which one of the host's GPUs has a reading, whether a job held it or not.
+      - name: idle_gpu_minutes
+        data_type: bigint
+        description: Those of them in which the reading is exactly 0.
+      - name: held_gpu_hours
+        data_type: double
+        description: GPU time that jobs held there, between the day's first and last sample of the cluster.
+      - name: attributed_gpu_hours
+        data_type: double
+        description: The part of that for which a reading could be given to a job. NULL where none could.

@@ -4,17 +4,19 @@
 
 with counted_files as (
     select distinct
-        source_partition,
-        job_key,
-        machine_id
-    from {{ ref('int_observed_hours') }}
-    where source_partition != 'all'
+        hours.source_partition,
+        hours.job_key,
+        hours.machine_id,
+        jobs.status
+    from {{ ref('int_observed_hours') }} as hours
+    inner join {{ this_slice('jobs') }} as jobs on hours.job_key = jobs.job_key
+    where hours.source_partition != 'all'
 )
 
 select
     counts.source,
     counts.cluster,
-    counts.status,
+    coalesce(counts.status, counted_files.status) as status,
     counts.gpus,
     try_cast(counts.gpu_util_pct as integer) as gpu_util_pct,
     sum(counts.gpu_minutes)::bigint as gpu_minutes,

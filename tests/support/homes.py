@@ -64,7 +64,7 @@ def build(home, source=None, origin=None, settings=None, **options):
     with Build.open(Home.locate(home), settings or Settings()) as opened, keeping_status_pages_true(opened.home):
         if source:
             ingest(opened, source, origin, **options)
-        for held in [] if source else opened.catalog().sources:
+        for held in [] if source else opened.refreshed_sources():
             opened.ingest(held, opened.plan_refresh(held))
         return finish(opened)
 

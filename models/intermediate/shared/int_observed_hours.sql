@@ -1,11 +1,12 @@
 {{ config(materialized='ephemeral', meta={'only_with': ['machine_readings', 'gpu_minutes']}) }}
 
 -- Each observed hour once. Shards are built apart, so two may both hold a job's hour: the fuller one counts.
-select * from {{ this_slice('int_telemetry_hours') }}
-where source_partition = 'all'
+-- Days cannot overlap. They are all read, since a slice of jobs may have readings on any of them.
+select * from {{ ref('int_telemetry_hours') }}
+where {{ is_current_source() }} and (source_partition = 'all' or starts_with(source_partition, 'day-'))
 union all
 select * from {{ this_slice('int_telemetry_hours') }}
-where source_partition != 'all'
+where source_partition != 'all' and not starts_with(source_partition, 'day-')
 qualify row_number() over (
     partition by job_key, span_number, machine_id, trace_hour
     order by observed_gpu_minutes desc, source_partition asc

@@ -6,6 +6,7 @@ with hours as (
         *,
         {{ each_hour('started_at', 'ended_at') }} as trace_hour
     from {{ ref('int_placed_spans') }}
+    where not has_dates or {{ meets_current_slices() }}
 )
 
 select

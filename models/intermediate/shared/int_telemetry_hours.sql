@@ -30,7 +30,7 @@ held_gpus as (
     from span_hours
 ),
 
-file_readings as (
+file_readings as materialized (
     select
         coalesce(source_partition, 'all') as source_partition,
         job_key,
@@ -40,9 +40,28 @@ file_readings as (
         if(gpu_util_pct is null, 0, 1::bigint << (trace_minute % 60)) as observed_bits,
         if(gpu_util_pct != 0, observed_bits, 0) as active_bits,
         gpu_util_pct as util_sum,
-        -- The GPUs held on a node are those in the job's file for it.
-        count(distinct gpu_index) over (partition by source_partition, job_key, machine_id) as gpus
+        held_gpus
     from {{ ref('int_gpu_minutes') }}
+),
+
+-- The GPUs held on a node are those in the job's file for it, unless more are known to be.
+files as (
+    select
+        source_partition,
+        job_key,
+        machine_id,
+        greatest(count(distinct gpu_index), max(held_gpus)) as gpus
+    from file_readings
+    group by source_partition, job_key, machine_id
+),
+
+file_hours as (
+    select
+        span_hours.*,
+        files.source_partition,
+        files.gpus
+    from span_hours
+    inner join files on span_hours.job_key = files.job_key and span_hours.machine_id is not distinct from files.machine_id
 ),
 
 matches as (
@@ -50,10 +69,13 @@ matches as (
     inner join held_gpus using (source, cluster, machine_id, trace_hour, gpu_index)
     union all by name
     select
-        file_readings.* exclude (job_key, machine_id, trace_hour),
-        span_hours.*
+        file_readings.* exclude (source_partition, job_key, machine_id, trace_hour, held_gpus),
+        file_hours.*
     from file_readings
-    inner join span_hours on {{ same_hour_on_machine('file_readings', 'span_hours') }}
+    inner join file_hours
+        on
+            {{ same_hour_on_machine('file_readings', 'file_hours') }}
+            and file_readings.source_partition = file_hours.source_partition
 )
 
 {{ count_idle_minutes('matches') }}

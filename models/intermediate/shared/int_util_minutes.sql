@@ -4,12 +4,13 @@
 ) }}
 
 -- Two shards may hold the same job's file. Their counts stay apart by job and machine, so that one can be left out.
+-- Such a job's status is looked up later, because it can change after the job's readings are counted.
 select
     readings.source,
     spans.cluster,
-    jobs.status,
     spans.gpus,
     readings.source_partition,
+    if(readings.source_partition = 'all', jobs.status, null) as status,
     floor(readings.gpu_util_pct + 1e-9) as gpu_util_pct,
     if(readings.source_partition = 'all', null, readings.job_key) as job_key,
     if(readings.source_partition = 'all', null, readings.machine_id) as machine_id,

@@ -21,8 +21,17 @@ models:
   - name: int_slurm__gpu_logs
     description: One row for each GPU log and job that it belongs to; a log with no such job has no key.
 
-  - name: int_slurm__gpu_minutes
+  - name: int_slurm__log_minutes
     description: One row for each job, node, GPU and minute in the logs.
+
+  - name: int_slurm__host_spans
+    description: For each pulled day, one row for each host, and one for each node of each span with the host that it matches.
+
+  - name: int_slurm__hosts
+    description: For each pulled day, one row for each host and one for each node on which GPUs were held.
+
+  - name: int_slurm__gpu_minutes
+    description: One row for each job, node, GPU and minute, from the logs and from Prometheus.
 
   - name: int_slurm__periods
     description: One row for each export, with the hours that it covers.

@@ -8,6 +8,7 @@ select
     gpus / coalesce(len(machines), 1) as gpus,
     cpu_cores / coalesce(len(machines), 1) as cpu_cores,
     memory_gib / coalesce(len(machines), 1) as memory_gib,
-    job_key in (select logs.job_key from {{ this_slice('int_slurm__gpu_logs') }} as logs) as may_have_readings
+    job_gpu_sharing is not null
+    or job_key in (select logs.job_key from {{ this_slice('int_slurm__gpu_logs') }} as logs) as may_have_readings
 from {{ this_slice('int_slurm__records') }}
 where span_number is not null

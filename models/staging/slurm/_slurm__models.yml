@@ -7,3 +7,9 @@ models:
 
   - name: stg_slurm__nvidia_smi
     description: One row for each sample of a GPU.
+
+  - name: stg_slurm__gpu_samples
+    description: One row for each sample of a GPU from Prometheus.
+
+  - name: stg_slurm__host_map
+    description: One row for each line of a host map.

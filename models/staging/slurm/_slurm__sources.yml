@@ -7,7 +7,7 @@ sources:
         known_defects:
           - An export also has jobs that began before its period or ended after it, and no others from those days.
           - A job that was running at the time of the export counts up to then.
-          - sacct has no GPU utilisation. Idle time is known only for jobs with an nvidia-smi log.
+          - sacct has no GPU utilisation. Idle time is known only for jobs with samples from Prometheus or an nvidia-smi log.
           - An export cannot show what it lacks, such as earlier attempts when it was made without --duplicates.
           - A GPU log can end in the middle of a line, which is rejected.
     tables:
@@ -229,3 +229,75 @@ sources:
             data_type: double
             description: Watts.
             config: {meta: {optional: true}}
+
+      - name: gpu_samples
+        identifier: slurm__gpu_samples
+        description: One row for each scrape of a GPU or MIG slice by Prometheus, and each owner that it names.
+        config: {meta: {in_parts: true, on_request: true, added_later: true}}
+        columns:
+          - name: cluster
+            data_type: varchar
+            description: The name given to --cluster.
+            config: {meta: {derived: true}}
+          - name: host
+            data_type: varchar
+            description: The label hostname or Hostname, else instance without its port.
+            config: {meta: {derived: true}}
+          - name: uuid
+            data_type: varchar
+            description: The GPU's own id.
+            config: {meta: {derived: true}}
+          - name: gpu
+            data_type: integer
+            description: The GPU's number on the host.
+            config: {meta: {derived: true}}
+          - name: mig_instance
+            data_type: integer
+            description: The slice's number on its GPU. NULL without MIG.
+            config: {meta: {derived: true}}
+          - name: owner
+            data_type: varchar
+            description: The job's id, from the label hpc_job or from jobstats. NULL where none is named.
+            config: {meta: {derived: true}}
+          - name: sampled_at
+            data_type: timestamp
+            description: When it was scraped, in UTC.
+            config: {meta: {derived: true}}
+          - name: utilisation_pct
+            data_type: double
+            description: Percent of the time in which a kernel ran. NULL for a blank or a value out of range.
+            config: {meta: {derived: true}}
+          - name: memory_mib
+            data_type: double
+            description: GPU memory in use.
+            config: {meta: {derived: true}}
+          - name: power_w
+            data_type: double
+            description: Power drawn.
+            config: {meta: {derived: true}}
+          - name: scrape_period_s
+            data_type: double
+            description: The usual time between two samples of its series.
+            config: {meta: {derived: true}}
+
+      - name: host_map
+        identifier: slurm__host_map
+        description: One row for each line of each cluster's host map.
+        config: {meta: {on_request: true, added_later: true}}
+        columns:
+          - name: cluster
+            data_type: varchar
+            description: The name given to --cluster.
+            config: {meta: {derived: true}}
+          - name: line
+            data_type: bigint
+            description: '{{ doc("line") }}'
+            config: {meta: {derived: true}}
+          - name: host
+            data_type: varchar
+            description: The host, as Prometheus names it.
+            config: {meta: {required: true}}
+          - name: node
+            data_type: varchar
+            description: The node, as Slurm names it.
+            config: {meta: {required: true}}

@@ -7,10 +7,11 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from gputrace.build.load import folder_of, stored_origin
-from gputrace.errors import GputraceError
+from gputrace.errors import GputraceError, explain
 from gputrace.files.checksums import find_damage
 from gputrace.home.catalog import Catalog, Partition
 from gputrace.home.layout import Home
+from gputrace.home.pulls import repeated_pulls, save_pull
 from gputrace.home.removed import removed_names
 from gputrace.ingest.source import STDIN, Request, Source, Task, flag_of
 from gputrace.progress import say, size_text, warn
@@ -37,6 +38,24 @@ def plan_refresh(home: Home, catalog: Catalog, source: Source) -> list[Task]:
     # New data of a source that stays damaged could fail the build, and so hold up the other sources.
     is_mended = damaged <= {task.name for task in tasks}
     return [task for task in tasks if is_mended or task.name in damaged]
+
+
+def plan_pulls(home: Home, catalog: Catalog, source: Source) -> list[Task]:
+    """What is new at the servers that the user set up. One that fails is a warning, and holds nothing else back."""
+    tasks = []
+    for pull in repeated_pulls(home, source.name):
+        found, error = [], None
+        try:
+            for task in source.pull(pull, home, catalog.of(source.name)):
+                found.append(task)
+        except (GputraceError, OSError) as failure:
+            error = explain(failure)
+            warn(f"{pull.title}: the pull failed, and the next refresh tries again. {error}")
+        # sacct names the cluster with its first job, if the user has not.
+        cluster = pull.cluster or next((task.request.options["cluster"] for task in found), None)
+        save_pull(home, replace(pull, cluster=cluster, error=error))
+        tasks += found
+    return _changed(home, catalog, source, tasks, _damaged(home, catalog, source) if tasks else set())
 
 
 def remembered_request(home: Home, partition: Partition) -> Request:
@@ -67,8 +86,12 @@ def approve(home: Home, source: Source, tasks: list[Task], confirm: Callable[[st
 
 
 def _differing(home: Home, catalog: Catalog, source: Source, request: Request, damaged: set[str]) -> list[Task]:
+    return _changed(home, catalog, source, source.plan(request, home, catalog.of(source.name)), damaged)
+
+
+def _changed(home: Home, catalog: Catalog, source: Source, planned: list[Task], damaged: set[str]) -> list[Task]:
     tasks = []
-    for task in source.plan(request, home, catalog.of(source.name)):
+    for task in planned:
         held = catalog.partitions.get((source.name, task.name))
         if held and held.content == task.content and source.has_current_reader(held) and held.name not in damaged:
             # The same data from a new place: refreshes look there from now on.
@@ -85,7 +108,9 @@ def _damaged(home: Home, catalog: Catalog, source: Source) -> set[str]:
 def _reloads(home: Home, catalog: Catalog, source: Source, chosen: list[Partition], damaged: set[str]) -> list[Task]:
     groups: dict[str, list[Partition]] = {}
     removed = removed_names(home, source.name)
-    for partition in sorted((p for p in chosen if p.origin != STDIN), key=lambda partition: partition.loaded_at):
+    for partition in sorted(
+        (p for p in chosen if p.origin != STDIN and "pulled" not in p.facts), key=lambda partition: partition.loaded_at
+    ):
         groups.setdefault(json.dumps([partition.origin, partition.options], sort_keys=True), []).append(partition)
     tasks: dict[str, Task] = {}
     for partitions in groups.values():

@@ -13,6 +13,8 @@ def keep_private(home: Home, tasks: list[Task]) -> None:
     """Call it before anything is read, since even a failed load leaves some of its rows in the logs."""
     group = (home.root / "home.json").stat().st_gid
     for place in sorted({Path(str(task.request.origin)) for task in tasks if not task.request.is_remote}):
+        if not place.is_absolute():  # a pipe or a command
+            continue
         mask = denied_by(origin.walk(place) if place.is_dir() else [place], group)
         if mask & ~home.denied_bits:
             home.deny(mask)

@@ -23,6 +23,7 @@ from gputrace.home.catalog import Catalog, Partition, recover
 from gputrace.home.last_build import last_build, record_build
 from gputrace.home.layout import Home, read_disposable, write_json
 from gputrace.home.pending import Pending
+from gputrace.home.pulls import repeated_pulls
 from gputrace.ingest.source import Request, Task
 from gputrace.progress import count_text, log, say, warn
 from gputrace.project import fingerprint
@@ -98,10 +99,15 @@ class Build:
         return tasks
 
     def plan_refresh(self, source_name: str) -> list[Task]:
-        """The partitions that the home holds of a source, and whose input or reader has changed."""
+        """A source's partitions whose input or reader has changed, and what its pulls find."""
         self._check_sources_are_installed()
         with self._planning() as catalog:
-            return plan.plan_refresh(self.home, catalog, get_source(source_name))
+            source = get_source(source_name)
+            return plan.plan_refresh(self.home, catalog, source) + plan.plan_pulls(self.home, catalog, source)
+
+    def refreshed_sources(self) -> list[str]:
+        """A pull may have been set up before there was anything to fetch."""
+        return sorted({*self.catalog().sources, *(pull.source for pull in repeated_pulls(self.home))})
 
     def plan_sample(self, source_name: str, requests: list[Request]) -> list[Task]:
         """A user's own files add up, but a new sample of them replaces the last."""

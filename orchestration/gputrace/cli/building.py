@@ -19,8 +19,10 @@ from gputrace.errors import GputraceError, UsageError, explain
 from gputrace.files.checksums import describe_damage
 from gputrace.home.budget import DEFAULT_MEMORY, Budget
 from gputrace.home.layout import Home
+from gputrace.home.pulls import repeated_pulls
 from gputrace.ingest.source import Option, Task
 from gputrace.progress import count_text, say, size_text, warn
+from gputrace.reports.attribution import describe_attribution
 from gputrace.reports.site import failure_page, keeping_status_pages_true, write_site
 from gputrace.sources import all_sources, get_source, source_names
 
@@ -47,7 +49,7 @@ def build(
         str, typer.Option(help="The memory to stay within. More of it allows more threads.")
     ] = DEFAULT_MEMORY,
     full_refresh: Annotated[bool, typer.Option("--full-refresh", help="Rebuild every model from the lake.")] = False,
-    lake_only: Annotated[bool, typer.Option("--lake-only", help="Refresh without looking at the origins.")] = False,
+    lake_only: Annotated[bool, typer.Option("--lake-only", help="Refresh without the origins and pulls.")] = False,
     studies: Annotated[
         bool, typer.Option("--studies", help="Also predict, replay and forecast, into the marts. It can take minutes.")
     ] = False,
@@ -66,7 +68,11 @@ def build(
     chosen = get_source(source.lower()) if source else None
     request = chosen and chosen.request(origin, options)
     located, settings = locate(home), Settings(Budget.parse(memory), max_rejects, full_refresh, dask)
-    if not chosen and not located.warehouse.exists() and not survey(located).catalog.partitions:
+    if (
+        not chosen
+        and not located.warehouse.exists()
+        and not (survey(located).catalog.partitions or repeated_pulls(located))
+    ):
         raise UsageError(f"{located.root} holds nothing to refresh. Try `gputrace build genai` or `gputrace demo`.")
     tasks: dict[str, list[Task]] = {}
     try:
@@ -74,7 +80,7 @@ def build(
             if chosen and request:
                 tasks = {chosen.name: opened.plan(chosen.name, request, confirmer(yes))}
             else:
-                tasks = {held: opened.plan_refresh(held) for held in opened.catalog().sources if not lake_only}
+                tasks = {held: opened.plan_refresh(held) for held in opened.refreshed_sources() if not lake_only}
             if studies:
                 opened.request_studies()
             run_planned(opened, tasks)
@@ -108,7 +114,8 @@ def add_source_options() -> None:
                 by_name.setdefault(option.name, {})[source.name] = option
     for name, uses in by_name.items():
         first = next(iter(uses.values()))
-        text = " ".join(f"{source}: {option.help}" for source, option in uses.items())
+        helps = dict.fromkeys(option.help for option in uses.values())
+        text = " ".join(f"{', '.join(s for s, o in uses.items() if o.help == said)}: {said}" for said in helps)
         flag = typer.Option(first.flag, help=text, rich_help_panel="For one source")
         kind, default = (bool, False) if first.type is bool else (first.type | None, None)
         fixed.append(
@@ -169,6 +176,8 @@ def run_planned(build: Build, tasks: dict[str, list[Task]]) -> None:
             say(f"  {source}: {count_text(jobs, 'job') if jobs else 'no job records'}{held}")
             if gpu_hours and (caveat := get_source(source).caveat):
                 say(f"    {caveat}")
+        for line in describe_attribution(connection, [name for name, own in tasks.items() if own]):
+            say(f"  {line}")
         checks = "select count(*) filter (status = 'pass'), count(*) filter (status = 'warn') from audit.check_results"
         passed, warned = connection.execute(checks).fetchall()[0]
     say(f"  checks: {passed:,} pass, {warned:,} warn")

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from gputrace.cli import building, citing, exporting, operating, reading, reporting, studying
+from gputrace.cli import billing, building, citing, exporting, operating, reading, reporting, studying
 from gputrace.errors import GputraceError, explain
 
 app = typer.Typer(
@@ -26,6 +26,7 @@ for command in (
     reading.status,
     reading.verify,
     reporting.report,
+    billing.statement,
     exporting.export,
     citing.cite,
     studying.predict,

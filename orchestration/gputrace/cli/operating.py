@@ -17,7 +17,8 @@ from gputrace.defs.instance import Automation
 from gputrace.errors import UsageError
 from gputrace.home.budget import DEFAULT_MEMORY, Budget
 from gputrace.home.catalog import Partition
-from gputrace.home.layout import disk_use
+from gputrace.home.layout import Home, disk_use
+from gputrace.home.pulls import Pull, drop_pulls, load_pulls
 from gputrace.home.removed import removed_names, set_removed_names
 from gputrace.progress import say, size_text, warn
 from gputrace.reports.site import delete_site
@@ -55,6 +56,7 @@ def remove(
     ] = None,
     cluster: Annotated[str | None, typer.Option(help="Only this one of your own clusters.")] = None,
     export: Annotated[str | None, typer.Option(metavar="FILE_NAME", help="Only this export of that cluster.")] = None,
+    pulls: Annotated[bool, typer.Option("--pulls", help="Only stop the nightly pulls. The data stays.")] = False,
     yes: YesOption = False,
     home: HomeOption = None,
 ) -> None:
@@ -65,6 +67,13 @@ def remove(
     what = " of ".join(filter(None, [export, cluster, ", ".join(sorted(wanted)), name]))
     with opened_build(locate(home), Settings()) as build:
         catalog = build.catalog()
+        ended = [] if wanted else _pulls_of(build.home, name, cluster, export)
+        if pulls:
+            if not ended:
+                raise UsageError(f"No pull is set up for {what}. `gputrace status` lists the pulls.")
+            drop_pulls(build.home, ended)
+            say(f"Stopped pulling {' and '.join(pull.title for pull in ended)}.")
+            return
         if cluster is not None:
             found = filter(None, map(Partition.in_folder, catalog.unlisted_folders(build.home)))
             known = [*catalog.of(name), *(p for p in found if p.source == name)]
@@ -87,12 +96,18 @@ def remove(
             size = sum(disk_use(build.home.root / p.folder) for p in held)
             confirmer(yes)(f"Delete {what} ({size_text(size)} in the lake)?")
         _delete(unpublished)
+        drop_pulls(build.home, ended)
         if held:
             set_removed_names(build.home, name, removed_names(build.home, name) | wanted if kept else [])
             build.drop(held)
             run_planned(build, {})
             delete_site(build.home)  # it shows that data too, and can be written again
         say(f"Removed {what}.")
+
+
+def _pulls_of(home: Home, source: str, cluster: str | None, kind: str | None) -> list[Pull]:
+    own = (p for p in load_pulls(home, source) if cluster is None or (p.cluster or "").casefold() == cluster.casefold())
+    return [pull for pull in own if kind in (None, pull.kind)]
 
 
 def dbt(

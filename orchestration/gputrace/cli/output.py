@@ -7,6 +7,7 @@ import sys
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from enum import StrEnum
+from itertools import islice
 from typing import Any
 
 from gputrace.progress import say
@@ -44,24 +45,32 @@ def print_json(names: list[str], rows: Iterable[Row]) -> None:
 
 
 def print_table(names: list[str], rows: Iterable[Row], title: str | None = None) -> None:
-    from itertools import islice
+    shown = list(islice(rows, TABLE_ROWS + 1))
+    columns = [[row[place] for row in shown] for place in range(len(names))]
+    grouped = list(map(_has_large_counts, names, columns))
+    cells = [list(map(_table_cell, row, grouped)) for row in shown[:TABLE_ROWS]]
+    _draw(names, cells, [any(isinstance(v, int | float | Decimal) for v in column) for column in columns], title)
+    if len(shown) > TABLE_ROWS:
+        say(f"Only the first {TABLE_ROWS} rows are shown. --format csv prints them all.")
 
+
+def print_text_table(names: list[str], rows: list[list[str]], text_columns: int) -> None:
+    """Every row, of cells that are already text. Those after the first `text_columns` are numbers."""
+    _draw(names, [list(map(printable, row)) for row in rows], [at >= text_columns for at in range(len(names))], None)
+
+
+def _draw(names: list[str], rows: list[list[str]], are_numbers: list[bool], title: str | None) -> None:
     from rich import box
     from rich.console import Console
     from rich.table import Table
     from rich.text import Text
 
-    shown = list(islice(rows, TABLE_ROWS + 1))
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, title=title, title_justify="left")
-    for place, name in enumerate(names):
-        is_number = any(isinstance(row[place], int | float | Decimal) for row in shown)
+    for name, is_number in zip(names, are_numbers, strict=True):
         table.add_column(Text(name), justify="right" if is_number else "left", overflow="fold")
-    grouped = [_has_large_counts(name, [row[place] for row in shown]) for place, name in enumerate(names)]
-    for row in shown[:TABLE_ROWS]:
-        table.add_row(*(Text(_table_cell(*cell)) for cell in zip(row, grouped, strict=True)))
+    for row in rows:
+        table.add_row(*map(Text, row))
     Console(width=None if sys.stdout.isatty() else 10_000).print(table)
-    if len(shown) > TABLE_ROWS:
-        say(f"Only the first {TABLE_ROWS} rows are shown. --format csv prints them all.")
 
 
 def _has_large_counts(name: str, values: list[Any]) -> bool:

@@ -16,7 +16,9 @@ from gputrace.files.checksums import describe_damage, find_damage
 from gputrace.home.catalog import Catalog
 from gputrace.home.last_build import last_build
 from gputrace.home.layout import Home, disk_use
+from gputrace.home.pulls import freshness
 from gputrace.progress import count_text, say, size_text
+from gputrace.reports.attribution import describe_attribution
 from gputrace.warehouse.project import Project
 
 SHOWN_WARNINGS = 15
@@ -64,6 +66,8 @@ def status(home: HomeOption = None) -> None:
         print(output.printable(f"The last build FAILED at {last['finished_at']} UTC: {last['error']}"))
     elif last:
         print(f"Last built {last['finished_at']} UTC.")
+    for pull in freshness(located, catalog):
+        print(output.printable(pull.text if pull.is_fresh else f"warning: {pull.text}"))
     for name, problem in inbox.problems(located).items():
         print(output.printable(f"warning: inbox/{name} is not loaded. {problem}"))
     for mismatch in found.mismatches:
@@ -75,7 +79,7 @@ def status(home: HomeOption = None) -> None:
     if located.warehouse.exists():
         if catalog.warehouse_crc and not found.mismatches and not is_published_warehouse(located, catalog):
             print("warning: warehouse.duckdb is corrupt, or was changed after it was published. A build repairs it.")
-        _print_warehouse(located)
+        _print_warehouse(located, catalog.sources)
         if catalog.project and catalog.partitions and catalog.project != Project(located).fingerprint:
             print(f"\nModels or suites have changed since. `gputrace build{home_flag(located)}` applies them.")
     elif catalog.partitions:
@@ -133,7 +137,7 @@ def note_synthetic(home: Home) -> None:
         say("Note: this warehouse holds synthetic data.")
 
 
-def _print_warehouse(home: Home) -> None:
+def _print_warehouse(home: Home, sources: list[str]) -> None:
     from gputrace.warehouse.connection import open_published
 
     with open_published(home) as connection:
@@ -153,7 +157,8 @@ def _print_warehouse(home: Home) -> None:
             " from audit.check_results where status != 'pass'"
             " order by table_name != 'input', source, table_name, check_name"
         ).fetchall()
-    print()
+        attribution = describe_attribution(connection, sources)
+    print(*attribution, "", sep="\n")
     rows = (["" if value is None else value for value in row] for row in tables)
     output.print_table(
         ["source", "table", "coverage", "rows read", "rejected", "of what is published", "loaded (UTC)"], rows

@@ -16,6 +16,7 @@ from gputrace.defs.specs import INBOX, REPORT, WAREHOUSE, Specs, asset_key
 from gputrace.errors import GputraceError, explain
 from gputrace.home.catalog import Catalog
 from gputrace.home.layout import Home
+from gputrace.home.pulls import repeated_pulls
 from gputrace.project import fingerprint
 from gputrace.sources import get_source
 from gputrace.warehouse.project import Project
@@ -40,7 +41,7 @@ def selection(
 
 def jobs(specs: Specs, raw: dict[str, dg.AssetsDefinition]) -> dict[str, Any]:
     """`refresh`, `studies` and one job for each source, by name. `raw` holds the sources' unpartitioned steps."""
-    about = {"refresh": (list(raw), "Bring everything that the home holds up to date. It downloads nothing.")}
+    about = {"refresh": (list(raw), "Bring the home up to date, with its pulls. It downloads no public trace.")}
     about["studies"] = list(raw), "Refresh the home, then predict, replay and forecast for every source with arrivals."
     for name in raw:
         about[f"build_{name}"] = [name], f"Load {name} from the configured `origin`, or refresh it, and publish."
@@ -63,12 +64,13 @@ def nightly_schedule(home: Home, job: Any, automation: Automation) -> dg.Schedul
         default_status=dg.DefaultScheduleStatus.RUNNING,
     )
     def nightly_refresh() -> dg.RunRequest | dg.SkipReason:
-        """Refreshes the home when an input, model or suite has changed. `gputrace ui --cron` sets the time."""
+        """Makes the pulls, and loads changed inputs, models and suites. `gputrace ui --cron` sets the time."""
         # This only looks, so it needs no lock.
         catalog, look = Catalog.load(home), Build(Project(home), Settings(), "schedule", "schedule")
         needs_repair = survey(home).mismatches or look.damage()
         if (
             needs_repair
+            or repeated_pulls(home)
             or look.has_work()
             or any(plan.plan_refresh(home, catalog, get_source(name)) for name in catalog.sources)
         ):

@@ -2,7 +2,7 @@
 
 import dagster as dg
 
-from gputrace.defs import automation
+from gputrace.defs import automation, freshness
 from gputrace.defs.instance import Automation
 from gputrace.defs.raw import raw_assets
 from gputrace.defs.resource import home_resource
@@ -26,13 +26,15 @@ def definitions_for(home: Home) -> dg.Definitions:
             warehouse,
             report,
             inbox,
+            freshness.pulls_asset(),
         ],
-        asset_checks=[inbox_check],
+        asset_checks=[inbox_check, freshness.freshness_check(home)],
         jobs=list(jobs.values()),
         schedules=[automation.nightly_schedule(home, jobs["refresh"], settings)],
         sensors=[
             automation.inbox_sensor(home, [jobs[f"build_{name}"] for name in raw], settings),
             automation.tidying_sensor(home),
+            freshness.freshness_sensor(home),
         ],
         resources={"build": home_resource(home)},
         # The steps could each have a process, but every one would spend seconds importing the libraries.

@@ -192,7 +192,8 @@ def _plan_request(
             raise IncompleteConfig(f"{question} Set allow_large_download in the run's configuration to go ahead.")
 
     held = build.catalog().of(source.name)
-    if origin or (held and not source.has_publisher and not parts_only):
+    has_input = any(option.is_input and option.name in options for option in source.options)
+    if origin or has_input or (held and not source.has_publisher and not parts_only):
         request = source.request(None if origin == PUBLISHER else origin, options)
     elif held:
         latest = max(held, key=lambda p: (source.part_of(p.name) is not None, p.loaded_at))

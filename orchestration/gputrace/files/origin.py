@@ -247,3 +247,9 @@ class _Capped(io.RawIOBase):
         self.unpacked += count
         check_unpacked_size(self.label, self.unpacked, self.packed)
         return count
+
+
+def is_marked_synthetic(path: Path) -> bool:
+    """Whether a generator's note lies in the folder, or beside the file."""
+    notes = (path if path.is_dir() else path.parent).glob("[sS][yY][nN]*.txt")
+    return any(stem_of(note.name) == SYNTHETIC_MARK for note in notes)

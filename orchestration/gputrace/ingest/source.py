@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from random import Random
@@ -16,6 +16,7 @@ from gputrace.errors import UsageError
 from gputrace.findings.colours import Style
 from gputrace.home.catalog import Partition
 from gputrace.home.layout import Home
+from gputrace.home.pulls import Pull
 from gputrace.ingest.paper import Paper
 from gputrace.ingest.recount import Counts, SpanRef
 from gputrace.ingest.schema import RawSchema, read_schema
@@ -47,6 +48,7 @@ class Option:
     help: str
     type: type = str  # str, bool, int or float
     is_path: bool = False  # it names an input of its own, so it can be given without --from
+    is_input: bool = False  # it is no path, and can be given without --from too
 
     @property
     def flag(self) -> str:
@@ -103,14 +105,17 @@ class Source(ABC):
     options: tuple[Option, ...] = ()
     style = Style()  # its colour, dashes and marker in every chart
     has_publisher = True
+    how_to_load = "Give a file to --from."  # for one with no publisher
     reader_version = 1  # raise it when the same input would give other rows; the lake is then read again
     # A source that is loaded in like parts says what they are, such as `day`, and takes an option such as `days`.
     # Models with the same `slice_by` are then built for the changed parts alone.
     partition_kind: str | None = None
     slice_by: str | None = None
-    row_weight = 1  # how much memory its models need for a raw row, where one of Alibaba's takes 1
+    # By table, how much memory its models need for a raw row. The default is 1, as for Alibaba's.
+    row_weights: Mapping[str, int] = MappingProxyType({})
     reads_stdin = False  # whether it takes `--from -`
     telemetry_table: str | None = None  # the raw table that `recount` takes its readings from
+    other_telemetry_tables: tuple[str, ...] = ()
     paper_settings: PaperSettings | None = None
     # Formats for `gputrace export`. Each writes files into a folder and returns their paths.
     exports: Mapping[str, Callable[[DuckDBPyConnection, Path], list[Path]]] = MappingProxyType({})
@@ -122,6 +127,10 @@ class Source(ABC):
     @abstractmethod
     def read(self, task: Task, home: Home, writer: PartitionWriter) -> None:
         """Stream one partition's input into the writer."""
+
+    def pull(self, pull: Pull, home: Home, held: list[Partition]) -> Iterator[Task]:
+        """For a refresh: fetch what is new at a server that `plan` has set up. Tasks before an error are loaded."""
+        raise NotImplementedError
 
     def write_sample(self, folder: Path, scale: float = 1, seed: int = 0) -> list[Request]:
         """Write synthetic input in the publisher's format (scale 1 is the demo's); return how to load it."""
@@ -192,8 +201,9 @@ class Source(ABC):
         if extra := sorted(given.keys() - {option.name for option in self.options}):
             raise UsageError(f"{flag_of(extra[0])} does not apply to {self.name}.")
         paths = {o.name: _absolute(given[o.name]) for o in self.options if o.is_path and o.name in given}
-        if origin is None and not self.has_publisher and not paths:
-            raise UsageError(f"{self.name} has no publisher to download from. Give a file to --from.")
+        has_input = paths or any(option.is_input and option.name in given for option in self.options)
+        if origin is None and not self.has_publisher and not has_input:
+            raise UsageError(f"{self.name} has no publisher to download from. {self.how_to_load}")
         if origin == STDIN and not self.reads_stdin:
             raise UsageError(f"{self.name} cannot be read from standard input. Give --from a path.")
         if origin in (None, STDIN) or Request(origin).is_remote:
@@ -210,6 +220,15 @@ class Source(ABC):
     def slices_of(self, partitions: list[Partition]) -> dict[str, list[str] | None]:
         """By name, the slices that each partition has rows in. None is for one that all slices read."""
         return {p.name: [part] if (part := self.part_of(p.name)) else None for p in partitions}
+
+    def slices_reading(self, partitions: list[Partition]) -> dict[str, list[str]]:
+        """By name, further slices that must be built again when a partition changes, though it has no rows in them."""
+        return {}
+
+    @property
+    def slicings(self) -> dict[str | None, str]:
+        """Each `slice_by` that it has slices for, and how their names begin."""
+        return {self.slice_by: ""}
 
     def with_slices(self, table: str, scans: Mapping[str, str], partitions: list[Partition]) -> str:
         """For a table that is `sliced_by_row`: SQL that adds `source_partition` to its rows. `scans` is by table."""

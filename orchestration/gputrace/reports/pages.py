@@ -28,6 +28,11 @@ def render(template: str, name: str, described: dict[str, Any], contents: dict[s
     return _templates().get_template(f"{template}.html").render(current=name, quality=described, site=contents, **more)
 
 
+def render_alone(template: str, **values: Any) -> str:
+    """A page that is no part of the site."""
+    return _templates().get_template(f"{template}.html").render(**values)
+
+
 @cache
 def _templates() -> jinja2.Environment:
     environment = jinja2.Environment(

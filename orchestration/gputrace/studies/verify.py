@@ -36,7 +36,7 @@ def sources_with_telemetry(catalog: Catalog) -> list[str]:
             partition.source
             for partition in catalog.partitions.values()
             for table, counts in partition.tables.items()
-            if counts.stored and table == get_source(partition.source).telemetry_table
+            if counts.stored and table in _telemetry_tables(partition.source)
         }
     )
 
@@ -51,6 +51,10 @@ def verify(home: Home, catalog: Catalog, sample_size: int, seed: int = 0) -> lis
     in_turns = [comparison for comparison in chain(*zip_longest(*by_source)) if comparison]
     # A difference that was seen is never cut from the sample.
     return sorted(in_turns, key=lambda comparison: comparison.matches)[:sample_size]
+
+
+def _telemetry_tables(source: str) -> tuple[str | None, ...]:
+    return get_source(source).telemetry_table, *get_source(source).other_telemetry_tables
 
 
 def _lake_files(home: Home, catalog: Catalog, source: str) -> dict[str, list[Path]]:

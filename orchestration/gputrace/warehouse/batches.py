@@ -21,7 +21,7 @@ def rows_by_slice(catalog: Catalog) -> Counter[Slice]:
     for source in map(get_source, catalog.sources):
         slices = source.slices_of(held := catalog.of(source.name))
         for partition in held:
-            weight = source.row_weight * sum(counts.stored for counts in partition.tables.values())
+            weight = sum(source.row_weights.get(table, 1) * n.stored for table, n in partition.tables.items())
             parts = set(slices[partition.name] or []) - {ALL}
             rows.update({(source.name, ALL): weight} | {(source.name, part): weight // len(parts) for part in parts})
     return rows
@@ -52,12 +52,15 @@ def _ready(slices: list[Slice], unfinished: set[Slice]) -> list[Slice]:
     """The slices that read nothing unfinished."""
     if WHOLE in unfinished or (unfinished and slices == [WHOLE]):
         return []
-    sources = {source for source, _ in unfinished}
-    return [
-        (source, part)
-        for source, part in slices
-        if not (source in sources if part == ALL else {(source, part), (source, ALL)} & unfinished)
-    ]
+    kinds: dict[str, set[str]] = {}
+    for source, part in unfinished:
+        kinds.setdefault(source, set()).add(_kind(part))
+    # A slice reads the same slice upstream, and all those of another kind: a day reads every group of job ids.
+    return [(s, part) for s, part in slices if (s, part) not in unfinished and not kinds.get(s, set()) - {_kind(part)}]
+
+
+def _kind(part: str) -> str:
+    return part.partition("-")[0]
 
 
 def _fitting(slices: list[Slice], rows: Mapping[Slice, int], max_rows: int) -> list[Slice]:

@@ -171,7 +171,7 @@ class _Lineage:
         self.is_studied = is_studied
         self.graph, self.source, self.partitions, self.versions = graph, get_source(source), partitions, versions
         self.own_models = {node.name for node in graph.values() if node.owner == source}
-        self.parts = self.source.slices_of(partitions)
+        self.parts, self.readers = self.source.slices_of(partitions), self.source.slices_reading(partitions)
         self.marks = {partition.name: f"{partition.name}/{partition.fingerprint}" for partition in partitions}
         self.upstream = cache(self._upstream)
 
@@ -179,11 +179,16 @@ class _Lineage:
         code, tables = self.upstream(node.id)
         if not self.upstream(node.tested or node.id)[1]:
             return {}
-        is_by_part = self.source.slice_by in node.slice_by and (node.is_sliced or node.kind != "table")
+        kinds = tuple(start for slice_by, start in self.source.slicings.items() if slice_by in node.slice_by)
+        is_by_part = kinds and (node.is_sliced or node.kind != "table")
+        # A source that is too small to slice has the one part `all`, for the models of its own `slice_by`.
+        kinds += (ALL,) * (self.source.slice_by in node.slice_by)
         groups: dict[str | None, list[str]] = {}
         for partition in self.partitions:
             if ANY_TABLE in tables or tables & partition.tables.keys():
                 parts = self.parts[partition.name] if is_by_part else [ALL]
+                if is_by_part and parts is not None:
+                    parts = [p for p in (*parts, *self.readers.get(partition.name, [])) if p.startswith(kinds)]
                 for group in [None] if parts is None else parts:
                     groups.setdefault(group, []).append(self.marks[partition.name])
         shared = groups.pop(None, [])

@@ -39,13 +39,13 @@ def test_late_updates_requeues_and_logs_rebuild_a_few_slices_and_equal_a_whole_b
         slice_finely(patch)
         load_all(home, (write_export(tmp_path / "first.txt", *FIRST), OURS | {"gpu_logs": logs}))
         rebuilt = load_all(home, (write_export(tmp_path / "later.txt", *LATER), OURS))
-        assert sorted(piece.partition for piece in rebuilt["job_spans"]) == ["ids-1", "ids-3"]
+        assert rebuilt["job_spans"] == [("slurm", "ids-1"), ("slurm", "ids-3")]
         assert "2 of 2" in cli("verify", "--home", home).out
     assert rows(home, "select job_id, idle_fraction from marts.idle_fractions order by 1") == [("33", 0.5), ("56", 1)]
 
     whole = shutil.copytree(home, tmp_path / "whole")
     (whole / "warehouse.duckdb").unlink()
-    assert [piece.partition for piece in build(whole)["job_spans"]] == ["all"]
+    assert build(whole)["job_spans"] == [("slurm", "all")]
     assert marts(whole) == marts(home)
 
 

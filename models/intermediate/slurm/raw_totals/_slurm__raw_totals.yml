@@ -7,3 +7,12 @@ models:
 
   - name: int_slurm__raw_reading_totals
     description: Totals of the raw readings, which idle_fractions must agree with.
+
+  - name: int_slurm__raw_logs
+    description: One row for each nvidia-smi log.
+
+  - name: int_slurm__raw_log_totals
+    description: Those totals for the nvidia-smi logs.
+
+  - name: int_slurm__raw_sample_totals
+    description: Those totals for the samples from Prometheus.

@@ -57,7 +57,7 @@ records as (
         max(end_s) filter (rank = 1 or (end_s > start_s and start_s >= best_end_s)) as end_s,
         arg_min(array_to_string(nodes, ' '), rank) filter (start_s is not null) as node_names,
         arg_min(alloc_tres, rank) filter (
-            regexp_matches(lower(replace(alloc_tres, ' ', '')), 'gres/gpu(:[^=]*)?=0*[1-9]')
+            regexp_matches(lower(replace(alloc_tres, ' ', '')), 'gres/(gpu|shard|mps)(:[^=]*)?=0*[1-9]')
         ) as alloc_tres
     from copies
     group by all

@@ -1,26 +1,31 @@
-"""Your own Slurm clusters: sacct exports, capacity files and nvidia-smi logs. See docs/sources/slurm.md."""
+"""Your own Slurm clusters: sacct's records, capacity, and GPU readings. See docs/sources/slurm.md."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from random import Random
+from types import MappingProxyType
 from typing import TYPE_CHECKING
 
 from gputrace.findings.colours import Style
 from gputrace.home.catalog import Partition
 from gputrace.home.layout import Home
+from gputrace.home.pulls import Pull
+from gputrace.ingest.prometheus.source import OPTIONS, PrometheusSource
 from gputrace.ingest.recount import Counts, SpanRef
-from gputrace.ingest.source import Option, Request, Source, Task
+from gputrace.ingest.source import Option, Request, Task
 from gputrace.sources.slurm import id_groups
-from gputrace.sources.slurm.held import named_partitions
-from gputrace.sources.slurm.planning import plan_tasks
+from gputrace.sources.slurm.held import GPU_LOGS, GPU_SAMPLES, SACCT, named_partitions
+from gputrace.sources.slurm.inputs import plan_request
+from gputrace.sources.slurm.pull_sacct import pull_sacct
 
 if TYPE_CHECKING:
+    from gputrace.ingest.prometheus.day import Day
     from gputrace.ingest.writer import PartitionWriter
 
 
-class Slurm(Source):
+class Slurm(PrometheusSource):
     name = "slurm"
     title = "Your Slurm clusters"
     licence = "the site's own data"
@@ -32,16 +37,35 @@ class Slurm(Source):
         Option("capacity", "A CSV file with the columns date and gpus.", is_path=True),
         Option("gpu_logs", "A folder of nvidia-smi logs named <job id>-<node>.csv.", is_path=True),
         Option("hash_users", "Store user, account and QOS names only as salted hashes.", bool),
+        Option("sacct", "Run sacct here, now and in every refresh.", bool, is_input=True),
+        *OPTIONS,
+        Option("host_map", "A CSV file with the columns host and node, for hosts with other names.", is_path=True),
     )
-    telemetry_table = "nvidia_smi"
+    how_to_load = "Give a file to --from, or pull with --sacct."
+    telemetry_table = GPU_LOGS
+    other_telemetry_tables = (GPU_SAMPLES,)
     style = Style("#CC79A7", (1, 1.2), "^")
-    has_publisher = False
     reads_stdin = True
     slice_by = "jobs"
-    row_weight = 20
+    row_weights = MappingProxyType({SACCT: 20, GPU_LOGS: 20, GPU_SAMPLES: 3})
 
     def plan(self, request: Request, home: Home, held: list[Partition]) -> list[Task]:
-        return plan_tasks(request, home, held)
+        return plan_request(self, request, home, held)
+
+    def pull(self, pull: Pull, home: Home, held: list[Partition]) -> Iterator[Task]:
+        return pull_sacct(pull, home, held) if pull.kind == SACCT else super().pull(pull, home, held)
+
+    def fetch_day(self, day: Day) -> None:
+        from gputrace.ingest.prometheus.gpu_samples import DCGM, JOBSTATS, fetch_gpu_samples
+
+        fetch_gpu_samples(day, DCGM + JOBSTATS, _job_of)
+
+    @property
+    def slicings(self) -> dict[str | None, str]:
+        return {"jobs": "ids-", "telemetry": "day-"}
+
+    def slices_reading(self, partitions: list[Partition]) -> dict[str, list[str]]:
+        return id_groups.slices_reading(partitions)
 
     def slices_of(self, partitions: list[Partition]) -> dict[str, list[str] | None]:
         return id_groups.slices_of(partitions)
@@ -55,7 +79,7 @@ class Slurm(Source):
     def read(self, task: Task, home: Home, writer: PartitionWriter) -> None:
         from gputrace.sources.slurm.read import read_partition
 
-        read_partition(task, home, writer)
+        (super().read if self.part_of(task.name) else read_partition)(task, home, writer)
 
     def write_sample(self, folder: Path, scale: float = 1, seed: int = 0) -> list[Request]:
         from gputrace.sources.slurm.sample import write_cluster
@@ -76,6 +100,12 @@ class Slurm(Source):
         from gputrace.sources.slurm.recount import recount
 
         return recount(lake, spans)
+
+
+def _job_of(labels: dict[str, str]) -> str | None:
+    """The label `job` is Prometheus' own, and never Slurm's. jobstats gives a free GPU the job 0."""
+    job = labels.get("hpc_job") or labels.get("jobid")
+    return None if job == "0" else job
 
 
 SOURCE = Slurm()

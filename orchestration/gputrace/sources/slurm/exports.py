@@ -26,6 +26,7 @@ class Export:
     digest: str
     clusters: list[str] = field(default_factory=list)  # those in its Cluster column, where no --cluster was given
     cluster: str | None = None  # the one of them whose rows are wanted
+    facts: dict[str, Any] = field(default_factory=dict)  # what a pull knows about it
 
 
 def find_exports(request: Request, home: Home) -> list[Export]:
@@ -39,7 +40,9 @@ def find_exports(request: Request, home: Home) -> list[Export]:
         return [_from_stdin(home, may_be_empty=has_columns)]
     paths = [path := existing(place, "--from", may_be_empty=has_columns)]
     if path.is_dir():
-        given = [Path(request.options[name]) for name in ("capacity", "gpu_logs") if name in request.options]
+        given = [
+            Path(request.options[name]) for name in ("capacity", "gpu_logs", "host_map") if name in request.options
+        ]
         paths, notes = files.exports_in(path, has_columns, [other for other in given if not path.is_relative_to(other)])
         if not paths:
             raise GputraceError(f"{path} holds no sacct export. {files.passed_over(notes)}")

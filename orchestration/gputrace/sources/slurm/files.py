@@ -87,9 +87,3 @@ def passed_over(notes: list[str]) -> str:
 def job_and_node(log: Path) -> tuple[str, str] | None:
     match = _LOG_NAME.fullmatch(log.name)
     return (match[1], match[2]) if match else None
-
-
-def is_marked_synthetic(path: Path) -> bool:
-    """Whether a generator's note lies in the folder, or beside the file."""
-    notes = (path if path.is_dir() else path.parent).glob("[sS][yY][nN]*.txt")
-    return any(origin.stem_of(note.name) == origin.SYNTHETIC_MARK for note in notes)

@@ -1,11 +1,13 @@
-"""Questions about the partitions that a home holds. Each is one cluster's export, capacity file or batch of logs."""
+"""Questions about the partitions that a home holds. Each is one input of one cluster."""
 
 from pathlib import PurePosixPath
 
 from gputrace.errors import UsageError
 from gputrace.home.catalog import Partition
+from gputrace.ingest.clusters import partitions_of_cluster
 
-SACCT, CAPACITY, GPU_LOGS = "sacct", "capacity", "nvidia_smi"  # the raw tables; a partition holds one
+# The raw tables. A partition holds one.
+SACCT, CAPACITY, GPU_LOGS, HOST_MAP, GPU_SAMPLES = "sacct", "capacity", "nvidia_smi", "host_map", "gpu_samples"
 
 
 def zone_of(partition: Partition) -> str:
@@ -33,10 +35,7 @@ def name_given_to(stated_cluster: str, held: list[Partition]) -> str:
 
 def named_partitions(held: list[Partition], cluster: str, export: str | None) -> list[Partition]:
     """All of a cluster, or every version of one of its files."""
-    own = [partition for partition in held if partition.options["cluster"].casefold() == cluster.strip().casefold()]
-    if not own:
-        clusters = ", ".join(sorted({partition.options["cluster"] for partition in held})) or "none"
-        raise UsageError(f"The home has no cluster {cluster!r}. Its clusters: {clusters}.")
+    own = partitions_of_cluster(held, cluster)
     if export is None:
         return own
     ending = PurePosixPath(export).parts

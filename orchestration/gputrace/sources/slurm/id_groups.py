@@ -3,11 +3,14 @@
 Every copy, piece and requeue of a job has the job's id, and so falls in one slice, however far apart their exports are.
 """
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from datetime import date, timedelta
 
 from gputrace.checks.results import ALL
 from gputrace.home.catalog import Partition
-from gputrace.sources.slurm.held import CAPACITY, GPU_LOGS, SACCT
+from gputrace.ingest.prometheus.source import day_of
+from gputrace.sources.slurm.held import GPU_LOGS, SACCT
 
 IDS_IN_A_ROW = 25_000  # this many consecutive ids share a group
 GROUPS = 64
@@ -23,7 +26,8 @@ def slices_of(partitions: list[Partition]) -> dict[str, list[str] | None]:
     if not _is_sliced(partitions):
         return {partition.name: [ALL] for partition in partitions}
     arrays = {(array, task) for p in partitions for array, task in p.facts.get("array_groups", [])}
-    unknown = [p for p in partitions if CAPACITY not in p.tables and "groups" not in p.facts]
+    with_jobs = [partition for partition in partitions if partition.tables.keys() & {SACCT, GPU_LOGS}]
+    unknown = [partition for partition in with_jobs if "groups" not in partition.facts]
 
     def groups(partition: Partition) -> Iterable[int]:
         """A log that is named like 12_3 belongs to a job with an id of its own, which only the exports know."""
@@ -32,7 +36,24 @@ def slices_of(partitions: list[Partition]) -> dict[str, list[str] | None]:
             return range(GROUPS)
         return {*partition.facts["groups"], *(task for array, task in arrays if array in named)}
 
-    return {p.name: None if CAPACITY in p.tables else [f"ids-{g}" for g in sorted(groups(p))] for p in partitions}
+    days = {p.name: [f"day-{day}"] if (day := day_of(p)) else None for p in partitions}
+    return days | {p.name: [f"ids-{group}" for group in sorted(groups(p))] for p in with_jobs}
+
+
+def slices_reading(partitions: list[Partition]) -> dict[str, list[str]]:
+    """A pulled day is a slice of its own. It needs the jobs that ran then, and their slices need its readings."""
+    days = [(day, partition) for partition in partitions if (day := day_of(partition))]
+    groups = slices_of(partitions) if days else {}
+    found: dict[str, set[str]] = defaultdict(set)
+    for jobs in (p for p in partitions if p.tables.keys() & {SACCT, GPU_LOGS} and p.facts.get("days", True)):
+        first, last = map(date.fromisoformat, jobs.facts["days"]) if "days" in jobs.facts else (date.min, date.max)
+        # A job's earlier attempts decide its key and span numbers, so an export bears on every later day too.
+        # The day of margin is for an export that is read again in another zone.
+        for day, pulled in ((day, pulled) for day, pulled in days if day + timedelta(1) >= first):
+            if pulled.options["cluster"] == jobs.options["cluster"]:
+                found[jobs.name].add(f"day-{day}")
+                found[pulled.name].update(groups[jobs.name] or [] if first <= day <= last else [])
+    return {name: sorted(slices) for name, slices in found.items()}
 
 
 def with_slices(table: str, scans: Mapping[str, str], partitions: list[Partition]) -> str:
@@ -53,7 +74,8 @@ def with_slices(table: str, scans: Mapping[str, str], partitions: list[Partition
 
 
 def _is_sliced(partitions: list[Partition]) -> bool:
-    return sum(counts.stored for partition in partitions for counts in partition.tables.values()) >= SLICED_FROM_ROWS
+    rows = sum(counts.stored for partition in partitions for counts in partition.tables.values())
+    return rows >= SLICED_FROM_ROWS or any(map(day_of, partitions))
 
 
 def _slice_of(column: str) -> str:

@@ -16,17 +16,19 @@ from gputrace.files.checksums import find_damage
 from gputrace.files.hashes import content_hashes
 from gputrace.home.catalog import Partition
 from gputrace.home.layout import Home
-from gputrace.ingest.source import STDIN, Request, Task
+from gputrace.ingest.clusters import cluster_name, cluster_slug
+from gputrace.ingest.source import Request, Task
 from gputrace.progress import count_text, say, warn
 from gputrace.project import fingerprint
 from gputrace.sources.slurm import files
 from gputrace.sources.slurm.exports import Export, existing, find_exports, stated_clusters
-from gputrace.sources.slurm.held import CAPACITY, GPU_LOGS, SACCT, name_given_to, newest, of_cluster, zone_of
+from gputrace.sources.slurm.held import CAPACITY, GPU_LOGS, HOST_MAP, SACCT, name_given_to, newest, of_cluster, zone_of
 from gputrace.sources.slurm.id_groups import group_of
 from gputrace.sources.slurm.salt import ensure_salt
 from gputrace.sources.slurm.versions import Base, base_of
 
 LOGS_IN_A_PARTITION = 2000
+SIDE_INPUTS = {CAPACITY: "capacity", GPU_LOGS: "gpu_logs", HOST_MAP: "host_map"}  # the option that gives each table
 
 
 @dataclass(frozen=True)
@@ -54,8 +56,8 @@ def plan_tasks(request: Request, home: Home, held: list[Partition]) -> list[Task
         for cluster, name in zip(stated, names, strict=True):
             own = replace(export, clusters=stated, cluster=cluster)
             by_cluster.setdefault(name if names.count(name) == 1 else cluster, []).append(own)
-    if len(by_cluster) != 1 and {"capacity", "gpu_logs"} & request.options.keys():
-        raise UsageError("--capacity and --gpu-logs are for one cluster. Load them afterwards, with --cluster.")
+    if len(by_cluster) != 1 and request.options.keys() & SIDE_INPUTS.values():
+        raise UsageError("--capacity, --gpu-logs and --host-map are for one cluster. Load them later, with --cluster.")
     tasks = []
     for name, own_exports in by_cluster.items():
         # Each cluster is refreshed by its own partitions. A new one in the file is taken along.
@@ -68,9 +70,7 @@ def plan_tasks(request: Request, home: Home, held: list[Partition]) -> list[Task
 class Planner:
     def __init__(self, request: Request, home: Home, held: list[Partition]) -> None:
         self.request, self.home, self.held = request, home, held
-        self.cluster = _cluster_name(request.options.get("cluster"))
-        spellings = {p.options["cluster"].casefold(): p.options["cluster"] for p in held}
-        self.cluster = spellings.get(self.cluster.casefold(), self.cluster)
+        self.cluster = cluster_name(request.options.get("cluster"), held)
         self.zone = _zone_name(request.options.get("timezone", "UTC"))
         self.revision = max((partition.facts["revision"] for partition in held), default=0)
         self.refreshed = [partition for partition in held if partition.name in (request.only or ())]
@@ -78,15 +78,18 @@ class Planner:
         self.is_hashed = self._settle_hashing()
 
     def tasks(self, exports: list[Export]) -> list[Task]:
-        paths = {CAPACITY: self.request.options.get("capacity"), GPU_LOGS: self.request.options.get("gpu_logs")}
+        if not self.refreshed and self.request.origin is None:
+            self._follow_the_exports()
+        return self._exports(exports) + self.side_tasks()
+
+    def side_tasks(self) -> list[Task]:
+        """The capacity file, GPU logs and host map."""
+        paths = {table: self.request.options.get(option) for table, option in SIDE_INPUTS.items()}
         if self.refreshed:
             # Each partition remembers its own file or folder as its origin.
             paths = {table: self.request.origin for partition in self.refreshed for table in partition.tables}
-        elif self.request.origin is None:
-            self._follow_the_exports()
-        planners = {CAPACITY: self._capacity, GPU_LOGS: self._gpu_logs}
-        others = (planner(path) for table, planner in planners.items() if (path := paths.get(table)))
-        return self._exports(exports) + [task for tasks in others for task in tasks]
+        planners = {CAPACITY: self._capacity, GPU_LOGS: self._gpu_logs, HOST_MAP: self._host_map}
+        return [task for table, planner in planners.items() if (path := paths.get(table)) for task in planner(path)]
 
     def _settle_hashing(self) -> bool:
         """Once a cluster's names are hashed, they always are."""
@@ -118,18 +121,21 @@ class Planner:
         used = {partition.facts["salt"] for partition in self.held if partition.facts.get("salt")}
         salt = {"salt": ensure_salt(self.home, used)} if self.is_hashed else {}
         # Leaving out the flag must not move an export that is already loaded to UTC.
-        names = {self._name(SACCT, export.digest): export for export in exports}
+        names = {
+            self._name(SACCT, [export.digest, export.facts] if export.facts else export.digest): export
+            for export in exports
+        }
         if "timezone" not in self.request.options and (same := newest([p for p in self.held if p.name in names])):
             self.zone = zone_of(same)
         tasks, held = [], self._held(SACCT)
-        in_other_zones = [partition for partition in held if zone_of(partition) != self.zone]
+        in_other_zones = [p for p in held if zone_of(p) != self.zone and "pulled" not in p.facts | exports[0].facts]
         for name, export in names.items():
             warnings = [
                 f"This export is read in {self.zone}, and another of {self.cluster} in {zone}. "
                 "If one is wrong, load it again with the right --timezone."
                 for zone in sorted({zone_of(partition) for partition in in_other_zones if partition.name != name})
             ]
-            facts: dict[str, Any] = salt | {"path": export.stored_path, "digest": export.digest}
+            facts: dict[str, Any] = salt | {"path": export.stored_path, "digest": export.digest, **export.facts}
             facts |= {"clusters": export.clusters, "stated_cluster": export.cluster} if export.cluster else {}
             if self._may_load(name, SACCT, is_certain=bool(export.cluster)):
                 payload = Payload(SACCT, [export.file], facts, warnings, self._base(name, export, held))
@@ -166,6 +172,15 @@ class Planner:
         is_newest = latest is not None and latest.name == name
         task = self._task(name, place, Payload(CAPACITY, [path], {}), renew=not is_newest)
         return [task] if self._may_load(name, CAPACITY) else []
+
+    def _host_map(self, place: str) -> list[Task]:
+        """A cluster has one, so a new file replaces the old."""
+        path, name = existing(place, "--host-map"), self._name(HOST_MAP, "")
+        if path.is_dir():
+            raise UsageError(f"{path} is a folder. --host-map takes a CSV file with the columns host and node.")
+        [digest], same = content_hashes([path], self.home), self.by_name.get(name)
+        payload = Payload(HOST_MAP, [path], {"digest": digest})
+        return [self._task(name, place, payload, renew=not same or same.facts["digest"] != digest)]
 
     def _gpu_logs(self, place: str) -> list[Task]:
         """A partition is a batch of files. Those that are new or have grown make a further one."""
@@ -219,7 +234,7 @@ class Planner:
         return newest(sharing) in self.refreshed
 
     def _task(self, name: str, place: str, payload: Payload, *, renew: bool = False) -> Task:
-        options = {"cluster": self.cluster} | ({} if payload.table == CAPACITY else {"timezone": self.zone})
+        options = {"cluster": self.cluster} | ({} if payload.table in (CAPACITY, HOST_MAP) else {"timezone": self.zone})
         if payload.table == SACCT and (columns := self.request.options.get("columns")):
             options["columns"] = columns
         same = self.by_name.get(name)
@@ -236,23 +251,17 @@ class Planner:
             size = transfer = payload.inputs[0].size or 0
         else:
             size, transfer = sum(path.stat().st_size for path in payload.inputs), 0
-            facts |= {"synthetic": True} if place != STDIN and files.is_marked_synthetic(Path(place)) else {}
+            facts |= (
+                {"synthetic": True} if Path(place).is_absolute() and origin.is_marked_synthetic(Path(place)) else {}
+            )
         payload = replace(payload, facts=facts)
         return Task(name, content, request, len(payload.inputs), transfer, size, payload=payload)
 
     def _name(self, table: str, content: object) -> str:
-        slug = re.sub(r"[^a-z0-9]+", "-", self.cluster.lower())[:40].strip("-") or "cluster"
-        return f"{slug}.{table}-{fingerprint(self.cluster, content)}"
+        return f"{cluster_slug(self.cluster)}.{table}-{fingerprint(self.cluster, content)}"
 
     def _held(self, table: str) -> list[Partition]:
         return of_cluster(self.held, self.cluster, table)
-
-
-def _cluster_name(typed: str | None) -> str:
-    name = (typed or "").strip()
-    if not name or not name.isprintable():
-        raise UsageError("Name the cluster in one line of text, such as --cluster ours. Its exports add up under it.")
-    return name
 
 
 def _zone_name(typed: str) -> str:

@@ -1,4 +1,4 @@
-"""One partition: an export, a capacity file or a batch of GPU logs."""
+"""One partition: an export, a capacity file, a host map or a batch of GPU logs."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -18,7 +18,7 @@ from gputrace.ingest.text.values import Converter
 from gputrace.ingest.writer import PartitionWriter
 from gputrace.progress import count_text
 from gputrace.sources.slurm import files
-from gputrace.sources.slurm.held import CAPACITY, GPU_LOGS, SACCT
+from gputrace.sources.slurm.held import CAPACITY, GPU_LOGS, HOST_MAP, SACCT
 from gputrace.sources.slurm.read_clock import Clock
 from gputrace.sources.slurm.read_export import ExportFile
 from gputrace.sources.slurm.read_gpu_log import gpu_log_rows
@@ -35,7 +35,8 @@ def read_partition(task: Task, home: Home, writer: PartitionWriter) -> None:
     table, clock = task.payload.table, reader.clock
     writer.facts |= task.payload.facts
     writer.warnings += task.payload.warnings
-    for rows in {SACCT: reader.exports, CAPACITY: reader.capacity, GPU_LOGS: reader.gpu_logs}[table]():
+    readers = {SACCT: reader.exports, CAPACITY: reader.capacity, GPU_LOGS: reader.gpu_logs, HOST_MAP: reader.host_map}
+    for rows in readers[table]():
         rows.set("cluster", task.request.options["cluster"])
         rows.set("revision", writer.facts["revision"])
         rows.set("time_zone", clock.zone.key)
@@ -67,15 +68,12 @@ class _Reader:
             path.unlink()  # it may hold job names, which are not kept
 
     def capacity(self) -> Iterator[Rows]:
-        path, writer = self.payload.inputs[0], self.writer
-        writer.count_file(CAPACITY)
-        writer.note_input(path.name, sha256_of(path))
-        with origin.file_member(path, path.name).open() as stream:
-            for rows in TextTable(stream, path.name, writer.tables[CAPACITY].file_columns).read(lambda rows: rows):
-                rows.reject(pc.less(rows.table["gpus"], 0), "gpus is negative")
-                yield rows
-        if not writer.counts[CAPACITY].read:
-            raise GputraceError(f"{path.name} has a header and no rows. Add a line such as 2026-01-01,64.")
+        for rows in self._small_table(CAPACITY, "2026-01-01,64"):
+            rows.reject(pc.less(rows.table["gpus"], 0), "gpus is negative")
+            yield rows
+
+    def host_map(self) -> Iterator[Rows]:
+        return self._small_table(HOST_MAP, "10.0.0.7,gpu07")
 
     def gpu_logs(self) -> Iterator[Rows]:
         writer, empty = self.writer, []
@@ -99,6 +97,15 @@ class _Reader:
         writer.facts["named_array_groups"] = sorted({array for array, _ in self.groups.arrays})
         writer.facts |= {"groups": sorted(self.groups.groups), "extends": sorted(known.used) if known else []}
 
+    def _small_table(self, table: str, example: str) -> Iterator[Rows]:
+        path, writer = self.payload.inputs[0], self.writer
+        writer.count_file(table)
+        writer.note_input(path.name, sha256_of(path))
+        with origin.file_member(path, path.name).open() as stream:
+            yield from TextTable(stream, path.name, writer.tables[table].file_columns).read(lambda rows: rows)
+        if not writer.counts[table].read:
+            raise GputraceError(f"{path.name} has a header and no rows. Add a line such as {example}.")
+
     def _exports_at(self, path: Path, label: str, sha256: str) -> Iterator[Rows]:
         writer, base, names = self.writer, self.payload.base, files.column_names(self.options.get("columns"))
         writer.note_input(label, sha256)
@@ -112,6 +119,7 @@ class _Reader:
                     leave_out(rows, known.mask(rows.table))
                 if len(rows.table):
                     self.groups.add(rows.table["job_id_raw"], rows.table["job_id"])
+                    self.groups.add_times(rows.table)
                 yield rows
             periods += filter(None, [notes.period()])
             # Only then can a later version be known to be this one with more lines.
@@ -124,7 +132,8 @@ class _Reader:
         extends = (
             [partition.name for partition in base.partitions] if base.lines else sorted(known.used if known else [])
         )
-        writer.facts |= {"periods": periods, "extends": extends}
+        periods = self.payload.facts.get("periods", periods)  # a pull knows what it asked for
+        writer.facts |= {"periods": periods, "extends": extends, "days": self.groups.days}
         writer.facts |= {"groups": sorted(self.groups.groups), "array_groups": sorted(map(list, self.groups.arrays))}
 
     def _records(self, export: ExportFile, notes: ExportNotes) -> Iterator[Rows]:
@@ -143,7 +152,7 @@ class _Reader:
         for rows in export.rows(finish, writer.threads):
             notes.add(rows)
             yield rows
-        writer.warnings += notes.warnings(export, is_hashed=salt is not None)
+        writer.warnings += notes.warnings(export, is_hashed=salt is not None, is_pulled=facts.get("goes_on", False))
         writer.facts |= {"stated_cluster": min(notes.clusters)} if notes.clusters else {}
         if is_first:
             messages = export.messages.as_rows(export.label)

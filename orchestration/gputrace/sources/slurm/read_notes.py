@@ -59,8 +59,9 @@ class ExportNotes:
         first = self.first_submit if self.first_end == datetime.max else self.first_end
         return sorted(int(time.replace(tzinfo=UTC).timestamp() // 3600) for time in (first, self.last_submit))
 
-    def warnings(self, export: ExportFile, *, is_hashed: bool) -> list[str]:
-        label, messages, is_whole = export.label, export.messages.rejects, not export.after_line
+    def warnings(self, export: ExportFile, *, is_hashed: bool, is_pulled: bool) -> list[str]:
+        # A night may well have no job, no GPU job or one user. The first pull is judged like an export.
+        label, messages, is_whole = export.label, export.messages.rejects, not (export.after_line or is_pulled)
         if self.read and not self.records and is_whole:
             raise GputraceError(f"{label} has only steps: rows with an id such as 12.0, or no user. {CURE}")
         found = [f"{label}: {count_text(count, 'record')} {text}." for text, count in self.sharing.items() if count]
@@ -106,12 +107,20 @@ class GroupNotes:
     def __init__(self) -> None:
         self.groups: set[int] = set()
         self.arrays: set[tuple[int, int]] = set()  # the group of an array's id, and that of one of its tasks
+        self.days: list[str] = []  # the first and last on which a job ran or ended
 
     def add(self, ids: pa.Array, shown_ids: pa.Array) -> None:
         self.groups.update(_groups(ids))
         is_part = matches(shown_ids, r"^\d+[_+]")
         self.arrays.update(zip(_groups(shown_ids.filter(is_part)), _groups(ids.filter(is_part)), strict=True))
         self.groups.update(array for array, _ in self.arrays)
+
+    def add_times(self, records: pa.Table) -> None:
+        start, end = records["start_utc"], records["end_utc"]
+        elapsed = pc.min_element_wise(pc.max_element_wise(records["elapsed_raw"], 0), 10**9).cast(pa.duration("s"))
+        times = pa.chunked_array([*start.chunks, *pc.coalesce(end, pc.add(start, elapsed)).chunks], start.type)
+        days = [*self.days, *(f"{time:%Y-%m-%d}" for time in pc.min_max(times).as_py().values() if time)]
+        self.days = [min(days), max(days)] if days else []
 
 
 def _groups(ids: pa.Array) -> list[int]:

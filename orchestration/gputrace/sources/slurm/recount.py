@@ -10,15 +10,19 @@ from typing import Any
 import pyarrow.parquet as pq
 from pyarrow.dataset import field
 
+from gputrace.ingest.prometheus.recount import added
 from gputrace.ingest.recount import Counts, Reading, SpanRef, count_minutes, drawn, is_one_of, lake_rows
+from gputrace.sources.slurm.recount_samples import PulledSamples
 
 Row = dict[str, Any]
 RESTARTED = ("REQUEUED", "PREEMPTED", "NODE_FAIL", "RESIZING")
 
 
 def sample_spans(lake: dict[str, list[Path]], size: int, random: Random) -> list[SpanRef]:
-    logs = (pq.ParquetFile(file).read(["job_id"]) for file in lake["nvidia_smi"])
-    names = drawn((name for log in logs for name in log["job_id"].unique().to_pylist()), size, random)
+    files = [(file, "job_id") for file in lake.get("nvidia_smi", [])]
+    files += [(file, "owner") for file in drawn(lake.get("gpu_samples", []), size, random)]
+    owners = (pq.ParquetFile(file).read([column])[column].unique().drop_null().to_pylist() for file, column in files)
+    names = drawn((name for found in owners for name in found), size, random)
     named = lake_rows(lake.get("sacct", []), is_one_of("job_id_raw", names) | is_one_of("job_id", names))
     records = _records(lake, [row["job_id_raw"] for row in named])
     return drawn((SpanRef(*job, number) for job, rows in records.items() for number, *_ in _spans(rows)), size, random)
@@ -27,12 +31,15 @@ def sample_spans(lake: dict[str, list[Path]], size: int, random: Random) -> list
 def recount(lake: dict[str, list[Path]], spans: list[SpanRef]) -> dict[SpanRef, list[Counts]]:
     records = _records(lake, [span.job_id for span in spans])
     counts: dict[SpanRef, list[Counts]] = defaultdict(list)
+    samples = PulledSamples(lake)
     for (cluster, job_id), rows in records.items():
         for number, record, start, end in _spans(rows):
             if (span := SpanRef(cluster, job_id, number)) in spans:
                 names = [job_id, record["job_id"] or job_id]
                 own = (field("cluster") == cluster) & is_one_of("job_id", names) & is_one_of("node", record["nodes"])
-                counts[span].append(count_minutes(start, end, *_readings(lake_rows(lake["nvidia_smi"], own))))
+                held, readings = _readings(lake_rows(lake.get("nvidia_smi", []), own))
+                pulled = samples.count(record, names, start, end, logged=set(held))
+                counts[span].append(added([count_minutes(start, end, held, readings), pulled]))
     return counts
 
 
@@ -70,6 +77,7 @@ def _merged(copies: list[Row]) -> Row:
             start = min(start, first) if start and best_start and (row["end_utc"] or last >= best_start) else start
             end = max(end, last) if end and best_end and first >= best_end else end
     filled = {name: next((row[name] for row in ranked if row.get(name)), None) for name in ("user", "job_id")}
+    filled["alloc_tres"] = next((tres for row in ranked if "gres/" in (tres := row["alloc_tres"] or "").lower()), "")
     nodes = next((row["nodes"] for row in ranked if _times(row)[0] and row["nodes"]), None)
     return ranked[0] | filled | {"start_utc": start, "end_utc": end, "nodes": nodes}
 

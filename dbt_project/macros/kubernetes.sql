@@ -1,0 +1,6 @@
+{% macro kubernetes__entities() -%}
+    {{ return([
+        'jobs', 'spans', 'placements', 'capacity', 'machines', 'periods', 'gpu_minutes', 'hosts',
+        'raw_job_totals', 'raw_reading_totals'
+    ]) }}
+{%- endmacro %}

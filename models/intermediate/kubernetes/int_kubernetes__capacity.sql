@@ -1,0 +1,9 @@
+-- A node counts for its share of the minutes in which the cluster was seen.
+select
+    'kubernetes' as source,
+    cluster,
+    hour_start,
+    {{ trace_hour('hour_start') }} as trace_hour,
+    sum(gpus * minutes) / max(minutes) as capacity_gpu_hours
+from {{ ref('stg_kubernetes__nodes') }}
+group by cluster, hour_start

@@ -1,0 +1,3 @@
+{{ config(materialized='incremental', meta={'slice_by': 'telemetry'}) }}
+
+{{ hosts_of_samples(ref('stg_slurm__gpu_samples'), this_slice('int_slurm__host_spans')) }}

@@ -1,0 +1,9 @@
+{{ config(materialized='incremental', meta={'slice_by': 'jobs'}) }}
+
+select distinct
+    'slurm' as source,
+    source_partition,
+    cluster,
+    job_id,
+    node
+from {{ source('slurm', 'nvidia_smi') }}

@@ -1,0 +1,3 @@
+{{ config(meta={'slice_by': 'telemetry'}) }}
+
+{{ staged_gpu_samples(source('kubernetes', 'gpu_samples')) }}

@@ -1,0 +1,7 @@
+select
+    cluster,
+    node as machine_id,
+    hour_start,
+    minutes,
+    gpus
+from {{ source('kubernetes', 'nodes') }}

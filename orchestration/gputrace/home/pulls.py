@@ -1,0 +1,91 @@
+"""The pulls that the user set up, and how fresh their data is. No secret is kept here.
+
+How far a pull has got is not stored apart: it is read from the partitions, so it moves only when they are published.
+"""
+
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, field
+from datetime import UTC, datetime, timedelta
+from typing import Any
+
+from gputrace.home.catalog import Catalog, Partition
+from gputrace.home.layout import Home, read_json, write_json
+
+STALE_AFTER = timedelta(hours=36)  # a nightly pull has then missed a night
+
+
+@dataclass(frozen=True)
+class Pull:
+    source: str
+    kind: str  # sacct or prometheus
+    cluster: str | None  # None until sacct has named it
+    since: str
+    until: str | None = None  # a pull with an end is not repeated
+    options: dict[str, Any] = field(default_factory=dict)
+    error: str | None = None  # why the last attempt failed
+
+    @property
+    def title(self) -> str:
+        return f"{self.cluster or self.source} from {self.kind}"
+
+    def partitions(self, held: Iterable[Partition]) -> list[Partition]:
+        own = (self.source, self.kind, self.cluster)
+        return [p for p in held if (p.source, p.facts.get("pulled"), p.options.get("cluster")) == own]
+
+    def reached(self, held: Iterable[Partition]) -> datetime | None:
+        """The time up to which the home has its data."""
+        return max((datetime.fromisoformat(p.facts["reaches"]) for p in self.partitions(held)), default=None)
+
+
+@dataclass(frozen=True)
+class Freshness:
+    text: str
+    is_fresh: bool
+
+
+def now() -> datetime:
+    return datetime.now(UTC).replace(tzinfo=None, microsecond=0)
+
+
+def load_pulls(home: Home, source: str | None = None) -> list[Pull]:
+    pulls = (Pull(**entry) for entry in read_json(home.root / "pulls.json") or [])
+    return [pull for pull in pulls if source in (None, pull.source)]
+
+
+def repeated_pulls(home: Home, source: str | None = None) -> list[Pull]:
+    """Those that every refresh makes."""
+    return [pull for pull in load_pulls(home, source) if pull.until is None]
+
+
+def save_pull(home: Home, pull: Pull) -> None:
+    """It replaces the cluster's earlier pull of that kind, unless that one is repeated and this one is not."""
+    same = [p for p in load_pulls(home, pull.source) if p.kind == pull.kind and p.cluster in (pull.cluster, None)]
+    if pull.until is None or all(earlier.until for earlier in same):
+        _write(home, [*(other for other in load_pulls(home) if other not in same), pull])
+
+
+def drop_pulls(home: Home, pulls: list[Pull]) -> None:
+    if pulls:
+        _write(home, [other for other in load_pulls(home) if other not in pulls])
+
+
+def freshness(home: Home, catalog: Catalog) -> list[Freshness]:
+    """One for each repeated pull."""
+    found = []
+    for pull in repeated_pulls(home):
+        reached = pull.reached(catalog.partitions.values())
+        if reached is None:
+            text, is_recent = "no data has come yet", False
+        else:
+            age = now() - reached
+            hours = age // timedelta(hours=1)
+            ago = f"{age.days} days" if hours >= 48 else f"{hours} h"
+            text, is_recent = f"the data reaches {reached:%Y-%m-%d %H:%M} UTC, {ago} ago", age < STALE_AFTER
+        failure = f" The last pull failed: {pull.error}" if pull.error else ""
+        found.append(Freshness(f"{pull.title}: {text}.{failure}", is_recent and not failure))
+    return found
+
+
+def _write(home: Home, pulls: list[Pull]) -> None:
+    ordered = sorted(pulls, key=lambda pull: (pull.source, pull.cluster or "", pull.kind))
+    write_json(home.root / "pulls.json", [asdict(pull) for pull in ordered])

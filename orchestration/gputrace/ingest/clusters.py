@@ -1,0 +1,27 @@
+"""The names of the user's own clusters."""
+
+import re
+
+from gputrace.errors import UsageError
+from gputrace.home.catalog import Partition
+
+
+def cluster_name(typed: str | None, held: list[Partition]) -> str:
+    """One of the user's clusters, spelled as the home already spells it."""
+    name = (typed or "").strip()
+    if not name or not name.isprintable():
+        raise UsageError("Name the cluster in one line of text, such as --cluster ours. Its loads add up under it.")
+    return {p.options["cluster"].casefold(): p.options["cluster"] for p in held}.get(name.casefold(), name)
+
+
+def partitions_of_cluster(held: list[Partition], cluster: str) -> list[Partition]:
+    own = [partition for partition in held if partition.options["cluster"] == cluster_name(cluster, held)]
+    if not own:
+        clusters = ", ".join(sorted({partition.options["cluster"] for partition in held})) or "none"
+        raise UsageError(f"The home has no cluster {cluster!r}. Its clusters: {clusters}.")
+    return own
+
+
+def cluster_slug(cluster: str) -> str:
+    """For the name of a folder."""
+    return re.sub(r"[^a-z0-9]+", "-", cluster.lower())[:40].strip("-") or "cluster"

@@ -1,0 +1,1 @@
+"""Pulling from a Prometheus server, for every source that does. See docs/prometheus.md."""

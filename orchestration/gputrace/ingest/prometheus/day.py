@@ -1,0 +1,48 @@
+"""One UTC day of one cluster while it is fetched. Its tables wait as Parquet files until the reader takes them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+
+import duckdb
+
+from gputrace.ingest.prometheus.saved import SavedReply
+from gputrace.ingest.prometheus.server import Selector, Series, Server
+from gputrace.sql import literal, parquet_scan
+
+
+@dataclass
+class Day:
+    server: Server | SavedReply
+    since_s: int
+    until_s: int
+    connection: duckdb.DuckDBPyConnection
+    folder: Path
+    stored: dict[str, Path]  # the lake's files of this day, by table
+    new_rows: int = 0  # how many the server gave
+    rows: int = 0  # how many there are with the stored ones
+    marks: dict[str, str] = field(default_factory=dict)  # a fingerprint of each table's rows
+    last_sample: datetime = datetime.min
+
+    def pages(self, selector: Selector, *, only_last: bool = False) -> Iterator[list[Series]]:
+        return self.server.pages(selector, self.since_s, self.until_s, only_last=only_last)
+
+    def add(self, table: str, query: str, *, key: str, fullness: str, time: str) -> None:
+        """The server forgets, and the lake may be the only copy. So a stored row gives way only to a fuller one."""
+        sql, file = self.connection, self.folder / f"{table}.parquet"
+        self.new_rows += sql.execute(f"create or replace table fetched as {query}").fetchall()[0][0]
+        rows = "from fetched"
+        if table in self.stored:
+            rows = f"""
+                select * exclude (is_new) from (
+                    select *, true as is_new from fetched union all by name
+                    select * exclude (cluster), false as is_new from {parquet_scan(self.stored[table])}
+                ) qualify row_number() over (partition by {key} order by {fullness} desc, is_new) = 1
+            """
+        sql.execute(f"copy (from ({rows}) order by {key}) to {literal(file)} (format parquet)")
+        totals = f"select count(*), sum(hash(stored)), max({time}) from {parquet_scan(file)} as stored"
+        count, mark, last = sql.execute(totals).fetchall()[0]
+        self.rows, self.marks[table] = self.rows + count, f"{count}/{mark}"
+        self.last_sample = max(self.last_sample, last or datetime.min)
+        sql.execute("drop table fetched")

@@ -1,0 +1,125 @@
+"""What every source that pulls from Prometheus shares: its options, its set-up and its reader."""
+
+from __future__ import annotations
+
+import re
+from abc import abstractmethod
+from collections.abc import Iterator
+from dataclasses import replace
+from datetime import date, datetime, timedelta
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+from urllib.parse import urlsplit
+
+from gputrace.errors import UsageError
+from gputrace.home.catalog import Partition
+from gputrace.home.layout import Home
+from gputrace.home.pulls import Pull, load_pulls, now, save_pull
+from gputrace.ingest.source import Option, Request, Source, Task
+from gputrace.window import parse_time
+
+if TYPE_CHECKING:
+    from gputrace.ingest.prometheus.day import Day
+    from gputrace.ingest.writer import PartitionWriter
+
+KIND = "prometheus"
+RETENTION = timedelta(days=15)  # Prometheus' default, and so how far back a first pull looks
+EARLIEST = datetime(2012, 1, 1)  # before Prometheus and GPU accounting existed
+OPTIONS = (
+    Option("prometheus", "The base address of a Prometheus server, or a saved reply.", is_input=True),
+    Option("match", 'Label matchers that pick this cluster\'s series, such as cluster="a".'),
+    Option("credentials", "A file with the server's user and password, or token.", is_path=True),
+    Option("since", "Where a pull begins, in UTC. The default is where the last one ended."),
+    Option("until", "Where a pull ends. Without it, every refresh goes on pulling."),
+    Option("days", "Pull these days again, such as 2026-01-05,2026-01-06.", is_input=True),
+)
+
+
+class PrometheusSource(Source):
+    has_publisher = False
+    partition_kind = "day"
+
+    @abstractmethod
+    def fetch_day(self, day: Day) -> None:
+        """Add the day's tables."""
+
+    def pull(self, pull: Pull, home: Home, held: list[Partition]) -> Iterator[Task]:
+        from gputrace.ingest.prometheus.pulling import pull_days
+
+        return pull_days(self, pull, home, held)
+
+    def set_up_prometheus(self, request: Request, cluster: str, home: Home, held: list[Partition]) -> list[Task]:
+        """Pull what the user asks for, and remember how once it has worked."""
+        from gputrace.ingest.prometheus.pulling import pull_days
+
+        given = request.options
+        options = {name: given[name] for name in ("match", "credentials") if name in given}
+        options["url"] = _address(given["prometheus"])
+        since, until = period_of(given)
+        pull = Pull(self.name, KIND, cluster, str(since or now() - RETENTION), str(until) if until else None, options)
+        if not Request(options["url"]).is_remote:
+            whole = replace(pull, since=str(since or EARLIEST), until=str(until or datetime.max))
+            return list(pull_days(self, whole, home, held))
+        tasks = list(pull_days(self, pull, home, held, goes_on=since is None))
+        save_pull(home, pull)
+        return tasks
+
+    def pull_named_days(self, days: str, home: Home, held: list[Partition]) -> list[Task]:
+        """For a backfill: those days of every cluster, each from its own server."""
+        from gputrace.ingest.prometheus.pulling import pull_days
+
+        if not (pulls := [pull for pull in load_pulls(home, self.name) if pull.kind == KIND]):
+            raise UsageError(
+                f"No Prometheus server is set up. Run `gputrace build {self.name} --prometheus URL` first."
+            )
+        starts = sorted({parse_time(day, "--days").date() for day in days.split(",")})
+        each = (replace(pull, since=str(day), until=str(day + timedelta(1))) for pull in pulls for day in starts)
+        return [task for pull in each for task in pull_days(self, pull, home, held, goes_on=False)]
+
+    def part_of(self, partition_name: str) -> str | None:
+        """Other partitions are named after their cluster, whose name may begin like a day's."""
+        return (
+            super().part_of(partition_name)
+            if re.fullmatch(r"day-[\d-]{10}\.[a-z0-9-]+-\w{8}", partition_name)
+            else None
+        )
+
+    def read(self, task: Task, home: Home, writer: PartitionWriter) -> None:
+        """The rows were fetched while the build was planned."""
+        import pyarrow as pa
+        import pyarrow.parquet as pq
+
+        from gputrace.ingest.rows import Rows
+
+        folder, facts, warnings = task.payload
+        writer.facts |= facts
+        writer.warnings += warnings
+        for file in sorted(folder.glob("*.parquet")):
+            writer.count_file(file.stem)
+            for batch in pq.ParquetFile(file).iter_batches(250_000):
+                rows = Rows(file.name, pa.table(batch), len(batch))
+                rows.set("cluster", task.request.options["cluster"])
+                writer.add(file.stem, rows)
+
+
+def day_of(partition: Partition) -> date | None:
+    return date.fromisoformat(partition.facts["day"]) if "day" in partition.facts else None
+
+
+def period_of(options: dict[str, Any]) -> tuple[datetime | None, datetime | None]:
+    since, until = (parse_time(options[name], f"--{name}") if name in options else None for name in ("since", "until"))
+    if since and not EARLIEST <= since < min(until or now(), now()):
+        raise UsageError(f"--since must lie between {EARLIEST.year} and now, and before --until. Times are in UTC.")
+    if until and not since:
+        raise UsageError("--until needs --since.")
+    return since, until
+
+
+def _address(typed: str) -> str:
+    if "://" not in typed and Path(typed).expanduser().is_file():
+        return str(Path(typed).expanduser().resolve())
+    if "@" in typed or "?" in typed:
+        raise UsageError("The address is stored, so it may hold no password or query. Give secrets with --credentials.")
+    if not Request(typed).is_remote or not re.fullmatch(r"[\w.:\[\]-]+", urlsplit(typed).netloc):
+        raise UsageError(f"--prometheus takes an address such as http://localhost:9090, or a file; not {typed!r}.")
+    return re.sub(r"(/api/v1(/query(_range)?)?|/graph)?/*$", "", typed, count=1)

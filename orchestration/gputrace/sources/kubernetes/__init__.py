@@ -1,0 +1,79 @@
+"""Your own Kubernetes clusters, from kube-state-metrics and dcgm-exporter. See docs/sources/kubernetes.md."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from random import Random
+from types import MappingProxyType
+from typing import TYPE_CHECKING
+
+from gputrace.errors import UsageError
+from gputrace.findings.colours import Style
+from gputrace.home.catalog import Partition
+from gputrace.home.layout import Home
+from gputrace.ingest.clusters import cluster_name, partitions_of_cluster
+from gputrace.ingest.prometheus.source import OPTIONS, PrometheusSource, day_of
+from gputrace.ingest.recount import Counts, SpanRef
+from gputrace.ingest.source import Option, Request, Task
+
+if TYPE_CHECKING:
+    from gputrace.ingest.prometheus.day import Day
+
+
+class Kubernetes(PrometheusSource):
+    name = "kubernetes"
+    title = "Your Kubernetes clusters"
+    licence = "the site's own data"
+    citation = "the site's Prometheus"
+    is_in_demo = False
+    options = (Option("cluster", "The cluster's name."), *OPTIONS)
+    how_to_load = "Give its server to --prometheus."
+    telemetry_table = "gpu_samples"
+    style = Style("#117733", (3, 1, 1, 1), ">")
+    slice_by = "telemetry"
+    row_weights = MappingProxyType({"gpu_samples": 3})
+
+    def plan(self, request: Request, home: Home, held: list[Partition]) -> list[Task]:
+        if "days" in request.options:
+            return self.pull_named_days(request.options["days"], home, held)
+        if request.origin is not None or "prometheus" not in request.options:
+            raise UsageError(f"kubernetes is not loaded with --from. {self.how_to_load}")
+        return self.set_up_prometheus(request, cluster_name(request.options.get("cluster"), held), home, held)
+
+    def fetch_day(self, day: Day) -> None:
+        from gputrace.sources.kubernetes.fetch import fetch_day
+
+        fetch_day(day)
+
+    def slices_reading(self, partitions: list[Partition]) -> dict[str, list[str]]:
+        """A day may end the pods of the day before it, and its pods decide the keys and span numbers of later ones."""
+        found: dict[str, list[str]] = {}
+        for cluster in {partition.options["cluster"] for partition in partitions}:
+            own = sorted(partitions_of_cluster(partitions, cluster), key=lambda partition: partition.name)
+            days = [f"day-{day_of(partition)}" for partition in own]
+            found |= {p.name: days[max(at - 1, 0) : at] + days[at + 1 :] for at, p in enumerate(own)}
+        return found
+
+    def partitions_of(self, held: list[Partition], cluster: str, export: str | None) -> list[Partition]:
+        if export is not None:
+            raise UsageError("kubernetes has no exports. Remove a cluster, or one of its days with --partition.")
+        return partitions_of_cluster(held, cluster)
+
+    def write_sample(self, folder: Path, scale: float = 1, seed: int = 0) -> list[Request]:
+        from gputrace.sources.kubernetes.sample import write_reply
+
+        reply = write_reply(folder / "synthetic-kubernetes", scale, seed)
+        return [Request(None, {"cluster": "pool", "prometheus": str(reply)})]
+
+    def sample_spans(self, lake: dict[str, list[Path]], size: int, random: Random) -> list[SpanRef]:
+        from gputrace.sources.kubernetes.recount import sample_spans
+
+        return sample_spans(lake, size, random)
+
+    def recount(self, lake: dict[str, list[Path]], spans: list[SpanRef]) -> dict[SpanRef, list[Counts]]:
+        from gputrace.sources.kubernetes.recount import recount
+
+        return recount(lake, spans)
+
+
+SOURCE = Kubernetes()

@@ -1,0 +1,159 @@
+"""Runs sacct for one period after another, from where the last pull ended. Each output is then an export."""
+
+import os
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Iterator
+from dataclasses import replace
+from datetime import datetime, timedelta
+from pathlib import Path
+
+from gputrace.errors import GputraceError
+from gputrace.files.checksums import find_damage
+from gputrace.files.hashes import sha256_of
+from gputrace.home.catalog import Partition
+from gputrace.home.layout import Home
+from gputrace.home.pulls import Pull, load_pulls, now, save_pull
+from gputrace.ingest.clusters import cluster_name
+from gputrace.ingest.prometheus.source import period_of
+from gputrace.ingest.source import Request, Task
+from gputrace.progress import count_text, say, warn
+from gputrace.sources.slurm.exports import Export
+from gputrace.sources.slurm.held import SACCT, name_given_to, newest
+from gputrace.sources.slurm.planning import Planner
+from gputrace.window import EPOCH
+
+COLUMNS = (
+    "JobID,JobIDRaw,User,Account,QOS,Partition,State,ExitCode,Submit,Eligible,Start,End,ElapsedRaw,TimelimitRaw,"
+    "NCPUS,NNodes,NodeList,ReqTRES,AllocTRES,Cluster"
+)
+FLAGS = ("--local", "--allusers", "--allocations", "--duplicates", "--parsable2", "--noconvert", f"--format={COLUMNS}")
+PERIOD = timedelta(days=7)  # one query of more could strain the accounting database
+OVERLAP = timedelta(days=1)  # Slurm may write a record to its database late
+TIMEOUT_S, IDS_IN_A_QUERY = 1800, 1000
+
+
+def set_up_sacct(request: Request, home: Home, held: list[Partition]) -> list[Task]:
+    """Pull what the user asks for, and remember how once it has worked."""
+    given = request.options
+    since, until = period_of(given)
+    cluster = cluster_name(given["cluster"], held) if "cluster" in given else None
+    # A schedule may run with a bare PATH, and a site with several clusters tells them apart by SLURM_CONF.
+    options = {"program": shutil.which("sacct"), "slurm_conf": os.environ.get("SLURM_CONF")}
+    alike = [
+        p for p in load_pulls(home, "slurm") if p.kind == SACCT and p.options["slurm_conf"] == options["slurm_conf"]
+    ]
+    cluster = cluster or next((pull.cluster for pull in alike), None)
+    last_month = (now().replace(day=1) - timedelta(1)).replace(day=1, hour=0, minute=0, second=0)
+    options["hash_users"] = given.get("hash_users")
+    pull = Pull("slurm", SACCT, cluster, str(since or last_month), str(until) if until else None, options)
+    tasks = list(pull_sacct(pull, home, held, goes_on=since is None))
+    save_pull(home, replace(pull, cluster=tasks[0].request.options["cluster"]) if tasks else pull)
+    return tasks
+
+
+def pull_sacct(pull: Pull, home: Home, held: list[Partition], *, goes_on: bool = True) -> Iterator[Task]:
+    """The periods before one that fails still become tasks."""
+    earlier, reached = pull.partitions(held), pull.reached(held)
+    since = reached - OVERLAP if reached and goes_on else datetime.fromisoformat(pull.since)
+    until = min(now(), datetime.fromisoformat(pull.until or "9999-01-01"))
+    starts = [since + number * PERIOD for number in range(-((since - until) // PERIOD))]
+    say(f"Pulling {pull.title}: {count_text(len(starts), 'period')} from {since:%Y-%m-%d %H:%M} UTC")
+    home.scratch.mkdir(exist_ok=True)
+    folder = Path(tempfile.mkdtemp(dir=home.scratch))
+    stated = {partition.facts["stated_cluster"] for partition in earlier if "stated_cluster" in partition.facts}
+    exports: list[Export] = []
+    failure = None
+    try:
+        for start in starts:
+            end, path = min(start + PERIOD, until), folder / f"sacct-{start:%Y-%m-%d}"
+            _run(pull, path, start, end)
+            ids, clusters, first_submit = _summary(path)
+            if len(stated := stated | clusters) > 1:
+                raise GputraceError(f"sacct answers for {' and '.join(sorted(stated))}. Give each its own --cluster.")
+            if start == since and reached and goes_on:
+                _add_unfinished(pull, path, home, earlier, ids, until)
+            # Until the first job, nothing shows that Slurm was keeping accounts.
+            is_known = bool(exports or (reached and goes_on))
+            if is_known or first_submit:
+                hours = [
+                    _hour(start if is_known or not first_submit else max(start, first_submit)),
+                    _hour(end - timedelta(seconds=1)),
+                ]
+                facts = {"pulled": SACCT, "reaches": str(end), "periods": [hours], "goes_on": is_known}
+                exports.append(Export(path, SACCT, sha256_of(path), facts=facts))
+    except GputraceError as error:
+        failure = error
+    if exports:
+        cluster = pull.cluster or name_given_to(min(stated), held)
+        options = {"cluster": cluster, "timezone": "UTC"} | ({"hash_users": True} if pull.options["hash_users"] else {})
+        yield from Planner(Request(SACCT, options), home, held).tasks(exports)
+    elif not failure:
+        warn(f"sacct has no jobs from {since:%Y-%m-%d} to {until:%Y-%m-%d}, so nothing is loaded yet.")
+    if failure:
+        raise failure
+
+
+def _run(pull: Pull, path: Path, start: datetime, end: datetime, *more: str) -> None:
+    """Adds sacct's output to the file."""
+    if not (program := shutil.which("sacct") or shutil.which(pull.options["program"] or "sacct")):
+        raise GputraceError("There is no sacct on the PATH. Run this on a login node, or load an export with --from.")
+    environment = {name: value for name, value in os.environ.items() if name != "SLURM_CONF"}
+    environment |= {"TZ": "UTC", "SLURM_TIME_FORMAT": "standard"}
+    environment |= {"SLURM_CONF": conf} if (conf := pull.options["slurm_conf"]) else {}
+    command = [program, *FLAGS, "-S", f"{start:%Y-%m-%dT%H:%M:%S}", "-E", f"{end:%Y-%m-%dT%H:%M:%S}", *more]
+    try:
+        with path.open("ab") as file:
+            done = subprocess.run(
+                command,
+                stdin=subprocess.DEVNULL,
+                stdout=file,
+                stderr=subprocess.PIPE,
+                env=environment,
+                timeout=TIMEOUT_S,
+            )
+    except subprocess.TimeoutExpired:
+        raise GputraceError(f"sacct gave no answer in {TIMEOUT_S // 60} minutes.") from None
+    words = " ".join(done.stderr.decode(errors="replace").split())[:600]
+    # Some releases report a lost database and still exit with 0.
+    if done.returncode or "error:" in words or not path.stat().st_size:
+        raise GputraceError(f"sacct failed with exit status {done.returncode}: {words or 'it printed nothing.'}")
+
+
+def _summary(path: Path) -> tuple[set[str], set[str], datetime | None]:
+    """Its job ids, its clusters and its first submission. These columns hold no free text, so a plain split is safe."""
+    names = COLUMNS.split(",")
+    ids, clusters, first = set(), set(), ""
+    with path.open(errors="replace") as file:
+        for fields in (line.rstrip("\n").split("|") for line in file):
+            if len(fields) == len(names) and (submit := fields[names.index("Submit")])[:4].isdigit():
+                ids.add(fields[names.index("JobIDRaw")])
+                clusters.add(fields[-1])
+                first = min(first or submit, submit)
+    return ids, clusters, datetime.fromisoformat(first) if first else None
+
+
+def _add_unfinished(
+    pull: Pull, path: Path, home: Home, earlier: list[Partition], seen: set[str], until: datetime
+) -> None:
+    """A job that was still running shows again in the next period, unless its end was recorded as before that."""
+    import pyarrow.parquet as pq
+
+    last = newest(earlier)
+    recent = [p for p in earlier if last and p.name in (last.name, *last.facts["extends"])]
+    waiting: dict[str, datetime] = {}
+    for partition in sorted(recent, key=lambda p: p.facts["revision"]) if not find_damage(home, recent) else []:
+        for row in (
+            pq.ParquetFile(home.root / partition.file(SACCT)).read(["job_id_raw", "submit_utc", "end_utc"]).to_pylist()
+        ):
+            waiting.pop(row["job_id_raw"], None)
+            waiting |= {row["job_id_raw"]: row["submit_utc"]} if row["submit_utc"] and not row["end_utc"] else {}
+    missing = sorted(job for job in waiting if job not in seen and job.isdigit())
+    for at in range(0, len(missing), IDS_IN_A_QUERY):
+        jobs = missing[at : at + IDS_IN_A_QUERY]
+        _run(pull, path, min(waiting[job] for job in jobs), until, "--noheader", f"--jobs={','.join(jobs)}")
+
+
+def _hour(time: datetime) -> int:
+    return (time - EPOCH) // timedelta(hours=1)
