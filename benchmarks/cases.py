@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+import busy_site
 from gputrace.sources.alibaba import sample as alibaba_sample
 from gputrace.sources.helios import sample as helios_sample
 from gputrace.sources.pai import sample as pai_sample
@@ -161,6 +162,23 @@ def slurm(bench: Bench) -> Iterator[Result]:
     yield Result("A day appended to the large file", bench.build("slurm", history, *flags, keep_home=True), small, 2)
 
 
+def prometheus(bench: Bench) -> Iterator[Result]:
+    """Each build loads the period's sacct export and pulls its utilisation, memory and power."""
+    gpus, folder = round(1000 * bench.scale), bench.fresh("prometheus")
+    with busy_site.prometheus(gpus) as url:
+
+        def pull(days: range) -> Cost:
+            export = busy_site.write_export(folder / f"{days.start}.txt", gpus, days)
+            since, until = (busy_site.stamp(busy_site.FIRST_S + n * busy_site.DAY_S) for n in (days.start, days.stop))
+            flags = ("--cluster", "campus", "--prometheus", url, "--since", since, "--until", until)
+            return bench.build("slurm", export, *flags, keep_home=days.start > 0)
+
+        yield Result(f"Prometheus, one day of {gpus:,} GPUs at 30 s", pull(range(1)))
+        yield Result("The second day", second := pull(range(1, 2)))
+        yield Result("The next 27 days in one pull", pull(range(2, 29)))
+        yield Result("The thirtieth day, against the second", pull(range(29, 30)), second, 1.2)
+
+
 def studies(bench: Bench) -> Iterator[Result]:
     """Helios has 1.6 M GPU jobs. On eight nodes none is left out, and most of a cluster's jobs wait at once."""
     scale = helios_sample.FULL_SCALE * bench.scale
@@ -204,6 +222,7 @@ CASES = {
         supercloud_minutes,
         pai,
         slurm,
+        prometheus,
         studies,
     )
 }

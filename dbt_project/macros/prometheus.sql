@@ -40,6 +40,7 @@
         spans.source,
         spans.source_partition,
         spans.job_key,
+        spans.span_number,
         spans.machine_id,
         samples.gpu_index,
         {{ trace_minute('samples.sampled_at') }} as trace_minute,

@@ -8,6 +8,7 @@ select
     null::double as gpu_util_pct,
     null::double as gpu_memory_gib,
     null::double as power_w,
+    null::integer as span_number,  -- where each attempt has its own GPUs; else the minute decides
     null::integer as held_gpus,  -- on that machine, where a held GPU may have no row
     null::varchar as source_partition  -- the day or shard, for a source that is loaded in such parts
 where false

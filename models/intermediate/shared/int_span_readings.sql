@@ -41,7 +41,7 @@ readings as (
     from held_machine_minutes
     union all by name
     select
-        file_minutes.* exclude (trace_hour, held_gpus),
+        file_minutes.* exclude (trace_hour, span_number, held_gpus),
         span_hours.span_number
     from file_minutes
     inner join span_hours on {{ same_hour_on_machine('file_minutes', 'span_hours') }}

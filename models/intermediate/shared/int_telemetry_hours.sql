@@ -40,6 +40,7 @@ file_readings as materialized (
         if(gpu_util_pct is null, 0, 1::bigint << (trace_minute % 60)) as observed_bits,
         if(gpu_util_pct != 0, observed_bits, 0) as active_bits,
         gpu_util_pct as util_sum,
+        coalesce(span_number, 0) as file_span,
         held_gpus
     from {{ ref('int_gpu_minutes') }}
 ),
@@ -50,18 +51,22 @@ files as (
         source_partition,
         job_key,
         machine_id,
+        file_span,
         greatest(count(distinct gpu_index), max(held_gpus)) as gpus
     from file_readings
-    group by source_partition, job_key, machine_id
+    group by source_partition, job_key, machine_id, file_span
 ),
 
 file_hours as (
     select
         span_hours.*,
         files.source_partition,
+        files.file_span,
         files.gpus
     from span_hours
-    inner join files on span_hours.job_key = files.job_key and span_hours.machine_id is not distinct from files.machine_id
+    inner join files
+        on span_hours.job_key = files.job_key and span_hours.machine_id is not distinct from files.machine_id
+    where files.file_span in (0, span_hours.span_number)
 ),
 
 matches as (
@@ -69,13 +74,14 @@ matches as (
     inner join held_gpus using (source, cluster, machine_id, trace_hour, gpu_index)
     union all by name
     select
-        file_readings.* exclude (source_partition, job_key, machine_id, trace_hour, held_gpus),
+        file_readings.* exclude (source_partition, job_key, machine_id, trace_hour, file_span, held_gpus),
         file_hours.*
     from file_readings
     inner join file_hours
         on
             {{ same_hour_on_machine('file_readings', 'file_hours') }}
             and file_readings.source_partition = file_hours.source_partition
+            and file_readings.file_span = file_hours.file_span
 )
 
 {{ count_idle_minutes('matches') }}

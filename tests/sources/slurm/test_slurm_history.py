@@ -31,6 +31,13 @@ def slice_finely(monkeypatch):
         monkeypatch.setattr(module, "GROUPS", 6)
 
 
+def without_slices(home):
+    def cells(row):
+        return [cell for cell in row if cell != "all" and not str(cell).startswith("ids-")]
+
+    return {name: sorted(map(cells, found), key=repr) for name, found in marts(home).items()}
+
+
 def test_late_updates_requeues_and_logs_rebuild_a_few_slices_and_equal_a_whole_build(tmp_path):
     home, logs = tmp_path / "home", tmp_path / "logs"
     write_log(logs / "17_1-gpu01.csv", ("10:00:00", 0, 0), ("10:01:00", 0, 50))
@@ -46,7 +53,7 @@ def test_late_updates_requeues_and_logs_rebuild_a_few_slices_and_equal_a_whole_b
     whole = shutil.copytree(home, tmp_path / "whole")
     (whole / "warehouse.duckdb").unlink()
     assert build(whole)["job_spans"] == [("slurm", "all")]
-    assert marts(whole) == marts(home)
+    assert without_slices(whole) == without_slices(home)
 
 
 def test_a_generated_day_is_the_same_in_every_file(tmp_path):

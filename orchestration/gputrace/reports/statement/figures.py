@@ -67,7 +67,7 @@ def make_statement(
     source, cluster = _find_cluster(connection, source, cluster)
 
     def ask(sql: str, **more: object) -> list[Row]:
-        return connection.execute(sql, {"source": source, "cluster": cluster, **more}).to_arrow_table().to_pylist()
+        return connection.sql(sql, params={"source": source, "cluster": cluster, **more}).to_arrow_table().to_pylist()
 
     def month_of(day: date) -> Month:
         sql = "select count(*), min(hour_start), max(hour_start) from marts.hourly_cluster_usage"

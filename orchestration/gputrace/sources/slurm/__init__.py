@@ -18,7 +18,7 @@ from gputrace.ingest.source import Option, Request, Task
 from gputrace.sources.slurm import id_groups
 from gputrace.sources.slurm.held import GPU_LOGS, GPU_SAMPLES, SACCT, named_partitions
 from gputrace.sources.slurm.inputs import plan_request
-from gputrace.sources.slurm.pull_sacct import pull_sacct
+from gputrace.sources.slurm.pulling import pull_sacct
 
 if TYPE_CHECKING:
     from gputrace.ingest.prometheus.day import Day

@@ -9,7 +9,7 @@ from gputrace.ingest.clusters import cluster_name
 from gputrace.ingest.prometheus.source import PrometheusSource
 from gputrace.ingest.source import Request, Task, flag_of
 from gputrace.sources.slurm.planning import SIDE_INPUTS, Planner, plan_tasks
-from gputrace.sources.slurm.pull_sacct import set_up_sacct
+from gputrace.sources.slurm.pulling import set_up_sacct
 
 # These options mean something only beside one of those.
 NEEDS = {

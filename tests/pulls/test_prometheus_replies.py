@@ -1,0 +1,153 @@
+"""Each kind of reply. A real server gives those that it can, and a mock the rest."""
+
+import base64
+import threading
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from urllib.parse import parse_qs
+
+import pyarrow.parquet as pq
+import pytest
+
+from gputrace.errors import GputraceError
+from gputrace.home.pulls import load_pulls
+from gputrace.ingest.prometheus import pulling, server
+from gputrace.window import parse_time
+from support.homes import ingest
+from support.prometheus import TEN, dcgm, real_prometheus, reply
+
+# Two hours of two GPUs, with a sample exactly on each page's edge.
+GPUS = [dcgm("gpu01", gpu, [gpu] * 240, start=TEN - 5, site=site) for gpu, site in enumerate("ab")]
+PERIOD = {"since": "2026-01-05T10:00", "until": "2026-01-05T12:00"}
+# The password is "open sesame".
+USERS = "basic_auth_users: {ada: '$2b$04$yHJmtXTFuxzFNmBl5C0JAOLpUDL7HE0rUKOjWXzK7jHPXWToOgX3u'}\n"
+
+
+def pull(opened, url, **options):
+    return ingest(opened, "kubernetes", prometheus=url, cluster="pool", **PERIOD | options)
+
+
+def samples(opened):
+    files = (opened.home.root / partition.file("gpu_samples") for partition in opened.catalog().of("kubernetes"))
+    return [row for file in files for row in pq.ParquetFile(file).read().to_pylist()]
+
+
+@contextmanager
+def mock_server(answer):
+    """`answer(query, headers)` gives the status, the body and any headers."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            form = parse_qs(self.rfile.read(int(self.headers["Content-Length"])).decode())
+            status, body, *headers = answer(form["query"][0], self.headers)
+            self.send_response(status)
+            for header in headers:
+                self.send_header(*header)
+            self.end_headers()
+            self.wfile.write(body)
+
+        def log_message(self, *_):
+            pass
+
+    with HTTPServer(("127.0.0.1", 0), Handler) as http:
+        http.handle_error = lambda *_: None
+        threading.Thread(target=http.serve_forever, args=(0.01,), daemon=True).start()
+        try:
+            yield f"http://127.0.0.1:{http.server_port}"
+        finally:
+            http.shutdown()
+
+
+def gpus_for(query, gpus=GPUS, **more):
+    return 200, reply(*gpus if query.startswith("DCGM_FI_DEV_GPU_UTIL") else (), **more)
+
+
+@pytest.mark.services
+def test_too_many_samples_halve_the_page_and_each_sample_counts_once(opened, tmp_path, capsys):
+    with real_prometheus(tmp_path / "server", GPUS, "--query.max-samples=50", path="/metrics") as url:
+        pull(opened, url)
+        assert len(samples(opened)) == 480
+        assert pull(opened, f"{url}/api/v1/") == []
+        with pytest.raises(GputraceError, match=r"answered 404.*base address"):
+            pull(opened, url.removesuffix("/metrics"))
+        with pytest.raises(GputraceError, match=r"answered 400.*parse error.*Check --match"):
+            pull(opened, url, match="site=a")
+        assert pull(opened, url, match='site="c"') == []
+        assert "has no samples for pool" in capsys.readouterr().err
+        assert pull(opened, url, match='{site="a"}') == []  # a shorter page
+        assert len(samples(opened)) == 480
+
+
+@pytest.mark.services
+def test_credentials_come_from_a_file_or_the_environment_and_stay_out_of_the_home(
+    opened, tmp_path, monkeypatch, capsys
+):
+    (tmp_path / "web.yml").write_text(USERS)
+    (tmp_path / "login").write_text("GPUTRACE_PROMETHEUS_USER=ada\nGPUTRACE_PROMETHEUS_PASSWORD='open sesame'\n")
+    with real_prometheus(tmp_path / "server", GPUS, f"--web.config.file={tmp_path}/web.yml") as url:
+        with pytest.raises(GputraceError, match=r"answered 401.*Check the credentials"):
+            pull(opened, url)
+        pull(opened, url, credentials=tmp_path / "login", match='site="a"')
+        monkeypatch.setenv("GPUTRACE_PROMETHEUS_USER", "ada")
+        monkeypatch.setenv("GPUTRACE_PROMETHEUS_PASSWORD", "open sesame")
+        pull(opened, url)
+    assert len(samples(opened)) == 480
+    kept = b"".join(file.read_bytes() for file in opened.home.root.rglob("*") if file.is_file())
+    for secret in (b"open sesame", base64.b64encode(b"ada:open sesame")):
+        assert secret not in kept + capsys.readouterr().err.encode()
+
+
+@pytest.mark.parametrize(
+    ("answer", "message"),
+    [
+        ((503, b'{"errorType": "timeout", "error": "query timed out"}'), r"query timed out. That was for only \d+ s"),
+        ((200, b"<html>Sign in</html>"), "no reply of Prometheus' query API"),
+        ((200, b"[" * 100_000), "no reply of Prometheus' query API"),
+        ((200, reply(warnings=["store down"])), "gave no samples for 2026-01-05, and warned: store down"),
+        ((302, b"", ("Location", "http://127.0.0.1:1/login?s3cret")), "redirects to http://127.0.0.1:1/login. Give"),
+        ((403, b"bad header: Bearer s3cret"), r"answered 403: bad header: Bearer\W+Check the credentials"),
+    ],
+)
+def test_a_refusal_names_its_cause_and_sets_nothing_up(opened, monkeypatch, answer, message):
+    monkeypatch.setenv("GPUTRACE_PROMETHEUS_TOKEN", "s3cret")
+    with mock_server(lambda *_: answer) as url, pytest.raises(GputraceError, match=message) as caught:
+        pull(opened, url)
+    assert "s3cret" not in str(caught.value) and not load_pulls(opened.home)
+
+
+def test_a_timeout_or_a_huge_reply_halves_the_page_and_the_token_and_tenant_are_sent(opened, monkeypatch):
+    monkeypatch.setenv("GPUTRACE_PROMETHEUS_TOKEN", "s3cret")
+    monkeypatch.setenv("GPUTRACE_PROMETHEUS_TENANT", "lab")
+    monkeypatch.setattr(server, "LARGEST_REPLY_BYTES", 50_000)
+
+    def answer(query, headers):
+        assert (headers["Authorization"], headers["X-Scope-OrgID"]) == ("Bearer s3cret", "lab")
+        return (503, b"") if "[3601s]" in query else (200, b" " * 60_000) if "[1801s]" in query else gpus_for(query)
+
+    with mock_server(answer) as url:
+        pull(opened, url)
+    assert len(samples(opened)) == 480
+
+
+def test_a_refresh_asks_again_for_a_partial_day_and_outlives_the_server(opened, monkeypatch, capsys):
+    later = dcgm("gpu01", 0, [5], start=TEN + 86400)
+    state = {"gpus": [GPUS[0], later], "warnings": ["a store is down"]}
+
+    def refresh():
+        return [p.facts["day"] for p in opened.ingest("kubernetes", opened.plan_refresh("kubernetes"))]
+
+    def answer(query, _):
+        return gpus_for(query, **state)
+
+    with mock_server(answer) as url:
+        monkeypatch.setattr(pulling, "now", lambda: parse_time("2026-01-06T23:00", ""))
+        [first, _] = pull(opened, url, until=None)
+        assert "may lack samples, because the server warned: a store is down" in first.warnings[0]
+        state = {"gpus": [GPUS[1], later]}
+        monkeypatch.setattr(pulling, "now", lambda: parse_time("2026-01-07T02:00", ""))
+        assert refresh() == ["2026-01-05", "2026-01-06"]
+        assert len(samples(opened)) == 481
+        assert refresh() == []
+    assert refresh() == []
+    assert f"{url} cannot be reached: Connection refused" in capsys.readouterr().err
+    assert "cannot be reached" in load_pulls(opened.home)[0].error

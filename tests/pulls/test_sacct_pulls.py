@@ -1,0 +1,117 @@
+"""What a real Slurm will not do on demand: weeks of history, late records, and a failure midway."""
+
+import json
+import os
+import sys
+from datetime import datetime
+
+import pytest
+
+from gputrace.errors import GputraceError, UsageError
+from gputrace.home.pulls import freshness, load_pulls
+from gputrace.sources.slurm import pulling
+from support.homes import ingest
+from support.sacct import record
+
+# It prints the records that were alive in the period, or those named by --jobs.
+SACCT = """
+import json, pathlib, sys
+folder, words = pathlib.Path(__file__).parent, sys.argv
+state = json.loads((folder / "state.json").read_text())
+since, until = (words[words.index(flag) + 1] for flag in ("-S", "-E"))
+options = dict(word.partition("=")[::2] for word in words)
+with (folder / "asked.txt").open("a") as log:
+    print(since[5:10], until[5:10], options.get("--jobs", ""), file=log)
+if since >= state["fails_from"]:
+    sys.exit("sacct: error: slurmdbd: out of luck")
+names = options["--format"].split(",")
+print(*["|".join(names)] * ("--noheader" not in options), end="\\n" * ("--noheader" not in options))
+for job in state["jobs"]:
+    if job["Submit"] < until and job["End"] >= since and str(job["JobID"]) in options.get("--jobs", str(job["JobID"])):
+        print("|".join(str(job.get(name, "")) for name in names))
+"""
+
+
+class Site:
+    def __init__(self, folder, opened, monkeypatch):
+        self.folder, self.opened, self.monkeypatch = folder, opened, monkeypatch
+
+    def on(self, day, *jobs, fails_from="9999", cluster="campus"):
+        self.monkeypatch.setattr(pulling, "now", lambda: datetime.fromisoformat(f"2026-{day}T02:00"))
+        jobs = [job | {"Cluster": cluster} for job in jobs]
+        (self.folder / "state.json").write_text(json.dumps({"jobs": jobs, "fails_from": fails_from}))
+        (self.folder / "asked.txt").write_text("")
+
+    def refresh(self):
+        return [p.tables["sacct"].loaded for p in self.opened.ingest("slurm", self.opened.plan_refresh("slurm"))]
+
+    def asked(self):
+        return [line.strip() for line in (self.folder / "asked.txt").read_text().splitlines()]
+
+    def reached(self):
+        return f"{load_pulls(self.opened.home)[0].reached(self.opened.catalog().of('slurm')):%m-%d}"
+
+
+@pytest.fixture
+def site(tmp_path, opened, monkeypatch):
+    (tmp_path / "sacct").write_text(f"#!{sys.executable}{SACCT}")
+    (tmp_path / "sacct").chmod(0o700)
+    monkeypatch.setenv("PATH", f"{tmp_path}:{os.environ['PATH']}")
+    site = Site(tmp_path, opened, monkeypatch)
+    site.on("01-10", record(1), record(2, "RUNNING", end="Unknown"))
+    ingest(opened, "slurm", sacct=True, since="2025-12-20")
+    return site
+
+
+def test_a_pull_goes_a_week_at_a_time_and_its_period_begins_with_the_first_job(site):
+    assert site.asked() == ["12-20 12-27", "12-27 01-03", "01-03 01-10", "01-10 01-10"]
+    periods = sorted(p.facts["periods"][0] for p in site.opened.catalog().of("slurm"))
+    assert [[hour - 491_002 for hour in period] for period in periods] == [
+        [0, 109],
+        [110, 111],
+    ]  # from 5 January, 10:00
+    assert load_pulls(site.opened.home)[0].cluster == "campus"
+
+
+def test_a_running_job_whose_end_is_recorded_late_is_asked_for_by_its_id(site):
+    site.on("01-11", record(1), record(2))
+    assert site.refresh() == [1]
+    assert site.asked() == ["01-09 01-11", "01-05 01-11 2"]
+    site.on("01-12", record(1), record(2))
+    assert (site.refresh(), site.asked(), site.reached()) == ([0], ["01-10 01-12"], "01-12")
+
+
+def test_a_failure_keeps_the_periods_before_it_and_the_next_pull_goes_on_from_there(site, capsys):
+    site.on("01-30", fails_from="2026-01-16")
+    site.refresh()
+    assert "sacct failed with exit status 1: sacct: error: slurmdbd: out of luck" in capsys.readouterr().err
+    assert site.reached() == "01-16"
+    assert "out of luck" in freshness(site.opened.home, site.opened.catalog())[0].text
+    with pytest.raises(GputraceError, match="out of luck"):
+        ingest(site.opened, "slurm", sacct=True)
+    site.on("01-30")
+    site.refresh()
+    assert (site.asked()[0], site.reached(), load_pulls(site.opened.home)[0].error) == ("01-15 01-22", "01-30", None)
+
+
+def test_another_clusters_jobs_are_not_loaded_under_this_name(site, capsys):
+    site.on("01-11", record(7, day="2026-01-10"), cluster="other")
+    assert site.refresh() == []
+    assert "sacct answers for campus and other" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"sacct": True, "timezone": "UTC"}, "makes its own export"),
+        ({"sacct": True, "since": "2999-01-01"}, "between 2012 and now"),
+        ({"sacct": True, "since": "--help"}, "takes a date"),
+        ({"sacct": True, "match": "a"}, "--match needs --prometheus"),
+        ({"prometheus": "http://127.0.0.1:1", "cluster": "typo"}, "no jobs of typo"),
+        ({"prometheus": "http://me:secret@127.0.0.1:1"}, "no password"),
+        ({"prometheus": "localhost:9090"}, "such as http://localhost:9090"),
+    ],
+)
+def test_wrong_usage_is_refused_with_a_cure(site, options, message):
+    with pytest.raises(UsageError, match=message):
+        ingest(site.opened, "slurm", **options)
