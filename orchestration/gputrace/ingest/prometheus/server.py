@@ -1,5 +1,6 @@
 """Asks a Prometheus server for raw samples, a page of time at once."""
 
+import gc
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -145,6 +146,7 @@ class Server:
 
 def parse_reply(body: bytes, place: str) -> tuple[list[Series], list[str]]:
     """The series, and the server's warnings."""
+    gc.disable()  # each sample is a list, and collecting among millions of them triples the time
     try:
         reply = json.loads(body)
         return list(map(_series, reply["data"]["result"])), list(reply.get("warnings") or [])
@@ -152,6 +154,8 @@ def parse_reply(body: bytes, place: str) -> tuple[list[Series], list[str]]:
         raise GputraceError(
             f"{place} gave no reply of Prometheus' query API. A login page may be in the way."
         ) from None
+    finally:
+        gc.enable()
 
 
 def within(series: list[Series], since_s: int, until_s: int) -> list[Series]:
