@@ -103,7 +103,6 @@ def test_credentials_come_from_a_file_or_the_environment_and_stay_out_of_the_hom
         ((503, b'{"errorType": "timeout", "error": "query timed out"}'), r"query timed out. That was for only \d+ s"),
         ((200, b"<html>Sign in</html>"), "no reply of Prometheus' query API"),
         ((200, b"[" * 100_000), "no reply of Prometheus' query API"),
-        ((200, reply(warnings=["store down"])), "gave no samples for 2026-01-05, and warned: store down"),
         ((302, b"", ("Location", "http://127.0.0.1:1/login?s3cret")), "redirects to http://127.0.0.1:1/login. Give"),
         ((403, b"bad header: Bearer s3cret"), r"answered 403: bad header: Bearer\W+Check the credentials"),
     ],
@@ -131,7 +130,7 @@ def test_a_timeout_or_a_huge_reply_halves_the_page_and_the_token_and_tenant_are_
 
 def test_a_refresh_asks_again_for_a_partial_day_and_outlives_the_server(opened, monkeypatch, capsys):
     later = dcgm("gpu01", 0, [5], start=TEN + 86400)
-    state = {"gpus": [GPUS[0], later], "warnings": ["a store is down"]}
+    state = {"gpus": [later], "warnings": ["a store is down"]}
 
     def refresh():
         return [p.facts["day"] for p in opened.ingest("kubernetes", opened.plan_refresh("kubernetes"))]
@@ -143,7 +142,7 @@ def test_a_refresh_asks_again_for_a_partial_day_and_outlives_the_server(opened, 
         monkeypatch.setattr(pulling, "now", lambda: parse_time("2026-01-06T23:00", ""))
         [first, _] = pull(opened, url, until=None)
         assert "may lack samples, because the server warned: a store is down" in first.warnings[0]
-        state = {"gpus": [GPUS[1], later]}
+        state = {"gpus": [*GPUS, later]}
         monkeypatch.setattr(pulling, "now", lambda: parse_time("2026-01-07T02:00", ""))
         assert refresh() == ["2026-01-05", "2026-01-06"]
         assert len(samples(opened)) == 481

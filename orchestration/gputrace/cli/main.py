@@ -12,7 +12,7 @@ from gputrace.cli import billing, building, citing, exporting, operating, readin
 from gputrace.errors import GputraceError, explain
 
 app = typer.Typer(
-    help="Public GPU-cluster traces and your own Slurm logs in one checked DuckDB warehouse. Start with `demo`.",
+    help="Public GPU-cluster traces and your own cluster in one checked DuckDB warehouse. Start with `demo`.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,

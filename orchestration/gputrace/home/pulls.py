@@ -34,7 +34,8 @@ class Pull:
 
     def reached(self, held: Iterable[Partition]) -> datetime | None:
         """The time up to which the home has its data."""
-        return max((datetime.fromisoformat(p.facts["reaches"]) for p in self.partitions(held)), default=None)
+        times = {datetime.fromisoformat(partition.facts["reaches"]) for partition in self.partitions(held)}
+        return max(times - {datetime.min}, default=None)  # a day with no sample reaches nowhere
 
 
 @dataclass(frozen=True)

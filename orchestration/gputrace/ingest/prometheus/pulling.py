@@ -9,7 +9,6 @@ from typing import Any
 
 import duckdb
 
-from gputrace.errors import GputraceError
 from gputrace.files.checksums import find_damage
 from gputrace.files.origin import is_marked_synthetic
 from gputrace.home.catalog import Partition
@@ -106,9 +105,7 @@ def _pull_day(
         source.fetch_day(day := Day(server, *period, connection, folder, files))
     title, partial = _date(period[0]).isoformat(), server.warnings[seen:]
     notes = [f"{title} may lack samples, because the server warned: {words}." for words in partial[:1]]
-    if not day.new_rows:
-        if partial:
-            raise GputraceError(f"{url} gave no samples for {title}, and warned: {partial[0]}.")
+    if not (day.new_rows or partial):
         return None
     if stored and day.rows < sum(counts.stored for counts in stored.tables.values()):
         warn(f"The lake's {title} of {pull.cluster} is damaged, and the server has less of it. The lake's is kept.")
@@ -119,7 +116,7 @@ def _pull_day(
     was_whole = any(first <= period[0] and period[1] <= last for first, last in before["periods"])
     is_partial = bool(partial and not was_whole) or (before["is_partial"] and period[1] - period[0] < DAY_S)
     facts = {"pulled": KIND, "path": KIND, "revision": 0, "cluster": pull.cluster, "day": title, "periods": periods}
-    facts |= {"is_partial": is_partial, "reaches": f"{day.last_sample:%Y-%m-%d %H:%M:%S}"}
+    facts |= {"is_partial": is_partial, "reaches": day.last_sample.isoformat(" ", "seconds")}
     facts |= {"synthetic": True} if not Request(url).is_remote and is_marked_synthetic(Path(url)) else {}
     name = f"day-{title}.{cluster_slug(str(pull.cluster))}-{fingerprint(pull.cluster)[:8]}"
     size = sum(file.stat().st_size for file in folder.glob("*.parquet"))
