@@ -80,7 +80,7 @@ def freshness(home: Home, catalog: Catalog) -> list[Freshness]:
         else:
             age = now() - reached
             hours = age // timedelta(hours=1)
-            ago = f"{age.days} days" if hours >= 48 else f"{hours} h"
+            ago = f"{age.days} days" if hours >= 48 else f"{hours} h" if hours else "under an hour"
             text, is_recent = f"the data reaches {reached:%Y-%m-%d %H:%M} UTC, {ago} ago", age < STALE_AFTER
         failure = f" The last pull failed: {pull.error}" if pull.error else ""
         found.append(Freshness(f"{pull.title}: {text}.{failure}", is_recent and not failure))

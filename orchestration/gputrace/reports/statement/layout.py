@@ -31,7 +31,7 @@ def cautions(statement: Statement) -> list[str]:
         found.append(f"This month is only partly loaded, so its totals may be too low. {_coverage(statement.month)}")
     if statement.running_jobs:
         jobs = count_text(statement.running_jobs, "GPU job")
-        found.append(f"{jobs} had not ended when the data was loaded. Only their time until then is counted.")
+        found.append(f"{jobs} had not ended when the data was loaded. Only the time until then is counted.")
     return found
 
 

@@ -63,6 +63,7 @@ def pull_sacct(pull: Pull, home: Home, held: list[Partition], *, goes_on: bool =
     home.scratch.mkdir(exist_ok=True)
     folder = Path(tempfile.mkdtemp(dir=home.scratch))
     stated = {partition.facts["stated_cluster"] for partition in earlier if "stated_cluster" in partition.facts}
+    said = sorted({kind for partition in earlier for kind in partition.facts["sharing"]})
     exports: list[Export] = []
     failure = None
     try:
@@ -75,13 +76,11 @@ def pull_sacct(pull: Pull, home: Home, held: list[Partition], *, goes_on: bool =
             if start == since and reached and goes_on:
                 _add_unfinished(pull, path, home, earlier, ids, until)
             # Until the first job, nothing shows that Slurm was keeping accounts.
-            is_known = bool(exports or (reached and goes_on))
+            is_known, last = bool(exports or (reached and goes_on)), end - timedelta(seconds=1)
             if is_known or first_submit:
-                hours = [
-                    _hour(start if is_known or not first_submit else max(start, first_submit)),
-                    _hour(end - timedelta(seconds=1)),
-                ]
-                facts = {"pulled": SACCT, "reaches": str(end), "periods": [hours], "goes_on": is_known}
+                known_from = reached if reached and goes_on else start if exports else first_submit
+                hours = [_hour(max(start, min(known_from or start, last))), _hour(last)]
+                facts = {"pulled": SACCT, "reaches": str(end), "periods": [hours], "goes_on": is_known, "sharing": said}
                 exports.append(Export(path, SACCT, sha256_of(path), facts=facts))
     except GputraceError as error:
         failure = error

@@ -152,7 +152,10 @@ class _Reader:
         for rows in export.rows(finish, writer.threads):
             notes.add(rows)
             yield rows
-        writer.warnings += notes.warnings(export, is_hashed=salt is not None, is_pulled=facts.get("goes_on", False))
+        writer.warnings += notes.warnings(
+            export, is_hashed=salt is not None, is_pulled=facts.get("goes_on", False), said=facts.get("sharing", [])
+        )
+        writer.facts["sharing"] = sorted(+notes.sharing)
         writer.facts |= {"stated_cluster": min(notes.clusters)} if notes.clusters else {}
         if is_first:
             messages = export.messages.as_rows(export.label)

@@ -59,12 +59,17 @@ class ExportNotes:
         first = self.first_submit if self.first_end == datetime.max else self.first_end
         return sorted(int(time.replace(tzinfo=UTC).timestamp() // 3600) for time in (first, self.last_submit))
 
-    def warnings(self, export: ExportFile, *, is_hashed: bool, is_pulled: bool) -> list[str]:
+    def warnings(self, export: ExportFile, *, is_hashed: bool, is_pulled: bool, said: list[str]) -> list[str]:
+        """`said` are the kinds of sharing that an earlier pull has warned of."""
         # A night may well have no job, no GPU job or one user. The first pull is judged like an export.
         label, messages, is_whole = export.label, export.messages.rejects, not (export.after_line or is_pulled)
         if self.read and not self.records and is_whole:
             raise GputraceError(f"{label} has only steps: rows with an id such as 12.0, or no user. {CURE}")
-        found = [f"{label}: {count_text(count, 'record')} {text}." for text, count in self.sharing.items() if count]
+        found = [
+            f"{label}: in {count_text(count, 'record')}, jobs {text}."
+            for text, count in self.sharing.items()
+            if count and text not in said
+        ]
         if messages:
             words = "" if is_hashed else f": {messages[0].raw_text}"
             found.append(f"{label}, line {messages[0].line}: sacct printed a message, so jobs may be missing{words}")
