@@ -1,6 +1,6 @@
 {{ config(meta={
     'dagster': {'ref': {'name': 'replay_summary'}},
-    'expects': 'every job that held a GPU to be predicted, and to be replayed or left out'
+    'expects': 'a prediction for every GPU job, and a count of each as replayed or left out'
 }) }}
 
 with counts as (

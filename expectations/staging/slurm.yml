@@ -7,7 +7,7 @@ stg_slurm__sacct:
               memory_gib: double, machines: "varchar[]", node_count: integer, has_stated_end: boolean,
               account: varchar, qos: varchar, time_limit_s: double, array_job_id: varchar, eligible_at: timestamp,
               exit_code: integer, exit_signal: integer, gpu_sharing: varchar,
-              gpus_by_model: "struct(gpu_model varchar, gpus double)[]", source_partition: varchar}
+              gpus_by_model: "struct(gpu_model varchar, gpus double)[]", requested_gpus: double, source_partition: varchar}
   - {expect: table_row_count_to_equal, value: {sql: select count(*) from raw.slurm__sacct where not is_step}}
 
 stg_slurm__capacity:

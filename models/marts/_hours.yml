@@ -100,7 +100,7 @@ models:
         description: '{{ doc("idle_gpu_hours") }}'
       - name: queued_gpu_hours
         data_type: double
-        description: GPUs times the wait that falls in this hour, of jobs that went on to start.
+        description: The GPU time that waiting jobs were asking for in this hour. Only jobs that later started count.
       - name: jobs_submitted
         data_type: bigint
         description: Jobs submitted in this hour, with or without GPUs. NULL where the trace has no arrival times.

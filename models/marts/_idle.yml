@@ -26,22 +26,22 @@ models:
         description: Minutes, summed over machines, in which at least one held GPU has a reading. NULL for Alibaba and PAI.
       - name: idle_machine_minutes
         data_type: bigint
-        description: Those in which every held GPU of the machine has a reading and all are exactly 0.
+        description: The observed machine-minutes in which every GPU that the span holds there has a reading of exactly 0.
       - name: idle_fraction
         data_type: double
-        description: Idle over observed machine-minutes; for Alibaba and PAI, idle over observed GPU-minutes.
+        description: The share of the span's measured time in which its GPUs did nothing, from 0 to 1. It is `idle_machine_minutes` divided by `observed_machine_minutes`. Alibaba and PAI divide GPU-minutes instead.
       - name: observed_gpu_minutes
         data_type: double
-        description: Single readings; for Alibaba and PAI, 60 times the observed GPU-hours.
+        description: The number of readings, each of one GPU for one minute. For Alibaba and PAI it is 60 times the observed GPU-hours.
       - name: idle_gpu_minutes
         data_type: double
-        description: Those that are exactly 0.
+        description: The number of readings that are exactly 0.
       - name: gpu_util_pct
         data_type: double
-        description: The mean of the readings.
+        description: The mean utilisation of the span's GPUs over all its readings.
       - name: coverage_fraction
         data_type: double
-        description: Observed over held GPU time.
+        description: The share of the span's held GPU time that has a reading, from 0 to 1.
       - name: observed_gpu_hours
         data_type: double
         description: '{{ doc("observed_gpu_hours") }}'
@@ -85,7 +85,7 @@ models:
         description: Idle minutes in the run.
       - name: position
         data_type: varchar
-        description: start if no active minute precedes the run, end if none follows, whole if neither does, else middle.
+        description: Where the run lies. It is start before any work, middle between two stretches of work, end after the last work, and whole if there was none.
       - name: gpus
         data_type: integer
         description: GPUs that the span held on this machine.
@@ -108,7 +108,7 @@ models:
         description: '{{ doc("source") }}'
       - name: clock
         data_type: varchar
-        description: utc; Philly also has as_printed, which ignores the telemetry's zone label.
+        description: How readings were matched with jobs. It is utc, the right way. Philly also has as_printed, which ignores the readings' time zone.
       - name: duration_bucket
         data_type: varchar
         description: The bucket of the last span's run time. A bucket includes its lower edge.
@@ -126,7 +126,7 @@ models:
         description: Idle machine-minutes of those spans.
       - name: idle_fraction
         data_type: double
-        description: Idle over observed machine-minutes, pooled.
+        description: The idle machine-minutes of all these jobs, divided by their observed ones. Long jobs weigh most.
       - name: mean_job_idle_fraction
         data_type: double
         description: The mean of the jobs' own idle fractions.
@@ -167,4 +167,4 @@ models:
         description: Readings. Each is one GPU for one minute.
       - name: idle_gpu_minutes
         data_type: bigint
-        description: Those that are exactly 0.
+        description: The number of readings that are exactly 0.

@@ -105,6 +105,9 @@ models:
       - name: source_partition
         data_type: varchar
         description: '{{ doc("source_partition") }}'
+      - name: requested_gpus
+        data_type: double
+        description: The GPUs that it asked for, where the log says. A job that never started has this and no `gpus`.
 
   - name: job_spans
     description: One row for each attempt of a job.

@@ -23,7 +23,7 @@ models:
         description: Jobs with an idle run longer than the limit.
       - name: resumed_jobs_hit
         data_type: bigint
-        description: Those in which such a run was followed by work on the same machine.
+        description: The jobs that the limit would hit and that later did more work on the same machine.
       - name: reclaimed_gpu_hours
         data_type: double
         description: GPU time in idle runs past the limit, in whole minutes. Nothing is charged for restarts or lost work.

@@ -54,6 +54,7 @@ select
     jobs.eligible_at,
     {{ seconds_between('jobs.eligible_at', 'spans.started_at') }} as eligible_wait_s,
     jobs.gpu_sharing,
-    coalesce(jobs.source_partition, 'all') as source_partition
+    coalesce(jobs.source_partition, 'all') as source_partition,
+    jobs.requested_gpus
 from {{ ref('int_jobs') }} as jobs
 left join spans using (job_key)

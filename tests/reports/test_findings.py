@@ -1,7 +1,6 @@
 import csv
 import re
 from pathlib import Path
-from xml.etree import ElementTree
 
 import pytest
 
@@ -50,9 +49,9 @@ def test_idle_hours_by_user_add_up_to_the_clusters(demo_home):
 
 
 def test_figures_carry_the_right_numbers(small_home):
-    parts = ("active_gpu_hours", "idle_gpu_hours", "unmeasured_gpu_hours", "not_held_gpu_hours")
-    assert numbers(small_home, "gpu-hours", *parts) == [(2, 6.17, 0.17, 1.67)]
-    assert numbers(small_home, "cost", "cost_usd") == [(0,), (18.5,)]
+    parts = ("active_gpu_hours", "idle_gpu_hours", "unmeasured_gpu_hours")
+    assert numbers(small_home, "gpu-hours", *parts) == [(2, 6.17, 0.17)]
+    assert numbers(small_home, "cost", "cost_usd") == [(18.5,)]
     assert numbers(small_home, "pauses", "gpu_hours", "mixed_pairs", "pausing_pairs") == [
         (0.5, 2, 1),
         (1.33, 2, 1),
@@ -61,29 +60,28 @@ def test_figures_carry_the_right_numbers(small_home):
     # The job of exactly ten minutes is in the bin that ends there.
     assert numbers(small_home, "run-time", "up_to_run_s", "jobs_pct", "gpu_time_pct")[0] == (600, 33.33, 4)
     assert numbers(small_home, "users", "users", "gpu_time_pct") == [(1, 72), (2, 96), (3, 100)]
-    assert "a 30-minute limit would reclaim 41% in philly" in (small_home / "reports/reclaim.html").read_text()
+    assert "a limit of 30 minutes would take back 41% of 8.17" in (small_home / "reports/reclaim.html").read_text()
+    limits = rows(small_home, "select jobs_hit, resumed_jobs_hit from marts.idle_limits order by limit_minutes")
+    assert numbers(small_home, "idle-limits", "jobs_hit", "resumed_jobs_hit") == limits
 
 
-def test_names_stay_text_in_figures_and_their_data(small_home, script):
-    figures = small_home / "reports/figures"
-    texts = {path.name: {node.text for node in ElementTree.parse(path).iter()} for path in figures.glob("*.svg")}
-    assert script in texts["idle-users-1.svg"]
-    assert "VC vc\\x01" in texts["idle-workloads-1.svg"]
+def test_names_stay_text_in_a_figures_data(small_home, script):
     assert [row["name"] for row in figure_data(small_home, "idle-users")] == [script, "'=cmd()"]
 
 
 def test_what_is_absent_says_why(small_home):
     assert "because alibaba is not loaded" in (small_home / "reports/index.html").read_text()
-    assert "Not shown: helios is not loaded" in (small_home / "reports/workloads.html").read_text()
+    assert "gputrace build --studies" in (small_home / "reports/prediction.html").read_text()
     assert not (small_home / "reports/supercloud.html").exists()
-    assert "SYNTHETIC" not in (small_home / "reports/figures/cost-1.svg").read_text()
+    assert "SYNTHETIC" not in (small_home / "reports/figures/gpu-hours-1.svg").read_text()
 
 
 @pytest.mark.parametrize("name", [finding.name for page in all_pages() for finding in page.findings])
 def test_the_demo_shows_each_finding_marked_as_synthetic(demo_home, name):
     figures = demo_home / "reports/figures"
-    assert "SYNTHETIC DATA" in (figures / f"{name}-1.svg").read_text(encoding="utf-8")
-    assert b"/FontFile2" in (figures / f"{name}-1.pdf").read_bytes()  # an embedded TrueType font
+    for chart in figures.glob(f"{name}-[0-9].svg"):
+        assert "SYNTHETIC DATA" in chart.read_text(encoding="utf-8")
+        assert b"/FontFile2" in chart.with_suffix(".pdf").read_bytes()  # an embedded TrueType font
     assert {row["data"] for row in figure_data(demo_home, name)} == {"synthetic"}
 
 

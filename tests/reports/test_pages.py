@@ -24,7 +24,7 @@ def page():
 
 def test_every_page_opens_offline_and_fits_a_phone(demo_home, page):
     paths = sorted((demo_home / "reports").glob("*.html"))
-    assert len(paths) == 10
+    assert len(paths) == 14
     anchors, links = set(), set()
     for path in paths:
         page.goto(path.as_uri())
@@ -32,6 +32,8 @@ def test_every_page_opens_offline_and_fits_a_phone(demo_home, page):
         assert "Synthetic data" in page.inner_text(".synthetic")
         assert page.evaluate("document.documentElement.scrollWidth") == 375, path.name
         assert page.evaluate("[...document.images].every(image => image.naturalWidth > 0)")
+        # A chart's smallest text is 8 points, and its width attribute is in points.
+        assert page.evaluate("[...document.images].every(i => 8 * i.clientWidth / i.getAttribute('width') >= 10)")
         anchors |= {
             f"{page.url}#{name}" for name in page.evaluate("[...document.querySelectorAll('[id]')].map(e => e.id)")
         }
@@ -62,6 +64,11 @@ def test_the_dictionary_has_every_column_and_who_fills_it(demo_home, page):
     assert stored - listed.keys() == set()
     assert "philly" in listed["marts.hourly_pod_usage.idle_gpu_hours"]
     assert "helios" not in listed["marts.hourly_pod_usage.idle_gpu_hours"]
+    unexplained = page.evaluate(
+        """[...document.querySelectorAll('#marts tbody tr, #staging tbody tr')]
+            .filter(row => !row.cells[2].textContent).map(row => row.cells[0].textContent)"""
+    )
+    assert unexplained == []
     assert "marts.job_spans" in page.inner_text('[id="marts.jobs"]')
 
 

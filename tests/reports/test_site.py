@@ -77,6 +77,8 @@ def test_a_first_build_that_fails_writes_the_quality_page(bad_trace, tmp_path):
     assert str(home / "reports/quality.html") in error
     assert [check["check_name"] for check in quality(home)["failed_build_checks"]] == ["rows_parse"]
     assert "&lt;b&gt;never" in (home / "reports/quality.html").read_text()
+    assert quality(home)["last_build"]["loads"] == [{"source": "philly", "origin": str(bad_trace)}]
+    assert f"gputrace build philly --from {bad_trace} --home {home}<" in (home / "reports/quality.html").read_text()
     assert "The last build failed. Nothing was published." in (home / "reports/index.html").read_text()
     light = "import sys, gputrace.cli.main as cli; cli.app(sys.argv[1:], standalone_mode=False); print(*sys.modules)"
     run = subprocess.run([sys.executable, "-c", light, "report", "--home", home], capture_output=True, check=True)

@@ -22,6 +22,7 @@ select
     null::varchar as array_job_id,
     null::timestamp as eligible_at,
     null::varchar as gpu_sharing,
+    null::double as requested_gpus,
     null::varchar as source_partition  -- the slice, for a source that is built in ranges of jobs
 where false
 {{ union_sources('jobs') }}

@@ -7,6 +7,7 @@ select
     arg_max(status, attempt) as status,
     arg_max(phase, attempt) as source_status,
     arg_max(gpu_model, attempt) as gpu_model,
+    max(gpus) as requested_gpus,
     min(created_at) as submitted_at
 from {{ ref('int_kubernetes__pods') }}
 group by all

@@ -6,5 +6,6 @@ select
     status,
     source_status,
     priority,
-    submit_offset_s
+    submit_offset_s,
+    gpus as requested_gpus
 from {{ ref('int_openb__pods') }}

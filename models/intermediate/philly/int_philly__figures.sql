@@ -43,7 +43,8 @@ select
     published,
     ours,
     0.5 as tolerance,
-    'Affinode case study of Philly; its publisher sells idle-GPU reclamation' as citation
+    'Affinode, which sells idle-GPU reclamation: '
+    || 'affinode.io/case-studies/msft-philly-dataset/analysis/case-study.html' as citation
 from buckets
 union all by name
 select

@@ -17,6 +17,7 @@ select
     array_job_id,
     first_eligible_at as eligible_at,
     job_gpu_sharing as gpu_sharing,
+    requested_gpus,
     source_partition
 from {{ this_slice('int_slurm__records') }}
 where is_last_record

@@ -2,7 +2,7 @@
 
 {% set filled_in = [
     'shown_job_id', 'user_id', 'account', 'virtual_cluster', 'qos', 'time_limit_s', 'array_job_id', 'eligible_at',
-    'gpu_model', 'gpu_sharing', 'gpus_by_model', 'cpu_cores', 'memory_gib', 'node_count'
+    'gpu_model', 'gpu_sharing', 'gpus_by_model', 'cpu_cores', 'memory_gib', 'node_count', 'requested_gpus'
 ] %}
 
 -- Most ids have one row, and are spared the sorting below.

@@ -60,5 +60,12 @@ select
     if(len(gpu_types) > 1 or typed_counts[1] < gpus, list_zip(gpu_types, typed_counts), null)::struct(
         gpu_model varchar, gpus double
     )[] as gpus_by_model,
+    case
+        when req_tres is not null then coalesce(
+            try_cast(regexp_extract(lower(req_tres), 'gres/gpu=(\d+)', 1) as double),
+            try_cast(regexp_extract(lower(req_tres), 'gres/gpu:[^=,]+=(\d+)', 1) as double),
+            0
+        )
+    end as requested_gpus,
     source_partition
 from records

@@ -7,6 +7,7 @@ from gputrace.build.plan import remembered_request
 from gputrace.errors import GputraceError
 from gputrace.home.catalog import Catalog, Partition
 from gputrace.home.layout import Home
+from gputrace.ingest.source import STDIN
 from gputrace.sources import get_source
 
 
@@ -18,7 +19,7 @@ def unpublished_loads(home: Home, catalog: Catalog) -> tuple[list[Path], list[Pa
 
 
 def _can_be_loaded_again(home: Home, catalog: Catalog, partition: Partition | None) -> bool:
-    if partition is None:
+    if partition is None or partition.origin == STDIN or "pulled" in partition.facts:
         return False
     try:
         source = get_source(partition.source)

@@ -26,6 +26,7 @@ class Settings:
     max_rejects_pct: float = 1
     full_refresh: bool = False
     dask: str | None = None
+    command: str | None = None  # what the user typed, for the page that says how to try again
 
 
 def folder_of(home: Home, source: str, task: Task) -> Path:
@@ -92,7 +93,7 @@ def _read(home: Home, source_name: str, task: Task, settings: Settings, pending:
         source.read(task, home, writer)
         writer.finish()
     except TooManyRejects as error:
-        limit = f"at most {settings.max_rejects_pct:g}% of rows rejected"
+        limit = f"At most {settings.max_rejects_pct:g}% of rows should be rejected."
         result = CheckResult(
             "raw", source_name, error.table, "rows_parse", "fail", limit, str(error), "reader", task.name
         )

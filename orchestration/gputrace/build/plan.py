@@ -60,7 +60,8 @@ def plan_pulls(home: Home, catalog: Catalog, source: Source) -> list[Task]:
 
 def remembered_request(home: Home, partition: Partition) -> Request:
     request = Request(partition.origin, partition.options)
-    return request if request.is_remote else replace(request, origin=str(home.root / str(partition.origin)))
+    is_no_path = request.is_remote or partition.origin == STDIN or "pulled" in partition.facts
+    return request if is_no_path else replace(request, origin=str(home.root / str(partition.origin)))
 
 
 def approve(home: Home, source: Source, tasks: list[Task], confirm: Callable[[str], None]) -> None:

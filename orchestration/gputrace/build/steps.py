@@ -88,7 +88,7 @@ class Build:
         source = get_source(source_name)
         if not source.has_models:
             raise UsageError(f"The project in GPUTRACE_PROJECT has no models for {source_name}. Copy them into it.")
-        with self.recording_failure(), self._planning() as catalog:
+        with self.recording_failure(source_name, [request]), self._planning() as catalog:
             if size := source.transfer_before_plan(request, self.home):
                 plan.approve(self.home, source, [Task("download", "", request, 1, size, size)], confirm)
             tasks = plan.plan_load(self.home, catalog, source, request)
@@ -159,7 +159,7 @@ class Build:
             return []
         say(f"Reading {source_name}: {count_text(len(tasks), 'partition')}")
         partitions = []
-        with self.recording_failure():
+        with self.recording_failure(source_name, [task.request for task in tasks]):
             self._stamp()
             keep_private(self.home, tasks)
             for partition in self._load(source_name, tasks):
@@ -213,7 +213,7 @@ class Build:
         return True
 
     @contextmanager
-    def recording_failure(self) -> Iterator[None]:
+    def recording_failure(self, source: str = "", requests: Iterable[Request] = ()) -> Iterator[None]:
         """Keep why a step failed beside the warehouse, for `status` and the quality page."""
         try:
             yield
@@ -224,7 +224,11 @@ class Build:
             checks = [asdict(result) for result in getattr(error, "results", [])]
             with suppress(OSError):  # the disk may be the cause
                 recover(self.home)
-                self._record("failed", error=explain(error), checks=checks)
+                loading = [(source, request) for request in requests]
+                loading = loading or [(p.source, plan.remembered_request(self.home, p)) for p in self.pending().added]
+                places = dict.fromkeys((name, request.place) for name, request in loading)
+                loads = [{"source": name, "origin": place} for name, place in places][:5]
+                self._record("failed", error=explain(error), checks=checks, loads=loads, command=self.settings.command)
             raise
 
     @contextmanager

@@ -59,7 +59,7 @@ def check_partition(
 
 
 def input_warning(partition: Partition, text: str) -> CheckResult:
-    expected = "a whole, ordinary input"
+    expected = "The input should be whole and ordinary."
     return CheckResult("raw", partition.source, "input", INPUT_CHECK, "warn", expected, text, "reader", partition.name)
 
 
@@ -78,8 +78,9 @@ def _reject_results(table: RawTable, counts: TableCounts, place: dict[str, str])
         return CheckResult(
             check_name=name,
             status="warn" if found > ceiling else "pass",
-            expected=f"at most {ceiling:,} rejected rows" if ceiling else "no rejected rows",
-            observed=f"{found:,} of {counts.read:,}" + (" (see audit.rejects)" if found else ""),
+            expected=f"At most {ceiling:,} rows should be rejected." if ceiling else "No row should be rejected.",
+            observed=f"{found:,} of {counts.read:,} rows were rejected."
+            + " audit.rejects has the reasons." * bool(found),
             engine="reader",
             query=rejects if found else None,
             **place,

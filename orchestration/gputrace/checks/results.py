@@ -32,7 +32,8 @@ class CheckResult:
     @property
     def finding(self) -> str:
         """What was seen is a whole sentence where it ends in a full stop, and else a value."""
-        return self.observed if self.observed.endswith(".") else f"expected {self.expected}; saw {self.observed}"
+        rule = self.expected if self.expected.endswith(".") else f"There should be {self.expected}."
+        return self.observed if self.observed.endswith(".") else f"{rule} The check found {self.observed}."
 
     @property
     def next_step(self) -> str:
@@ -45,10 +46,9 @@ class CheckResult:
         return f"Correct the model or the input that gives these rows, or change the check if it is wrong. {rerun}"
 
     def __str__(self) -> str:
-        place = f"{self.stage} {self.source}.{self.table_name}"
-        if self.source_partition != ALL:
-            place += f" ({self.source_partition})"
-        return f"{place}: {self.check_name}: {self.finding}"
+        table = "" if self.table_name == "input" else f", {self.stage} table {self.table_name}"
+        part = "" if self.source_partition == ALL else f" ({self.source_partition})"
+        return f"{self.source}{table}{part}: {self.finding} [{self.check_name}]"
 
 
 class ChecksFailed(GputraceError):

@@ -42,9 +42,10 @@ def observed(entry: dict[str, Any], rule: str, seen: dict[str, Any]) -> str:
         }
         for row in seen.get("partial_unexpected_index_list") or []
     ]
-    problem = entry.get("problem") or f"break the rule `{rule}`"
+    problem = entry.get("problem") or "break that rule"
     such_as = f", such as {examples(rows)}" if rows else ""
-    return f"{seen['unexpected_count']:,} of {seen['element_count']:,} rows {problem}{such_as}."
+    found = f"{seen['unexpected_count']:,} of {seen['element_count']:,} rows {problem}{such_as}."
+    return found if "problem" in entry else f"{rule} But {found}"
 
 
 def rows_at_fault(connection: duckdb.DuckDBPyConnection, sql: str, problem: str | None) -> str | None:
@@ -62,21 +63,32 @@ def rows_at_fault(connection: duckdb.DuckDBPyConnection, sql: str, problem: str 
 
 
 def expected(entry: dict[str, Any], kwargs: dict[str, Any]) -> str:
+    """The rule, as a sentence."""
     if "columns" in kwargs:
-        return f"the {len(kwargs['columns'])} declared columns and types"
-    subject = entry.get("expression") or entry.get("column") or "row count"
+        return f"The table should have its {len(kwargs['columns'])} declared columns and types."
+    mostly = kwargs.get("mostly", 1)
+    if problem := entry.get("problem"):
+        return f"{'No rows' if mostly == 1 else f'At most {1 - mostly:.0%} of rows'} should {_infinitive(problem)}."
+    subject = entry.get("expression") or entry.get("column")
+    where = "" if not subject else " in every row" if mostly == 1 else f" in at least {mostly:.0%} of rows"
+    return f"{f'`{subject}`' if subject else 'The number of rows'} should {_rule(entry, kwargs)}{where}."
+
+
+def _rule(entry: dict[str, Any], kwargs: dict[str, Any]) -> str:
     low, high = (None if kwargs.get(key) is None else _value(kwargs[key]) for key in ("min_value", "max_value"))
     if "value" in kwargs:
-        rule = f"= {kwargs['value']}"
-    elif "value_set" in kwargs:
-        rule = f"{'not ' * ('_not_' in entry['expect'])}in ({', '.join(map(str, kwargs['value_set']))})"
-    elif low is not None and high is not None:
-        rule = f"= {low}" if low == high else f"from {low} to {high}"
-    elif low is not None or high is not None:
-        rule = f">= {low}" if high is None else f"<= {high}"
-    else:
-        rule = "should " + entry["expect"].rpartition("_to_")[2].replace("_", " ")
-    return f"{subject} {rule}" + (f" in {kwargs['mostly']:.0%} of rows" if kwargs.get("mostly", 1) < 1 else "")
+        return f"be {kwargs['value']}"
+    if "value_set" in kwargs:
+        return f"be {'none' if '_not_' in entry['expect'] else 'one'} of {', '.join(map(str, kwargs['value_set']))}"
+    if low is not None and high is not None:
+        return f"be {low}" if low == high else f"be from {low} to {high}"
+    if low is not None or high is not None:
+        return f"be at least {low}" if high is None else f"be at most {high}"
+    return entry["expect"].rpartition("_to_")[2].replace("_", " ").replace("not be null", "have a value")
+
+
+def _infinitive(problem: str) -> str:
+    return f"be {problem.removeprefix('are ')}" if problem.startswith("are ") else problem
 
 
 def _value(value: Any) -> str:

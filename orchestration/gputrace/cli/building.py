@@ -3,9 +3,12 @@
 import atexit
 import gc
 import inspect
+import shlex
+import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -67,7 +70,10 @@ def build(
         raise UsageError("--lake-only is for a refresh. Leave out the source.")
     chosen = get_source(source.lower()) if source else None
     request = chosen and chosen.request(origin, options)
-    located, settings = locate(home), Settings(Budget.parse(memory), max_rejects, full_refresh, dask)
+    command = f"cd {shlex.quote(str(Path.cwd()))} && {shlex.join(['gputrace', *sys.argv[1:]])}"
+    located, settings = locate(home), Settings(Budget.parse(memory), max_rejects, full_refresh, dask, command)
+    if home is None and located.root != Path("data").resolve():  # another shell may lack $GPUTRACE_HOME
+        settings = replace(settings, command=f"{command} --home {shlex.quote(str(located.root))}")
     if (
         not chosen
         and not located.warehouse.exists()

@@ -14,7 +14,8 @@ class Chart:
     """One panel. A series named after a source, or one of the user's clusters, takes its style."""
 
     # `shares` are stacked bars that add up to 100; a `boxes` value is (low, quartile, median, quartile, high).
-    kind: Literal["lines", "steps", "points", "columns", "bars", "shares", "boxes", "dots"]
+    # A `grid` has a row for each series and a percentage in each cell.
+    kind: Literal["lines", "steps", "points", "columns", "bars", "shares", "boxes", "dots", "grid"]
     series: Series
     x_label: str  # for the four kinds that lie on their side, this is still the categories' axis
     y_label: str

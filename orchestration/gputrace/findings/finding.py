@@ -5,7 +5,9 @@ from dataclasses import dataclass, field
 from textwrap import dedent
 
 from gputrace.findings.charts import Chart, Row
-from gputrace.findings.wording import listed, percent
+from gputrace.findings.wording import PARTIAL, number
+
+OWN_SENTENCES = 3  # further clusters are in the table only
 
 
 @dataclass(frozen=True)
@@ -13,6 +15,7 @@ class Shown:
     reading: str
     charts: list[Chart]
     table: dict[str, str] = field(default_factory=dict)  # columns to print under the charts, by heading
+    lines: list[Row] | None = None  # the table's rows, where they are not the query's
 
 
 Reader = Callable[[list[Row]], Shown]
@@ -22,11 +25,12 @@ Reader = Callable[[list[Row]], Shown]
 class Finding:
     name: str  # of its anchor and files
     title: str
-    sql: str  # `$price` stands for the price of a GPU-hour, and `$series` for the column in own_clusters.py
+    sql: str  # `$price` stands for the price of a GPU-hour, and `$jobs` and the like for the tables in scope.py
     read: Reader  # called with at least one row
-    needs: str  # what a source lacks when it has no rows
+    needs: str  # the data that it is made from; it completes "This needs ..."
     method: str
     source: str | None  # the one source that it is about
+    only: str  # the readings that count for it; it is said when others are loaded
     is_sample: bool  # whether its query picks some clusters, so that an absent one lacks nothing
 
 
@@ -38,10 +42,12 @@ class Section:
     findings: list[Finding] = field(default_factory=list)
 
     def finding(
-        self, name: str, title: str, *, sql: str, needs: str, method: str = "", is_sample: bool = False
+        self, name: str, title: str, *, sql: str, needs: str, method: str = "", only: str = "", is_sample: bool = False
     ) -> Callable[[Reader], Reader]:
         def add(read: Reader) -> Reader:
-            self.findings.append(Finding(name, title, dedent(sql).strip(), read, needs, method, self.source, is_sample))
+            self.findings.append(
+                Finding(name, title, dedent(sql).strip(), read, needs, method, self.source, only, is_sample)
+            )
             return read
 
         return add
@@ -52,7 +58,6 @@ class Page(Section):
     name: str
     title: str = ""  # a page that adds to a shared one needs neither of these
     introduction: str = ""
-    pooling: str = ""  # said when the user has several clusters, if the page adds them together
 
 
 def grouped(rows: Iterable[Row], column: str | None = None) -> dict[str, list[Row]]:
@@ -67,27 +72,43 @@ def total(rows: Iterable[Row], column: str) -> float:
     return sum(row[column] or 0 for row in rows)
 
 
-def share(rows: list[Row], part: str, whole: str) -> float:
-    return 100 * total(rows, part) / (total(rows, whole) or 1)
+def share(rows: list[Row], part: str, whole: str) -> float | None:
+    """In percent. None where there is nothing to divide."""
+    return 100 * total(rows, part) / amount if (amount := total(rows, whole)) else None
 
 
 def largest(rows: Iterable[Row], column: str) -> Row:
     return max(rows, key=lambda row: row[column] or 0)
 
 
-def spread(rows: Iterable[Row], measure: Callable[[list[Row]], float]) -> str:
-    """A percentage for each source; of more than two, the lowest and the highest. Own clusters are always named."""
-    groups = grouped(rows)
-    values = {name: measure(own) for name, own in groups.items()}
-    parts = {name: f"{percent(value)} in {name}" for name, value in values.items()}
-    clusters = [parts.pop(name) for name, own in groups.items() if name != own[0]["source"]]
-    ranked = [parts[name] for name in sorted(parts, key=lambda name: (values[name], name))]
-    sources = f"from {ranked[0]} to {ranked[-1]}" if len(ranked) > 2 else listed(ranked)
-    if clusters and sources:
-        return f"{listed(clusters)}, against {'a range ' * (len(ranked) > 2)}{sources}"
-    return sources or listed(clusters)
+def count(rows: Iterable[Row], column: str, noun: str) -> str:
+    """Such as "1,200 GPU jobs"."""
+    amount = total(rows, column)
+    return f"{number(amount)} {noun}{'s' * (amount != 1)}"
 
 
-def in_each(rows: Iterable[Row], phrase: Callable[[list[Row]], str]) -> str:
-    """Such as "$12 in helios and $40 in philly"."""
-    return listed(f"{phrase(own)} in {source}" for source, own in grouped(rows).items())
+def compared(
+    rows: list[Row],
+    charts: list[Chart],
+    measure: Callable[[list[Row]], Row],
+    sentence: Callable[[Row], str],
+    table: dict[str, str],
+) -> Shown:
+    """A table with a line for each series, and a sentence about the user's own clusters or else about one source.
+
+    `measure` makes a series' line from its rows. The table's first column should be the count behind the others.
+    """
+    lines = [{"source": own[0]["source"], "series": name, **measure(own)} for name, own in grouped(rows).items()]
+    reading = " ".join(f"In {line['series']}, {sentence(line)}" for line in leading(lines, next(iter(table.values()))))
+    return Shown(reading, charts, {"Cluster or trace": "series", **table}, lines)
+
+
+def leading(lines: list[Row], size: str) -> list[Row]:
+    """The lines that deserve a sentence: the user's own, or else the largest of the traces that are loaded whole."""
+    own = [line for line in lines if is_own(line)]
+    whole = [line for line in lines if not line["series"].endswith(PARTIAL)]
+    return own[:OWN_SENTENCES] or [largest(whole or lines, size)]
+
+
+def is_own(row: Row) -> bool:
+    return row["series"] not in (row["source"], row["source"] + PARTIAL)

@@ -67,6 +67,13 @@ class Request:
     def is_remote(self) -> bool:
         return self.origin is None or self.origin.lower().startswith(("http://", "https://"))
 
+    @property
+    def place(self) -> str:
+        """Where the input is, for a message."""
+        return (
+            self.origin or self.options.get("prometheus") or ("sacct" if "sacct" in self.options else "its publisher")
+        )
+
 
 @dataclass(frozen=True)
 class Task:

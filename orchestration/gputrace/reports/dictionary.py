@@ -1,19 +1,21 @@
 """The data dictionary: dbt's metadata, with what this warehouse holds."""
 
+import re
 from typing import Any
 
 import duckdb
 
 from gputrace.sources import source_names
 from gputrace.sql import identifier, literal, quoted
-from gputrace.warehouse.graph import Node, load_graph, visible_parents
+from gputrace.warehouse.dbt import manifest_json
+from gputrace.warehouse.graph import Graph, Node, load_graph, visible_parents
 from gputrace.warehouse.planner import filling_sources
 from gputrace.warehouse.project import Project
 
 SCHEMAS = {
     "marts": "The tables to query. They work when the warehouse file is copied alone.",
     "audit": "What was loaded, rejected and checked.",
-    "intermediate": "Each source mapped onto the shared entities. Most are views that need the lake.",
+    "intermediate": "Steps between staging and the marts. They may change with any release, and most need the lake.",
     "staging": "The raw tables renamed, with units and clocks converted. Views that need the lake.",
     "raw": "The publishers' files, typed and otherwise as they came. Views that need the lake.",
 }
@@ -22,6 +24,7 @@ SCHEMAS = {
 def describe_tables(connection: duckdb.DuckDBPyConnection, project: Project, loaded: list[str]) -> list[dict[str, Any]]:
     """The schemas, each with its tables."""
     graph = load_graph(project)
+    docs = {doc["name"]: doc["block_contents"] for doc in manifest_json(project.folder)["docs"].values()}
     stored: dict[str, dict[str, str]] = {}
     columns = "select schema_name || '.' || table_name, column_name, lower(data_type) from duckdb_columns()"
     for relation, column, data_type in connection.execute(f"{columns} order by column_index").fetchall():
@@ -35,6 +38,7 @@ def describe_tables(connection: duckdb.DuckDBPyConnection, project: Project, loa
     def describe(node: Node) -> dict[str, Any]:
         types = stored.get(node.relation, {})
         declared = {column["name"]: column for column in node.columns}
+        meanings = _staging_meanings(graph, node, docs) if node.schema == "staging" else {}
         sources = [node.owner] if node.owner else filling_sources(graph, node, source_names())
         is_stored = bool(types) and node.kind in ("table", "recorded")
         is_shared_mart = is_stored and node.schema == "marts" and not node.owner and node.is_sliced
@@ -54,7 +58,7 @@ def describe_tables(connection: duckdb.DuckDBPyConnection, project: Project, loa
                 {
                     "name": name,
                     "data_type": types.get(name) or declared[name]["data_type"],
-                    "description": declared.get(name, {}).get("description", ""),
+                    "description": declared.get(name, {}).get("description") or meanings.get(name, ""),
                     "filled_by": [source for source, names in filled.items() if name in names],
                 }
                 for name in declared | types
@@ -65,6 +69,14 @@ def describe_tables(connection: duckdb.DuckDBPyConnection, project: Project, loa
         {"name": schema, "description": text, "tables": [describe(node) for node in nodes if node.schema == schema]}
         for schema, text in (SCHEMAS | own).items()
     ]
+
+
+def _staging_meanings(graph: Graph, node: Node, docs: dict[str, str]) -> dict[str, str]:
+    """A column that is only renamed means what its raw column does. A computed one has a block in _columns.md."""
+    raw = {column["name"]: column["description"] for parent in node.parents for column in graph[parent].columns}
+    computed = {name.removeprefix("staged_"): text for name, text in docs.items() if name.startswith("staged_")}
+    plain = re.findall(r'(?m)^\s+"?(\w+)"?(?: as "?(\w+)"?)?,?$', node.sql)
+    return docs | raw | computed | {new or old: raw[old] for old, new in plain if old in raw}
 
 
 def _filled(connection: duckdb.DuckDBPyConnection, relation: str, columns: list[str], source: str) -> set[str]:

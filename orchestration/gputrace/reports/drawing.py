@@ -3,9 +3,11 @@
 import math
 import re
 import warnings
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+from dataclasses import replace
 from itertools import cycle, pairwise
 from pathlib import Path
+from textwrap import wrap
 from typing import Any
 
 import matplotlib
@@ -21,11 +23,12 @@ from gputrace.findings.colours import CATEGORY_COLOURS, Style
 from gputrace.findings.wording import compact, number
 from gputrace.safe_text import printable
 
-WIDTH_IN = 4.6  # readable both in a paper's column and on a phone
-LEGEND_CHARACTERS = 68
+WIDTH_IN = 3.7  # a paper's column. On a phone, text of 8 points is then about 11 pixels high
+LEGEND_CHARACTERS, LABEL_CHARACTERS, NOTE_CHARACTERS = 56, 26, 58
+LINE_IN = 0.14
 SIDEWAYS = ("bars", "shares", "boxes", "dots")
 STYLE: dict[Any, Any] = {
-    "font.size": 9,
+    "font.size": 8.5,
     "font.family": "sans-serif",
     "font.sans-serif": ["DejaVu Sans", "Helvetica", "Arial"],
     "text.parse_math": False,  # a name may contain `$`
@@ -48,35 +51,46 @@ STYLE: dict[Any, Any] = {
 }
 
 
-def save(chart: Chart, stem: Path, styles: dict[str, Style], *, synthetic: bool) -> tuple[int, int]:
-    """Write `<stem>.svg` and `<stem>.pdf`; return the size in points."""
+def save(chart: Chart, stem: Path, styles: dict[str, Style], *, note: str, bold: Collection[str]) -> tuple[int, int]:
+    """Write `<stem>.svg` and `<stem>.pdf`; return the size in points. The lines of the `bold` series stand out."""
+    if bold := [name for name in chart.series if name in bold]:
+        chart = replace(chart, widths={name: 2.8 if name in bold else 1.0 for name in chart.series})
     with matplotlib.rc_context(STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
-        figure = _figure(chart, [styles.get(name, Style()) for name in chart.series], synthetic)
+        figure = _figure(chart, [styles.get(name, Style()) for name in chart.series], wrap(note, NOTE_CHARACTERS), bold)
         figure.savefig(f"{stem}.svg", metadata={"Date": None})
         figure.savefig(f"{stem}.pdf", metadata={"CreationDate": None})
     return round(figure.get_figwidth() * 72), round(figure.get_figheight() * 72)
 
 
-def _figure(chart: Chart, styles: list[Style], synthetic: bool) -> Figure:
+def _figure(chart: Chart, styles: list[Style], note: list[str], bold: Collection[str]) -> Figure:
     categories = list(dict.fromkeys(x for points in chart.series.values() for x, _ in points))
     categories = [x for x in chart.order if x in categories] + [x for x in categories if x not in chart.order]
-    is_sideways = chart.kind in SIDEWAYS
+    is_sideways, note_in = chart.kind in SIDEWAYS, LINE_IN * len(note)
     labels = [_label(name) for name in chart.series]
     legend_columns = _legend_columns(labels)
-    legend_in = 0.18 * -(-len(labels) // legend_columns) + 0.22 * bool(chart.title)
-    body_in = 0.7 + len(categories) * (0.1 + 0.12 * _side_by_side(chart)) if is_sideways else 2.75
-    height_in = body_in + legend_in + 0.12 * synthetic
+    legend_in = 0.17 * -(-len(labels) // legend_columns) + 0.22 * bool(chart.title)
+    body_in = 0.7 + len(categories) * (0.1 + 0.12 * _side_by_side(chart)) if is_sideways else 2.7
+    if chart.kind == "grid":
+        legend_in, body_in = 0.15, 0.75 + 0.24 * len(labels)
+    height_in = body_in + legend_in + note_in
     figure = Figure(figsize=(WIDTH_IN, height_in), dpi=72)
     FigureCanvasSVG(figure)
     axes = figure.add_subplot()
+    figure.text(0.005, 0.02 / height_in, "\n".join(note), size=8, color="#A32020", va="bottom")
+    if chart.kind == "grid":
+        _draw_grid(axes, chart, categories)
+        figure.text(0.5, 1 - 0.05 / height_in, chart.y_label, ha="center", va="top", weight="bold")
+        figure.text(0.98, (0.04 + note_in) / height_in, chart.x_label, ha="right", va="bottom")
+        _fit_margins(figure, axes, legend_in, note_in + 0.12)
+        return figure
     taken = {chart.colours.get(name) for name in chart.series}
     spare = cycle(colour for colour in CATEGORY_COLOURS if colour not in taken)
     colours = [
         chart.colours.get(name) or style.colour or next(spare) for name, style in zip(chart.series, styles, strict=True)
     ]
     if chart.kind in ("lines", "steps", "points"):
-        handles = _draw_lines(axes, chart, colours, styles)
+        handles = _draw_lines(axes, chart, colours, styles, bold)
     else:
         handles = {"boxes": _draw_boxes, "dots": _draw_dots}.get(chart.kind, _draw_bars)(
             axes, chart, colours, categories
@@ -87,29 +101,28 @@ def _figure(chart: Chart, styles: list[Style], synthetic: bool) -> Figure:
     if is_sideways:
         axes.set(ylim=(len(categories) - 0.4, -0.6), ylabel=chart.x_label)
         # Set from the right, since long names leave the axes too narrow to centre it under.
-        figure.text(0.98, (0.06 + 0.12 * synthetic) / height_in, chart.y_label, ha="right", va="bottom")
+        figure.text(0.98, (0.06 + note_in) / height_in, chart.y_label, ha="right", va="bottom")
     else:
         axes.set(xlabel=chart.x_label, ylabel=chart.y_label)
     if chart.kind == "columns":
+        axes.set_xticks(range(len(categories)), [_label(x).replace(" ", "\n", len(categories) > 4) for x in categories])
         axes.set_xlim(-0.55, len(categories) - 0.45)
     title = {"title": _label(chart.title) or None, "title_fontproperties": {"weight": "bold", "size": 9}}
     figure.legend(handles, labels, loc="upper center", ncols=legend_columns, handlelength=1.6, **title)
-    if synthetic:
-        figure.text(0.005, 0.02 / height_in, "SYNTHETIC DATA", size=7, color="#A32020", va="bottom")
-    _fit_margins(figure, axes, legend_in, synthetic)
+    _fit_margins(figure, axes, legend_in, note_in + 0.12 * (chart.kind == "columns"))
     return figure
 
 
-def _fit_margins(figure: Figure, axes: Axes, legend_in: float, synthetic: bool) -> None:
+def _fit_margins(figure: Figure, axes: Axes, legend_in: float, note_in: float) -> None:
     """Only the left margin needs measuring, which is several times quicker than a layout engine."""
     height_in = figure.get_figheight()
     figure.subplots_adjust(right=0.965, top=1 - (legend_in + 0.14) / height_in)
-    figure.subplots_adjust(bottom=(0.45 + 0.12 * synthetic) / height_in)
+    figure.subplots_adjust(bottom=(0.45 + note_in) / height_in)
     labels = axes.yaxis.get_tightbbox()
     figure.subplots_adjust(left=min(0.6, (axes.bbox.x0 - (labels or axes.bbox).x0 + 4) / figure.bbox.width))
 
 
-def _draw_lines(axes: Axes, chart: Chart, colours: list[str], styles: list[Style]) -> list[Any]:
+def _draw_lines(axes: Axes, chart: Chart, colours: list[str], styles: list[Style], bold: Collection[str]) -> list[Any]:
     handles = []
     for (name, points), colour, style in zip(chart.series.items(), colours, styles, strict=True):
         drawn = list(_broken_at_gaps(points, chart.max_gap))
@@ -120,7 +133,9 @@ def _draw_lines(axes: Axes, chart: Chart, colours: list[str], styles: list[Style
             *zip(*drawn, strict=True),
             color=colour,
             linewidth=0 if chart.kind == "points" else chart.widths.get(name, 1.5),
-            dashes=style.dashes if len(chart.series) > 1 else (),
+            dashes=style.dashes if len(chart.series) > 1 and list(bold) != [name] else (),
+            zorder=3 if name in bold else 2,
+            clip_on=chart.kind != "points",
             drawstyle="steps-post" if chart.kind == "steps" else "default",
             marker=style.marker if has_markers else "",
             markersize=3.5 if chart.kind == "points" or len(points) <= 12 else 2,
@@ -152,15 +167,32 @@ def _draw_bars(axes: Axes, chart: Chart, colours: list[str], categories: list[An
         draw = axes.bar if chart.kind == "columns" else axes.barh
         handles.append(draw(places, values, thickness, starts, color=colour))
         for (x, _), place, value in zip(points, places, values, strict=True):
-            if chart.kind == "bars":
-                axes.annotate(number(value), (value, place), (3, 0), textcoords="offset points", size=7, va="center")
+            if chart.kind == "columns":  # so that 0 does not look like no data
+                axes.annotate(f"{value:.0f}", (place, value), (0, 2), textcoords="offset points", size=8, ha="center")
+            elif chart.kind == "bars":
+                axes.annotate(number(value), (value, place), (3, 0), textcoords="offset points", size=8, va="center")
             elif chart.kind == "shares":
                 ink = "white" if sum(to_rgb(colour)) < 1.4 else "black"
-                if value >= 8:
-                    axes.text(stacked[x] + value / 2, place, f"{value:.0f}", size=7, ha="center", va="center", c=ink)
+                if value >= 12:
+                    axes.text(stacked[x] + value / 2, place, f"{value:.0f}", size=8, ha="center", va="center", c=ink)
                 stacked[x] += value
-    axes.set_xmargin(0.16)  # room for the numbers
+    axes.margins(0.24 if chart.kind == "bars" else 0.05, 0.12)  # room for the numbers
     return handles
+
+
+def _draw_grid(axes: Axes, chart: Chart, categories: list[Any]) -> None:
+    """A cell with no data stays white and has a dash, where 0 is coloured and has its number."""
+    shades = matplotlib.colormaps["Blues"]
+    for row, points in enumerate(map(dict, chart.series.values())):
+        for column, value in enumerate(map(points.get, categories)):
+            if value is not None:
+                axes.barh(row, 0.95, 0.9, column - 0.475, color=shades(0.15 + 0.008 * float(value)))
+            text = "\N{EN DASH}" if value is None else f"{value:.0f}"
+            axes.text(column, row, text, size=8, ha="center", va="center", c="white" if (value or 0) > 55 else "black")
+    axes.set(xlim=(-0.5, len(categories) - 0.5), ylim=(len(chart.series) - 0.5, -0.5), frame_on=False)
+    axes.set_xticks(range(len(categories)), [str(category).replace(" ", "\n") for category in categories])
+    axes.set_yticks(range(len(chart.series)), [*map(_label, chart.series)])
+    axes.tick_params(length=0)
 
 
 def _draw_dots(axes: Axes, chart: Chart, colours: list[str], categories: list[Any]) -> list[Any]:
@@ -209,7 +241,7 @@ def _scale_values(axes: Axes, chart: Chart) -> None:
 def _tick(axis: Axis, is_log: bool, unit: str = "") -> None:
     low, high = axis.get_view_interval()
     steps = (1.0,) if is_log and high > 30 * low else (1.0, 2.0, 5.0)
-    axis.set_major_locator(LogLocator(subs=steps, numticks=7) if is_log else MaxNLocator(6, steps=[1, 2, 5, 10]))
+    axis.set_major_locator(LogLocator(subs=steps, numticks=6) if is_log else MaxNLocator(5, steps=[1, 2, 2.5, 5, 10]))
     axis.set_minor_locator(NullLocator())
     axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,.7g} {unit}" if unit else compact(value)))
 
@@ -233,4 +265,4 @@ def _legend_columns(labels: list[str]) -> int:
 def _label(value: Any) -> str:
     """Short enough to leave room for the data. The CSV has names in full."""
     text = re.sub(r"([0-9a-f]{6})[0-9a-f]{10,}", "\\1\N{HORIZONTAL ELLIPSIS}", printable(str(value)).replace("\n", " "))
-    return text if len(text) <= 32 else f"{text[:20]}\N{HORIZONTAL ELLIPSIS}{text[-11:]}"
+    return text if len(text) <= LABEL_CHARACTERS else f"{text[:15]}\N{HORIZONTAL ELLIPSIS}{text[-10:]}"

@@ -10,7 +10,7 @@ import jinja2
 from markupsafe import Markup, escape
 
 from gputrace.findings import wording
-from gputrace.reports import quality
+from gputrace.reports import glossary, quality
 from gputrace.safe_text import printable
 from gputrace.sources import source_styles
 
@@ -47,11 +47,15 @@ def _templates() -> jinja2.Environment:
         "cell": wording.cell,
         "rounded": _rounded,
         "with_code": _with_code,
+        "explained": lambda text: glossary.linked(_with_code(text)),
+        "linked": lambda text: glossary.linked(escape(printable(text))),
+        "anchor": glossary.anchor,
         "count_statuses": quality.count_statuses,
         "calendar_rows": quality.calendar_rows,
     }
     colours = {name: style.colour for name, style in source_styles().items() if style.colour}
     environment.globals |= {"source_colours": colours, "stages": quality.STAGES}
+    environment.globals |= {"terms": glossary.TERMS, "references": glossary.references()}
     return environment
 
 

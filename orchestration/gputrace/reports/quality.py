@@ -12,6 +12,7 @@ from gputrace.findings.charts import Row
 from gputrace.home.last_build import last_build
 from gputrace.home.layout import Home
 from gputrace.progress import count_text
+from gputrace.reports.partial import partial_sources
 from gputrace.sources import get_source, source_names
 from gputrace.warehouse.connection import open_published, records
 
@@ -46,7 +47,8 @@ QUERIES = {
     "days": """
         select source, floor(trace_hour / 24)::bigint as day_number, min(hour_start)::date as date,
             case when count(observed_gpu_hours) > 0 then 'readings'
-                when sum(held_gpu_hours) > 0 or sum(jobs_submitted) > 0 then 'jobs' else 'capacity' end as has
+                when sum(held_gpu_hours) > 0 or sum(jobs_submitted) > 0 then 'jobs'
+                when count(held_gpu_hours) > 0 then 'quiet' else 'capacity' end as has
         from marts.hourly_cluster_usage group by source, day_number order by source, day_number""",
 }
 
@@ -55,11 +57,12 @@ def describe_quality(home: Home, synthetic: bool) -> dict[str, Any]:
     last = last_build(home)
     failed_checks = _merge_partitions(last.pop("checks", []))
     found: dict[str, list[Row]] = {name: [] for name in QUERIES}
-    unreadable = None
+    unreadable, partial = None, {}
     if home.warehouse.exists():
         try:
             with open_published(home) as connection:
                 found = {name: records(connection, sql) for name, sql in QUERIES.items()}
+                partial = partial_sources(connection)
         except (GputraceError, duckdb.Error) as error:
             unreadable = f"The warehouse cannot be read: {explain(error)}"
     checks, builds = _merge_partitions(found.pop("checks")), found.pop("builds")
@@ -68,6 +71,7 @@ def describe_quality(home: Home, synthetic: bool) -> dict[str, Any]:
     return {
         **_verdict(last, checks, home.warehouse.exists(), unreadable),
         "synthetic": synthetic,
+        "partial": partial,
         "last_build": last,
         "built_at": latest[0]["built_at"] if latest else None,
         "sources": [row | _credit(row["source"]) for row in latest],

@@ -15,14 +15,16 @@ from gputrace.home.layout import Home, read_disposable, write_json, write_text
 from gputrace.home.permissions import narrow_like
 from gputrace.progress import log, say
 from gputrace.project import PACKAGE, fingerprint, fingerprint_files
+from gputrace.reports.selection import Selection
 from gputrace.warehouse.project import Project
 
 DEFAULT_PRICE = 2.0  # US dollars a GPU-hour
 STAMP = ".gputrace.json"  # marks a folder as ours to replace, and says what it was made from
-NO_CONTENTS: dict[str, Any] = {"pages": [], "warehouse": None}
+EVERYTHING = Selection()
+NO_CONTENTS: dict[str, Any] = {"pages": [], "selection": "", "warehouse": None}
 
 
-def write_site(home: Home, price: float = DEFAULT_PRICE) -> Path:
+def write_site(home: Home, price: float = DEFAULT_PRICE, selection: Selection = EVERYTHING) -> Path:
     """Bring `<home>/reports/` and `<home>/data_docs/` up to date; return the index page."""
     if not (math.isfinite(price) and price >= 0):
         raise UsageError(f"--price takes US dollars for one GPU-hour, such as 2.5; not {price}.")
@@ -37,11 +39,13 @@ def write_site(home: Home, price: float = DEFAULT_PRICE) -> Path:
     code = fingerprint_files(path for path in PACKAGE.rglob("*") if path.suffix in (".py", ".html", ".css"))
     with _locked(home):
         warehouse = _warehouse_version(home)
-        site_key = fingerprint(warehouse, last_build(home), float(price), code, Project(home).fingerprint)
+        site_key = fingerprint(
+            warehouse, last_build(home), float(price), str(selection), code, Project(home).fingerprint
+        )
         if not _is_current(home.reports, site_key):
             say("Writing the report")
             with _replacing(home.reports, site_key) as (folder, stamp):
-                stamp["contents"] = _write_pages(home, folder, float(price), warehouse)
+                stamp["contents"] = _write_pages(home, folder, float(price), selection, warehouse)
         if not _is_current(home.data_docs, docs_key := fingerprint(warehouse, code)):
             from gputrace.reports.data_docs import write_data_docs
             from gputrace.warehouse.connection import open_published
@@ -80,6 +84,7 @@ def write_status_pages(home: Home) -> None:
     with _locked(home):
         _check_is_ours(home.reports)
         contents = _stamp(home.reports).get("contents", NO_CONTENTS)
+        contents = contents if "selection" in contents else NO_CONTENTS  # an earlier release's cannot be shown
         # If the new pages cannot be written, an empty one is better than one with the wrong verdict.
         for page in filter(Path.exists, (home.reports / n for n in ("index.html", "quality.html", "quality.json"))):
             page.write_text("")
@@ -105,9 +110,10 @@ def failure_page(home: Home) -> Path | None:
     return None
 
 
-def _write_pages(home: Home, folder: Path, price: float, warehouse: str | None) -> dict[str, Any]:
+def _write_pages(home: Home, folder: Path, price: float, selection: Selection, warehouse: str | None) -> dict[str, Any]:
     from gputrace.reports.dictionary import describe_tables
-    from gputrace.reports.findings.answers import answer_pages
+    from gputrace.reports.findings.answers import Answers
+    from gputrace.reports.findings.scope import Scope
     from gputrace.reports.pages import render, status_files
     from gputrace.reports.quality import describe_quality
     from gputrace.warehouse.connection import open_published
@@ -116,14 +122,12 @@ def _write_pages(home: Home, folder: Path, price: float, warehouse: str | None) 
     with open_published(home) as connection:
         connection.execute(f"set memory_limit = '{Budget().duckdb_memory // 10**6}MB'")
         described = describe_quality(home, synthetic)
-        sources = [
-            name for (name,) in connection.execute("select distinct source from audit.loads order by 1").fetchall()
-        ]
-        pages = answer_pages(connection, folder / "figures", sources, price, synthetic)
-        schemas = describe_tables(connection, Project(home), sources)
-    contents = {"pages": pages, "price": price, "warehouse": warehouse, "is_stale": False}
+        pages = Answers(connection, folder / "figures", price, synthetic).pages(Scope.find(connection, selection))
+        schemas = describe_tables(connection, Project(home), [row["source"] for row in described["sources"]])
+    contents = {"pages": pages, "price": price, "selection": str(selection), "warehouse": warehouse, "is_stale": False}
     files = status_files(described, contents)
     files["dictionary.html"] = render("dictionary", "dictionary", described, contents, schemas=schemas)
+    files["glossary.html"] = render("glossary", "glossary", described, contents)
     for page in (page for page in pages if page["findings"]):
         files[f"{page['name']}.html"] = render("findings", page["name"], described, contents, page=page)
     for name, text in files.items():

@@ -23,15 +23,27 @@ def crash_result(graph: Graph, finished: Finished, slices: list[Slice]) -> Check
     text = " ".join(explain(GputraceError(finished.message)).split())[:900]
     sources = ", ".join(sorted({source for source, _ in slices})) or node.owner or ALL
     name = f"{node.name}_runs"
-    return CheckResult(table.stage, sources, table.name, name, "error", "no error", text, "dbt", defined_in=node.file)
+    return CheckResult(
+        table.stage,
+        sources,
+        table.name,
+        name,
+        "error",
+        "The model or test should run.",
+        text,
+        "dbt",
+        defined_in=node.file,
+    )
 
 
 def results_of_test(connection: Connection, graph: Graph, finished: Finished, slices: list[Slice]) -> list[CheckResult]:
     """One for each slice. dbt tests several at once, so a test that finds rows is asked again for each of them."""
     test = graph[finished.node_id]
     table = graph[test.tested or test.id]
-    expected = test.meta.get("expects") or test.description or "no rows at fault"
+    expects = test.meta.get("expects")
+    expected = f"The table should have {expects}." if expects else test.description or "The test should find no rows."
     faults = {part: _faults(connection, finished.sql, part) for part in slices if finished.status != "pass"}
+    faults = {part: fault and f"{expected} {fault}" if expects else fault for part, fault in faults.items()}
     if faults and not any(faults.values()):  # its `fail_calc` or `error_if` does not count rows
         faults[slices[0]] = finished.message
     return [

@@ -1,7 +1,7 @@
 """Runs the findings on a warehouse and writes their figures."""
 
 import csv
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -9,99 +9,114 @@ import duckdb
 
 from gputrace.errors import explain
 from gputrace.findings.charts import Row
-from gputrace.findings.finding import Finding, Page
-from gputrace.findings.wording import listed
+from gputrace.findings.finding import Finding, Page, Shown
+from gputrace.findings.wording import listed, measure_cell
 from gputrace.progress import warn
 from gputrace.reports import drawing
-from gputrace.reports.findings import idle, prediction, reclaim, workloads
-from gputrace.reports.findings.own_clusters import Loaded, series_column
+from gputrace.reports.findings import clusters, idle, people, prediction, reclaim, workloads
+from gputrace.reports.findings.scope import Scope
 from gputrace.sources import all_sources
 from gputrace.spreadsheet import escape_formula
 from gputrace.warehouse.connection import records
 
+CLUSTER_PAGES = 12  # `--cluster` gives the page of any other
+
 
 def all_pages() -> list[Page]:
     """The shared pages, with what the sources add to them, and then the sources' own."""
-    pages = {page.name: page for page in (idle.PAGE, reclaim.PAGE, workloads.PAGE, prediction.PAGE)}
+    pages = {page.name: page for page in (workloads.PAGE, people.PAGE, idle.PAGE, reclaim.PAGE, prediction.PAGE)}
     for page in (page for source in all_sources() for page in source.pages()):
         known = pages.get(page.name)
         pages[page.name] = replace(known, findings=known.findings + page.findings) if known else page
     return list(pages.values())
 
 
-def answer_pages(
-    connection: duckdb.DuckDBPyConnection, figures: Path, sources: list[str], price: float, synthetic: bool
-) -> list[dict[str, Any]]:
-    """What the templates need of each page. A page about a source that is not loaded has no findings."""
-    figures.mkdir()
-    loaded = Loaded.find(connection, sources)
-    return [
-        {
-            "name": page.name,
-            "title": page.title,
-            "introduction": page.introduction,
-            "pooling": page.pooling if loaded.has_several_clusters else "",
-            "source": page.source,
-            "findings": [
-                _answer(connection, finding, figures, loaded, price, synthetic)
-                for finding in page.findings
-                if page.source in (None, *sources)
-            ],
-        }
-        for page in all_pages()
-    ]
+@dataclass(frozen=True)
+class Answers:
+    connection: duckdb.DuckDBPyConnection
+    figures: Path
+    price: float
+    is_synthetic: bool
+
+    def pages(self, scope: Scope) -> list[dict[str, Any]]:
+        """What the templates need of each page. A page about a source that is not loaded has no findings."""
+        self.figures.mkdir()
+        found = []
+        for series in scope.own_series[:CLUSTER_PAGES]:
+            page = clusters.page_of(*scope.own[series])
+            scopes = (scope.about(series, is_alone=finding in clusters.ALONE) for finding in page.findings)
+            answers = [self.answer(*pair, f"{page.name}-") for pair in zip(page.findings, scopes, strict=True)]
+            found.append(_page(page, answers))
+        for page in all_pages():
+            chosen = (f for f in page.findings if {page.source, f.source} <= {None, *scope.sources})
+            found.append(_page(page, [self.answer(finding, scope) for finding in chosen]))
+        return found
+
+    def answer(self, finding: Finding, scope: Scope, prefix: str = "") -> dict[str, Any]:
+        sql, stem = scope.filled(finding.sql, self.price), prefix + finding.name
+        answer = {"name": finding.name, "title": finding.title, "method": finding.method, "sql": sql, "stem": stem}
+        answer |= {"reading": "", "lacking": "", "why": f"This needs {finding.needs}."}
+        if not scope.can_narrow(finding.sql):
+            return answer | {"why": "This describes whole traces, so it needs a report with no cluster or period."}
+        if scope.selection.has_period:
+            answer["why"] = f"This needs {finding.needs}, with dates in the chosen period."
+        try:
+            if finding.only and records(self.connection, scope.filled("from $idle limit 1", self.price)):
+                answer["why"] += f" They must be of {finding.only}."
+            rows = [row for row in records(self.connection, sql) if row.get("source") in (None, *scope.sources)]
+            if not rows or (scope.focus and all(row["series"] != scope.focus for row in rows)):
+                return answer
+            shown, sources = finding.read(rows), {row.get("source", finding.source) for row in rows}
+            partial = [source for source in scope.partial if source in sources]
+            note = "SYNTHETIC DATA. " * self.is_synthetic + f"PARTIAL DATA: {', '.join(partial)}" * bool(partial)
+            images = []
+            for number, chart in enumerate((chart for chart in shown.charts if not chart.is_empty), 1):
+                path = self.figures / f"{stem}-{number}"
+                size = drawing.save(chart, path, scope.styles, note=note.rstrip(". "), bold=scope.own_series)
+                images.append({"stem": path.name, "label": f"{chart.title} {chart.y_label}".strip(), "size": size})
+        except OSError:
+            raise
+        except Exception as error:  # an older warehouse or an edited model must not cost the other findings
+            cause = explain(error).splitlines()[0][:200]
+            warn(f"The finding {finding.name} is left out: {cause}")
+            return answer | {"why": f"It could not be worked out ({cause}). `gputrace build` updates the marts."}
+        self._write_csv(stem, rows, finding, partial)
+        lacking = listed([] if finding.is_sample else scope.lacking(rows, finding.source))
+        table = _table(shown, rows, scope.own_series)
+        return answer | {"reading": shown.reading, "images": images, "table": table, "lacking": lacking}
+
+    def _write_csv(self, stem: str, rows: list[Row], finding: Finding, partial: list[str]) -> None:
+        def marked(row: Row) -> Row:
+            is_partial = row.get("source", finding.source) in partial
+            mark = "partial" if is_partial else "synthetic" if self.is_synthetic else "whole"
+            return row | {"data": mark} if partial or self.is_synthetic else row
+
+        with (self.figures / f"{stem}.csv").open("w", encoding="utf-8", newline="") as file:
+            writer = csv.writer(file)
+            writer.writerow(marked(rows[0]))
+            for row in map(marked, rows):
+                writer.writerow(escape_formula(value) if isinstance(value, str) else value for value in row.values())
 
 
-def _answer(
-    connection: duckdb.DuckDBPyConnection,
-    finding: Finding,
-    figures: Path,
-    loaded: Loaded,
-    price: float,
-    synthetic: bool,
-) -> dict[str, Any]:
-    sql = finding.sql.replace("$price", f"{price!r}::double").replace("$series", series_column())
-    answer = {"name": finding.name, "title": finding.title, "method": finding.method, "sql": sql, "reading": None}
-    if finding.source not in (None, *loaded.sources):
-        return answer | {"absent": f"{finding.source} is not loaded."}
-    try:
-        rows = records(connection, sql)
-        lacking = [] if rows and finding.is_sample else loaded.lacking(rows, finding.source)
-        names = answer["lacking"] = listed(lacking) if lacking else ""
-        answer["absent"] = f"{names}, where the loaded data has no {finding.needs}." if names else None
-        if not rows:
-            return answer
-        shown, images = finding.read(rows), []
-        for number, chart in enumerate((chart for chart in shown.charts if not chart.is_empty), 1):
-            width, height = drawing.save(
-                chart, figures / f"{finding.name}-{number}", loaded.styles, synthetic=synthetic
-            )
-            images.append(
-                {
-                    "stem": f"{finding.name}-{number}",
-                    "label": f"{chart.title} {chart.y_label}".strip(),
-                    "width": width,
-                    "height": height,
-                }
-            )
-    except OSError:
-        raise
-    except Exception as error:  # an older warehouse or an edited model must not cost the other findings
-        cause = explain(error).splitlines()[0][:200]
-        warn(f"The finding {finding.name} is left out: {cause}")
-        absent = f"it could not be worked out ({cause}). `gputrace build` updates the marts."
-        return answer | {"lacking": "", "absent": absent}
-    _write_csv(figures / f"{finding.name}.csv", rows, synthetic)
-    table = [[row[column] for column in shown.table.values()] for row in rows] if shown.table else []
-    return answer | {"reading": shown.reading, "images": images, "headings": list(shown.table), "table": table}
+def _page(page: Page, answers: list[dict[str, Any]]) -> dict[str, Any]:
+    """Findings that lack the same thing are listed together, so that it is said once."""
+    missing: dict[tuple[str, str], list[str]] = {}
+    for answer in (answer for answer in answers if answer["lacking"] or not answer["reading"]):
+        missing.setdefault((answer["lacking"], answer["why"]), []).append(answer["title"])
+    about = {name: getattr(page, name) for name in ("name", "title", "introduction", "source")}
+    return about | {"findings": answers, "missing": [[*reason, titles] for reason, titles in sorted(missing.items())]}
 
 
-def _write_csv(path: Path, rows: list[Row], synthetic: bool) -> None:
-    mark = {"data": "synthetic"} if synthetic else {}
-    with path.open("w", encoding="utf-8", newline="") as file:
-        writer = csv.writer(file)
-        writer.writerow(rows[0] | mark)
-        for row in rows:
-            writer.writerow(
-                escape_formula(value) if isinstance(value, str) else value for value in (row | mark).values()
-            )
+def _table(shown: Shown, rows: list[Row], own_series: list[str]) -> dict[str, Any] | None:
+    """The user's own clusters come first, and stand out where others are beside them."""
+    if not shown.table:
+        return None
+    lines = sorted(shown.lines or rows, key=lambda line: line.get("series") not in own_series)
+    has_others = any(line.get("series") not in own_series for line in lines)
+    columns = shown.table.values()
+    return {
+        "headings": list(shown.table),
+        "is_number": [not any(isinstance(line[column], str) for line in lines) for column in columns],
+        "rows": [[measure_cell(column, line[column]) for column in columns] for line in lines],
+        "own_rows": sum(line.get("series") in own_series for line in lines) * has_others,
+    }

@@ -1,198 +1,228 @@
-"""Where GPU time goes, and the idle time within it."""
+"""The idle time within the GPU time that jobs hold."""
 
 from gputrace.findings.charts import Chart, Row, across, split
-from gputrace.findings.colours import CYAN, GREY, INDIGO, PALE, SAND, WINE
-from gputrace.findings.finding import Page, Shown, grouped, in_each, largest, share, spread, total
-from gputrace.findings.wording import BUCKETS, MINUTES, RUN_TIME, number
+from gputrace.findings.colours import CYAN, GREY, INDIGO, SAND, WINE
+from gputrace.findings.finding import Page, Shown, compared, count, grouped, share, total
+from gputrace.findings.wording import BUCKETS, MINUTES, READINGS, RUN_TIME, number, percent
 
 PAGE = Page(
     "idle",
     "Idle time",
-    "A GPU is idle when a job holds it and its utilisation reads exactly 0. Time with no reading is unmeasured, and "
-    "is never counted as idle.",
-    pooling="Your own clusters are added together on this page, except in the bars of the first chart.",
+    "A GPU is idle when a job holds it and its utilisation reads exactly 0. Time with no reading is unmeasured. It is "
+    "never counted as idle.",
 )
+PERIODS = {60: "a minute", 3600: "an hour", None: "a worker's life"}
+# PAI's readings belong to no hour, so they come from its jobs.
+HELD = """(
+        select source, series, sum(held_gpu_hours) as held_gpu_hours, sum(observed_gpu_hours) as observed_gpu_hours,
+            sum(idle_gpu_hours) as idle_gpu_hours, max(sample_period_s) as sample_period_s
+        from (
+            select source, series, held_gpu_hours, observed_gpu_hours, idle_gpu_hours from $hours
+            union all by name
+            select source, series, sample_period_s,
+                sum(observed_gpu_hours) filter (sample_period_s is null) as observed_gpu_hours,
+                sum(idle_gpu_hours) filter (sample_period_s is null) as idle_gpu_hours
+            from $idle group by all
+        ) group by all having sum(observed_gpu_hours) > 0
+    )"""
 
 
 @PAGE.finding(
     "gpu-hours",
-    "Where the GPU-hours go",
-    needs="GPU time placed in hours",
-    method="Only hours with a known capacity count; where a cluster has no such hour it is marked *, and its bar "
-    "divides held time alone. "
-    "A log may omit jobs, so time that no recorded job holds is not proven free. Alibaba has one reading an hour, a "
-    "stricter test of idleness than the others' one a minute. Beyond a source's five largest, clusters are added "
-    "together.",
-    sql="""
-    with hours as (
-        select *, count(capacity_gpu_hours) over (partition by source, cluster) > 0 as has_capacity
-        from marts.hourly_cluster_usage
-        where held_gpu_hours is not null
-    ),
-    clusters as (
-        select source, cluster, has_capacity,
-            row_number() over (partition by source order by sum(held_gpu_hours) desc, cluster) as place,
-            sum(held_gpu_hours) as held, sum(observed_gpu_hours) as observed, sum(idle_gpu_hours) as idle,
-            sum(greatest(capacity_gpu_hours - held_gpu_hours, 0)) filter (has_capacity) as not_held
-        from hours
-        where capacity_gpu_hours is not null or not has_capacity
-        group by source, cluster, has_capacity
-    )
-    select source, if(place <= 5, coalesce(cluster, 'unnamed'), 'others') as cluster, has_capacity,
-        sum(held) as held_gpu_hours,
-        sum(observed - idle) as active_gpu_hours,
-        sum(idle) as idle_gpu_hours,
-        sum(greatest(held - coalesce(observed, 0), 0)) as unmeasured_gpu_hours,
-        sum(not_held) as not_held_gpu_hours,
-        max(sample_period_s) as sample_period_s
-    from clusters
-    left join (select distinct source, sample_period_s from marts.idle_by_workload) using (source)
-    group by 1, 2, 3
-    having sum(held) > 0 or sum(not_held) > 0
-    order by source, min(place)
+    "How much of the held time is idle",
+    needs=READINGS,
+    method="A GPU reads 0 for a whole hour or a whole life less often than for a minute. So compare only lines whose "
+    "readings cover the same time.",
+    sql=f"""
+    select *, observed_gpu_hours - idle_gpu_hours as active_gpu_hours,
+        greatest(held_gpu_hours - observed_gpu_hours, 0) as unmeasured_gpu_hours,
+        100 * idle_gpu_hours / observed_gpu_hours as idle_pct
+    from {HELD} order by series
     """,
 )
 def gpu_hours(rows: list[Row]) -> Shown:
-    parts = {
-        "Held, active": "active_gpu_hours",
-        "Held, idle": "idle_gpu_hours",
-        "Held, unmeasured": "unmeasured_gpu_hours",
-        "Not held by a recorded job": "not_held_gpu_hours",
-    }
-    shares = []
-    for row in rows:
-        whole = sum(row[column] or 0 for column in parts.values())
-        name = row["source"] if row["cluster"] == row["source"] else f"{row['source']} {row['cluster']}"
-        percentages = {column: row[column] and 100 * row[column] / whole for column in parts.values()}
-        shares.append({"name": name + ("" if row["has_capacity"] else " *"), **percentages})
-    measured = [
-        row
-        | {"observed": row["active_gpu_hours"] + row["idle_gpu_hours"]}
-        | {"source": row["source"] + (" (read hourly)" if row["sample_period_s"] == 3600 else "")}
+    parts = {"Active": "active_gpu_hours", "Idle": "idle_gpu_hours", "Unmeasured": "unmeasured_gpu_hours"}
+    shares = [
+        {
+            "series": row["series"],
+            **{c: 100 * row[c] / sum(map(row.__getitem__, parts.values())) for c in parts.values()},
+        }
         for row in rows
-        if row["idle_gpu_hours"] is not None
     ]
-    if measured:
-        idle = spread(measured, lambda own: share(own, "idle_gpu_hours", "observed"))
-        reading = f"Of the GPU time that is held and measured, the idle share is {idle}."
-    else:
-        held = in_each(rows, lambda own: f"{number(total(own, 'held_gpu_hours'))} GPU-hours")
-        reading = f"Jobs hold {held}, with no readings to say how much of it is idle."
-    chart = Chart(
-        "shares",
-        across(shares, "name", parts),
-        "",
-        "Share of the cluster's GPU-hours (%)",
-        order=tuple(row["name"] for row in shares),
-        colours=dict(zip(parts, (INDIGO, SAND, GREY, PALE), strict=True)),
-    )
-    return Shown(reading, [chart])
 
-
-@PAGE.finding(
-    "idle-by-duration",
-    "Idle share by run time",
-    needs=MINUTES,
-    method="Each job counts once, by its last attempt. A machine-minute is idle when every GPU that the job holds "
-    "there reads 0. Pooling weighs a job by its minutes; the mean weighs all jobs alike.",
-    sql="""
-    select source, duration_bucket, jobs, gpu_hours, observed_machine_minutes, idle_machine_minutes,
-        100 * idle_fraction as pooled_idle_pct, 100 * mean_job_idle_fraction as mean_job_idle_pct
-    from marts.idle_by_duration
-    where clock = 'utc'
-    order by source, shortest_run_s
-    """,
-)
-def idle_by_duration(rows: list[Row]) -> Shown:
-    def idle(buckets: tuple[str, ...]) -> str:
-        chosen = [row for row in rows if row["duration_bucket"] in buckets]
-        return spread(chosen, lambda own: share(own, "idle_machine_minutes", "observed_machine_minutes"))
-
-    groups = {"under 6 hours": idle(BUCKETS[:4]), "of 6 hours or more": idle(BUCKETS[4:])}
-    reading = "; ".join(f"for jobs {length}, {text}" for length, text in groups.items() if text)
-    charts = [
-        Chart("columns", split(rows, "source", "duration_bucket", column), RUN_TIME, label, order=BUCKETS)
-        for column, label in (
-            ("pooled_idle_pct", "Idle minutes, pooled (%)"),
-            ("mean_job_idle_pct", "Idle minutes, mean of jobs (%)"),
+    def sentence(line: Row) -> str:
+        observed, held = number(line["observed_gpu_hours"]), number(line["held_gpu_hours"])
+        return (
+            f"{percent(line['idle_pct'])} of {observed} observed GPU-hours were idle. Jobs held {held} GPU-hours in "
+            f"all."
         )
-    ]
-    return Shown(f"The idle share of observed minutes is, {reading}.", charts)
 
-
-@PAGE.finding(
-    "pauses",
-    "Pauses that resume, and idle tails",
-    needs=f"idle runs (they take {MINUTES})",
-    method="A run is a job's consecutive idle minutes on one machine, and a pair is one attempt on one machine. A "
-    "pause has work before and after it. The Philly case study says that about 65% of pairs resume after idling; the "
-    "CSV also counts the pairs that do so if a wait before the first work counts (`resuming_pairs`).",
-    sql="""
-    with pairs as (
-        select source, count(*) as mixed_pairs, count(*) filter (pauses) as pausing_pairs,
-            count(*) filter (resumes) as resuming_pairs
-        from (
-            select source, bool_or(position = 'middle') as pauses, bool_or(position != 'end') as resumes
-            from marts.idle_runs
-            where position != 'whole'
-            group by source, job_key, span_number, machine_id
-        )
-        group by source
-    ),
-    runs as (
-        select source, position, count(*) as runs, sum(idle_minutes * gpus) / 60 as gpu_hours
-        from marts.idle_runs
-        group by all
-    )
-    select source, position, runs, gpu_hours,
-        100 * runs / sum(runs) over (partition by source) as runs_pct,
-        100 * gpu_hours / sum(gpu_hours) over (partition by source) as gpu_hours_pct,
-        mixed_pairs, pausing_pairs, resuming_pairs
-    from runs left join pairs using (source)
-    order by list_position(['start', 'middle', 'end', 'whole'], position), source
-    """,
-)
-def pauses(rows: list[Row]) -> Shown:
-    names = {"start": "Before the first work", "middle": "Pause that resumes", "end": "Tail", "whole": "Never active"}
-    named = [row | {"position": names[row["position"]]} for row in rows]
-    colours = dict(zip(names.values(), (CYAN, INDIGO, SAND, WINE), strict=True))
-    sources = tuple(sorted(grouped(rows)))
-    charts = [
-        Chart("shares", split(named, "position", "source", column), "", label, order=sources, colours=colours)
-        for column, label in (
-            ("gpu_hours_pct", "Share of GPU-hours in idle runs (%)"),
-            ("runs_pct", "Share of idle runs (%)"),
-        )
-    ]
-    tails = spread(rows, lambda own: total((r for r in own if r["position"] in ("end", "whole")), "gpu_hours_pct"))
-    pausing = spread(
-        (row for row in rows if row["mixed_pairs"]), lambda own: share(own, "pausing_pairs", "mixed_pairs")
-    )
-    ending = (
-        f"; of the pairs that both work and idle, the share that pauses and resumes is {pausing}" if pausing else ""
-    )
-    return Shown(f"The share of idle-run time that no work follows is {tails}{ending}.", charts)
+    colours = dict(zip(parts, (INDIGO, SAND, GREY), strict=True))
+    chart = Chart("shares", across(shares, "series", parts), "", "Share of held GPU-hours (%)", colours=colours)
+    table = {"Held GPU-hours": "held_gpu_hours", "Observed": "observed_gpu_hours", "Idle": "idle_gpu_hours"}
+    table |= {"Idle share of observed": "idle_pct", "A reading covers": "period"}
+    return compared(rows, [chart], lambda own: own[0] | {"period": PERIODS[own[0]["sample_period_s"]]}, sentence, table)
 
 
 @PAGE.finding(
     "cost",
     "What idle time costs",
-    needs=MINUTES,
-    method="Every reading of 0 in a job's last attempt is priced, whether or not the job's other GPUs were busy. It is "
-    "the price of the time, not a saving that could be had in full. Set it with `gputrace report --price`.",
-    sql="""
-    select source, duration_bucket, idle_gpu_hours, $price as usd_per_gpu_hour, idle_gpu_hours * $price as cost_usd
-    from marts.idle_by_duration
-    where clock = 'utc'
-    order by source, shortest_run_s
+    needs=READINGS,
+    method="Every idle GPU-hour of every attempt is priced. That is the price of the time, and not all of it could be "
+    "saved. `gputrace report --price` sets the price.",
+    sql=f"""
+    select source, series, observed_gpu_hours, idle_gpu_hours, $price as usd_per_gpu_hour,
+        idle_gpu_hours * $price as cost_usd
+    from {HELD} order by series
     """,
 )
 def cost(rows: list[Row]) -> Shown:
-    costs = in_each(rows, lambda own: f"${total(own, 'cost_usd'):,.0f}")
-    buckets = [{"name": name, "cost": total(own, "cost_usd")} for name, own in grouped(rows, "duration_bucket").items()]
-    ending = f", most of all in jobs that run {largest(buckets, 'cost')['name']}" if total(rows, "cost_usd") else ""
-    series = split(rows, "source", "duration_bucket", "cost_usd")
-    return Shown(
-        f"At ${rows[0]['usd_per_gpu_hour']:,g} a GPU-hour, idle time costs {costs}{ending}.",
-        [Chart("columns", series, RUN_TIME, "Cost of idle GPU time (US$)", order=BUCKETS)],
+    price = f"${rows[0]['usd_per_gpu_hour']:,g} an hour"
+
+    def sentence(line: Row) -> str:
+        return f"{number(line['idle_gpu_hours'])} idle GPU-hours cost ${line['cost_usd']:,.0f} at {price}."
+
+    table = {"Observed GPU-hours": "observed_gpu_hours", "Idle": "idle_gpu_hours", f"Cost at {price}": "cost_usd"}
+    return compared(rows, [], lambda own: own[0], sentence, table)
+
+
+@PAGE.finding(
+    "utilisation",
+    "How busy the held GPUs are",
+    needs=MINUTES,
+    method="Each reading is one held GPU for one minute, rounded down to a whole percent. The counts have no dates, so "
+    "a report for a period leaves them out.",
+    sql="""
+    select source, series, gpu_util_pct, sum(gpu_minutes) as gpu_minutes,
+        100 * sum(sum(gpu_minutes)) over (partition by series order by gpu_util_pct)
+            / sum(sum(gpu_minutes)) over (partition by series) as cumulative_pct
+    from $histogram where gpu_util_pct is not null group by source, series, gpu_util_pct order by series, gpu_util_pct
+    """,
+)
+def utilisation(rows: list[Row]) -> Shown:
+    def measure(own: list[Row]) -> Row:
+        below = {
+            f"under_{edge}_pct": max((row["cumulative_pct"] for row in own if row["gpu_util_pct"] < edge), default=0)
+            for edge in (1, 10, 50, 90)
+        }
+        return {"readings": total(own, "gpu_minutes"), **below}
+
+    def sentence(line: Row) -> str:
+        return f"{percent(line['under_50_pct'])} of {count([line], 'readings', 'reading')} are under 50% utilisation."
+
+    series = split(rows, "series", "gpu_util_pct", "cumulative_pct")
+    chart = Chart("steps", series, "GPU utilisation (%)", "Readings at or below (%)", y_max=100)
+    table = {"Readings": "readings", **{f"Under {edge}%": f"under_{edge}_pct" for edge in (1, 10, 50, 90)}}
+    return compared(rows, [chart], measure, sentence, table)
+
+
+@PAGE.finding(
+    "idle-by-duration",
+    "Are short jobs idle more?",
+    needs=MINUTES,
+    only="a job whose start and end are in a job log",
+    method="Each job counts once, by its last attempt, unless that is censored. A machine-minute is idle when every "
+    "GPU that the job holds there reads 0. The first chart adds up all minutes. In the second, each job weighs the "
+    "same.",
+    sql=f"""
+    select idle.source, idle.series,
+        {list(BUCKETS)}[1 + len(list_filter([60, 600, 3600, 21600, 86400], lambda edge: run_s >= edge))]
+            as duration_bucket,
+        count(*) as jobs, sum(observed_machine_minutes) as observed_minutes, sum(idle_machine_minutes) as idle_minutes,
+        100 * idle_minutes / observed_minutes as pooled_idle_pct, 100 * avg(idle_fraction) as mean_job_idle_pct
+    from $idle as idle join marts.job_spans as spans using (job_key, span_number)
+    where observed_machine_minutes > 0 and is_last_span and not is_inferred and censored is null
+    group by 1, 2, 3 order by 2, min(run_s)
+    """,
+)
+def idle_by_duration(rows: list[Row]) -> Shown:
+    lengths = {"short": (BUCKETS[:4], "under 6 hours"), "long": (BUCKETS[4:], "6 hours or more")}
+
+    def measure(own: list[Row]) -> Row:
+        line: Row = {}
+        for name, (buckets, _) in lengths.items():
+            chosen = [row for row in own if row["duration_bucket"] in buckets]
+            line |= {name: total(chosen, "jobs"), f"{name}_pct": share(chosen, "idle_minutes", "observed_minutes")}
+        return line
+
+    def sentence(line: Row) -> str:
+        return " The ".join(
+            f"{count([line], name, 'job')} that ran {words} {'was' if line[name] == 1 else 'were'} idle in "
+            f"{percent(line[f'{name}_pct'])} of the observed minutes."
+            for name, (_, words) in lengths.items()
+            if line[name]
+        )
+
+    charts = [
+        Chart("grid", split(rows, "series", "duration_bucket", column), RUN_TIME, label, order=BUCKETS)
+        for column, label in (
+            ("pooled_idle_pct", "Idle share of all minutes (%)"),
+            ("mean_job_idle_pct", "Idle share of the mean job (%)"),
+        )
+    ]
+    table = {
+        "Jobs under 6 h": "short",
+        "Their idle share": "short_pct",
+        "Longer jobs": "long",
+        "Idle share": "long_pct",
+    }
+    return compared(rows, charts, measure, lambda line: f"the {sentence(line)}", table)
+
+
+@PAGE.finding(
+    "pauses",
+    "Does work follow the idle time?",
+    needs=MINUTES,
+    only="an attempt that idled and has ended",
+    method="An idle run is a job's idle minutes in a row on one machine. A pause has work before and after it. "
+    "Attempts that are censored at their end are left out, since work may yet follow. The Affinode case study of "
+    "Philly finds later work on about 65% of the machines on which a job both worked and idled. The last column is our "
+    "count of that.",
+    sql="""
+    with runs as (
+        select runs.* from $runs as runs join marts.job_spans as spans using (job_key, span_number)
+        where coalesce(censored, 'start') = 'start'
+    ),
+    pairs as (
+        select series, count(*) as mixed_pairs, count(*) filter (pauses) as pausing_pairs,
+            count(*) filter (resumes) as resuming_pairs
+        from (
+            select series, bool_or(position = 'middle') as pauses, bool_or(position != 'end') as resumes
+            from runs where position != 'whole' group by series, job_key, span_number, machine_id
+        )
+        group by series
+    ),
+    positions as (
+        select source, series, position, count(*) as runs, sum(idle_minutes * gpus) / 60 as gpu_hours
+        from runs group by all
     )
+    select *, 100 * runs / sum(runs) over (partition by series) as runs_pct,
+        100 * gpu_hours / sum(gpu_hours) over (partition by series) as gpu_hours_pct
+    from positions left join pairs using (series)
+    order by list_position(['start', 'middle', 'end', 'whole'], position), series
+    """,
+)
+def pauses(rows: list[Row]) -> Shown:
+    def measure(own: list[Row]) -> Row:
+        tails = total((row for row in own if row["position"] in ("end", "whole")), "gpu_hours_pct")
+        sums = {column: total(own, column) for column in ("runs", "gpu_hours")}
+        return sums | {"tail_pct": tails, "resuming_pct": share(own, "resuming_pairs", "mixed_pairs")}
+
+    def sentence(line: Row) -> str:
+        return (
+            f"{count([line], 'runs', 'idle run')} held {number(line['gpu_hours'])} GPU-hours. For "
+            f"{percent(line['tail_pct'])} of that time, the job did no more work on that machine."
+        )
+
+    names = {"start": "Before any work", "middle": "Pause", "end": "After the last work", "whole": "No work at all"}
+    named = [row | {"position": names[row["position"]]} for row in rows]
+    colours, order = dict(zip(names.values(), (CYAN, INDIGO, SAND, WINE), strict=True)), tuple(sorted(grouped(rows)))
+    charts = [
+        Chart("shares", split(named, "position", "series", column), "", label, order=order, colours=colours)
+        for column, label in (
+            ("gpu_hours_pct", "Share of GPU-hours in idle runs (%)"),
+            ("runs_pct", "Share of idle runs (%)"),
+        )
+    ]
+    table = {"Idle runs": "runs", "Their GPU-hours": "gpu_hours", "With no work after": "tail_pct"}
+    return compared(rows, charts, measure, sentence, table | {"Machines with later work": "resuming_pct"})

@@ -1,25 +1,65 @@
-"""How the load is spread over hours, months, virtual clusters and users."""
+"""How the load is spread over the clusters' capacity, hours, months and users."""
 
-from gputrace.findings.charts import Chart, Row, drawn_wait, split
-from gputrace.findings.finding import Section, Shown, in_each, largest, spread
-from gputrace.findings.wording import SECONDS, number, percent
+from gputrace.findings.charts import Chart, Row, split
+from gputrace.findings.finding import Section, Shown, compared, count, is_own, largest, leading
+from gputrace.findings.wording import number, percent
 
 SECTION = Section()
+FEWEST_DAYS = 3
+# An excerpt's jobs are too few to show a load, and an export's first and last days are not whole.
+WHOLE_DAYS = """(
+        select * from $hours where is_covered and $is_whole
+        qualify count(*) over (partition by source, cluster, floor(trace_hour / 24)) = 24
+    )"""
+NEEDS_DAYS = f"a whole log, not an excerpt, that covers at least {FEWEST_DAYS} whole days"
+
+
+@SECTION.finding(
+    "capacity",
+    "How full the clusters are",
+    needs="the cluster's number of GPUs, which `--capacity` gives for Slurm, and a log that is no excerpt",
+    method="Only the hours that the log covers and in which the capacity is known count, so the GPU-hours can be fewer "
+    "than on the other pages. Of a trace with many clusters, the five largest are shown.",
+    sql="""
+    select source, series, cluster, count(*) as hours, avg(capacity_gpu_hours) as mean_gpus,
+        sum(held_gpu_hours) as held_gpu_hours, 100 * sum(held_gpu_hours) / sum(capacity_gpu_hours) as held_pct
+    from $hours where is_covered and capacity_gpu_hours > 0 and $is_whole
+    group by source, series, cluster
+    qualify row_number() over (partition by series order by sum(capacity_gpu_hours) desc, cluster) <= 5
+    order by series, cluster
+    """,
+)
+def capacity(rows: list[Row]) -> Shown:
+    lines = [
+        row
+        | {
+            "name": row["series"]
+            if is_own(row) or row["cluster"] in (None, row["source"])
+            else f"{row['series']} {row['cluster']}"
+        }
+        for row in rows
+    ]
+    reading = " ".join(
+        f"In {line['name']}, jobs held {percent(line['held_pct'])} of the GPUs over {count([line], 'hours', 'hour')}."
+        for line in leading(lines, "held_gpu_hours")
+    )
+    chart = Chart("bars", split(lines, "series", "name", "held_pct"), "", "Capacity held (%)")
+    table = {"Cluster": "name", "Hours counted": "hours", "Mean GPUs": "mean_gpus", "Capacity held": "held_pct"}
+    return Shown(reading, [chart], table, lines)
 
 
 @SECTION.finding(
     "daily",
     "The daily pattern",
-    needs="GPU time placed in hours",
-    method="Hours are UTC, except that Helios and Alibaba keep their own clocks. Submissions include CPU-only jobs; "
-    "Alibaba records no submissions.",
-    sql="""
+    needs=NEEDS_DAYS,
+    method="Only days that the log covers whole count. Hours are in UTC. Helios keeps its own clock, and a trace with "
+    "no dates counts from its own start. Submissions include jobs with no GPU.",
+    sql=f"""
     with hours as (
-        select source, series, (trace_hour % 24 + 24) % 24 as hour_of_day,
+        select source, series, (trace_hour % 24 + 24) % 24 as hour_of_day, count(distinct trace_hour) as days,
+            count(hour_start) > 0 as has_dates,
             sum(jobs_submitted) as jobs_submitted, sum(held_gpu_hours) as held_gpu_hours
-        from (select *, $series from marts.hourly_cluster_usage)
-        where held_gpu_hours is not null
-        group by all
+        from {WHOLE_DAYS} group by all having days >= {FEWEST_DAYS}
     )
     select *,
         100 * jobs_submitted / nullif(avg(jobs_submitted) over (partition by series), 0) as submitted_pct_of_mean,
@@ -30,41 +70,48 @@ SECTION = Section()
     """,
 )
 def daily(rows: list[Row]) -> Shown:
-    def peak(own: list[Row]) -> str:
-        row = largest(own, "held_pct_of_mean")
-        return f"{row['hour_of_day']:02}:00 ({percent(row['held_pct_of_mean'])} of the mean)"
+    def measure(own: list[Row]) -> Row:
+        peak = largest(own, "held_pct_of_mean")
+        return {
+            "days": peak["days"],
+            "hour": f"{peak['hour_of_day']:02}:00" + " on its own clock" * (not peak["has_dates"]),
+            "above_pct": peak["held_pct_of_mean"] - 100,
+        }
 
-    ticks = {float(hour): f"{hour:02}:00" for hour in range(0, 24, 4)}
+    def sentence(line: Row) -> str:
+        return (
+            f"the busiest hour over {line['days']:,} days begins at {line['hour']}. "
+            f"Jobs then hold {percent(line['above_pct'])} more GPUs than on average."
+        )
+
+    ticks = {float(hour): f"{hour:02}:00" for hour in range(0, 24, 6)}
     charts = [
         Chart("lines", split(rows, "series", "hour_of_day", column), "Hour of the day", label, x_ticks=ticks)
         for column, label in (
+            ("held_pct_of_mean", "GPUs held (% of mean)"),
             ("submitted_pct_of_mean", "Jobs submitted (% of mean)"),
-            ("held_pct_of_mean", "GPU time held (% of mean)"),
         )
     ]
-    return Shown(f"GPU time held peaks at {in_each(rows, peak)}.", charts)
+    table = {"Whole days": "days", "Busiest hour": "hour", "Above the mean by": "above_pct"}
+    return compared(rows, charts, measure, sentence, table)
 
 
 @SECTION.finding(
     "monthly",
     "Month by month",
-    needs="GPU time placed in hours",
-    method="Calendar months, counted from each line's first; for Alibaba, blocks of 30 days. Means are over the "
-    "hours that have capacity or activity, so a partly covered month is comparable.",
-    sql="""
+    needs=NEEDS_DAYS,
+    method=f"Only days that the log covers whole count, and only months with at least {FEWEST_DAYS} of them. A trace "
+    f"with no dates is cut into blocks of 30 days. Submissions include jobs with no GPU.",
+    sql=f"""
     with months as (
         select source, series,
             coalesce(strftime(hour_start, '%Y-%m'),
-                format('days {}-{}', trace_hour // 720 * 30, trace_hour // 720 * 30 + 29)) as month,
+                format('days {{}}-{{}}', trace_hour // 720 * 30, trace_hour // 720 * 30 + 29)) as month,
             coalesce(12 * year(hour_start) + month(hour_start), trace_hour // 720) as serial,
-            count(distinct trace_hour) as hours,
-            sum(held_gpu_hours) / hours as mean_gpus_held,
-            100 * sum(held_gpu_hours) filter (capacity_gpu_hours is not null)
-                / nullif(sum(capacity_gpu_hours), 0) as held_pct_of_capacity,
-            24 * sum(jobs_submitted) / hours as jobs_submitted_per_day
-        from (select *, $series from marts.hourly_cluster_usage)
-        where held_gpu_hours is not null
-        group by 1, 2, 3, 4
+            count(distinct trace_hour) // 24 as days,
+            sum(held_gpu_hours) / days / 24 as mean_gpus_held,
+            sum(jobs_submitted) / days as jobs_submitted_per_day
+        from {WHOLE_DAYS} group by 1, 2, 3, 4 having days >= {FEWEST_DAYS}
     )
     select * exclude (serial), serial - min(serial) over (partition by series) + 1 as month_number
     from months
@@ -72,69 +119,43 @@ def daily(rows: list[Row]) -> Shown:
     """,
 )
 def monthly(rows: list[Row]) -> Shown:
-    def peak(own: list[Row]) -> str:
-        row = largest(own, "mean_gpus_held")
-        return f"{row['month']} ({number(row['mean_gpus_held'])} GPUs)"
+    def sentence(line: Row) -> str:
+        gpus, days = number(line["mean_gpus_held"]), line["days"]
+        held = f"jobs held {gpus} GPUs on average in {line['month']}, of which {days} days are loaded."
+        return held + f" That is the busiest of {line['months']} months." * (line["months"] > 1)
 
     last = max(row["month_number"] for row in rows)
-    ticks = {float(month): str(month) for month in range(1, last + 1, last // 12 + 1)}
-    submitting = [row for row in rows if row["jobs_submitted_per_day"]]
-    held = split(rows, "series", "month_number", "held_pct_of_capacity")
-    submitted = split(submitting, "series", "month_number", "jobs_submitted_per_day")
+    ticks = {float(month): str(month) for month in range(1, last + 1, last // 8 + 1)}
     charts = [
-        Chart("lines", held, "Month of the trace", "Capacity held (%)", x_ticks=ticks, max_gap=1),
         Chart(
             "lines",
-            submitted,
+            split([row for row in rows if row[column]], "series", "month_number", column),
             "Month of the trace",
-            "Jobs submitted a day (log scale)",
+            f"{label} (log scale)",
             log_y=True,
             x_ticks=ticks,
             max_gap=1,
-        ),
+        )
+        for column, label in (("mean_gpus_held", "Mean GPUs held"), ("jobs_submitted_per_day", "Jobs a day"))
+        if last > 1
     ]
-    return Shown(f"The month with the most GPUs held on average is {in_each(rows, peak)}.", charts)
-
-
-@SECTION.finding(
-    "virtual-clusters",
-    "Virtual clusters",
-    needs="virtual clusters or partitions",
-    method="Each point is a virtual cluster or Slurm partition, up to the 200 largest of a source or of one of your "
-    "clusters. A mean wait under a second is drawn at one second; with no known wait there is no point.",
-    sql="""
-    select source, series, cluster, virtual_cluster, count(*) as jobs, sum(gpu_seconds) / 3600 as gpu_hours,
-        100 * gpu_hours / sum(gpu_hours) over (partition by series) as gpu_time_pct,
-        avg(wait_s) as mean_wait_s
-    from (select *, $series from marts.jobs)
-    where gpu_seconds > 0 and virtual_cluster is not null
-    group by source, series, cluster, virtual_cluster
-    qualify row_number() over (partition by series order by gpu_hours desc, cluster, virtual_cluster) <= 200
-    order by series, gpu_hours desc
-    """,
-)
-def virtual_clusters(rows: list[Row]) -> Shown:
-    series = split(rows, "series", drawn_wait, "gpu_time_pct")
-    chart = Chart(
-        "points", series, "Mean wait (log scale)", "Share of GPU time (%)", log_x=True, x_ticks=SECONDS, x_unit="s"
-    )
-    shares = spread(rows, lambda own: own[0]["gpu_time_pct"])
-    return Shown(f"The largest virtual cluster's share of GPU time is {shares}.", [chart])
+    table = {"Months": "months", "Busiest": "month", "Its whole days": "days", "Mean GPUs held then": "mean_gpus_held"}
+    return compared(rows, charts, lambda own: largest(own, "mean_gpus_held") | {"months": len(own)}, sentence, table)
 
 
 @SECTION.finding(
     "users",
-    "Concentration among users",
-    needs="named users",
-    method="Users with GPU time, heaviest first, over all of a public source's clusters. The top 5% is rounded up "
-    "to a whole user. The Helios paper reports 45-60% in each of its clusters.",
+    "Do a few users hold most of the time?",
+    needs="a log that names users",
+    method="Users with GPU time are ranked, heaviest first. The top 5% is rounded up to a whole user. In each cluster "
+    "of the Helios paper, they held 45-60% of GPU time.",
     sql="""
     with users as (
         select source, series, row_number() over heaviest as users,
             count(*) over (partition by series) as all_users,
             100 * sum(sum(gpu_seconds)) over heaviest
                 / sum(sum(gpu_seconds)) over (partition by series) as gpu_time_pct
-        from (select *, $series from marts.jobs)
+        from $jobs
         where gpu_seconds > 0 and user_id is not null
         group by source, series, user_id
         window heaviest as (partition by series order by sum(gpu_seconds) desc, user_id)
@@ -146,7 +167,13 @@ def virtual_clusters(rows: list[Row]) -> Shown:
     """,
 )
 def users(rows: list[Row]) -> Shown:
-    top = spread(rows, lambda own: next(r for r in own if 20 * r["users"] >= r["all_users"])["gpu_time_pct"])
+    def sentence(line: Row) -> str:
+        everyone = count([line], "all_users", "user")
+        return f"the heaviest {line['users']:,} of {everyone} held {percent(line['gpu_time_pct'])} of GPU time."
+
     series = {name: [(0, 0), *points] for name, points in split(rows, "series", "users_pct", "gpu_time_pct").items()}
-    chart = Chart("lines", series, "Users, heaviest first (%)", "GPU time, cumulative (%)", y_max=100)
-    return Shown(f"The share of GPU time that the top 5% of users hold is {top}.", [chart])
+    chart = Chart("lines", series, "Users, heaviest first (%)", "Their GPU time (%)", y_max=100)
+    table = {"Users with GPU time": "all_users", "The top 5%": "users", "Their share of GPU time": "gpu_time_pct"}
+    return compared(
+        rows, [chart], lambda own: next(r for r in own if 20 * r["users"] >= r["all_users"]), sentence, table
+    )

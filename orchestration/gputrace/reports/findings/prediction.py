@@ -3,16 +3,16 @@
 from gputrace.findings.charts import Chart, Row, across, split
 from gputrace.findings.colours import CYAN, GREY, INDIGO, SAND, TEAL, WINE
 from gputrace.findings.finding import Page, Shown, grouped, total
-from gputrace.findings.wording import SECONDS, listed, number
+from gputrace.findings.wording import SECONDS, duration, number
 from gputrace.progress import count_text
 
 PAGE = Page(
     "prediction",
     "Prediction",
-    "The second half of the Helios paper (Hu et al., SC 2021): each cluster's jobs replayed under other policies, and "
-    "its spare nodes put to sleep. These are simulations. `gputrace simulate` and `forecast` try other settings.",
+    "As in the Helios paper, each cluster's jobs are replayed under other policies, and its spare nodes are put to "
+    "sleep. These are simulations. `gputrace simulate` and `forecast` try other settings.",
 )
-NEEDS = "arrival times, or no current studies (`gputrace build --studies` makes them)"
+NEEDS = "jobs with submission times, and the studies that `gputrace build --studies` makes"
 POLICY_COLOURS = {
     "fifo": GREY,
     "smallest": SAND,
@@ -38,9 +38,10 @@ PANEL_NOTE = "At most two clusters are drawn: your own first, then those with th
     "policies",
     "Mean wait under each policy",
     needs=NEEDS,
-    method="`qssf` starts the job with the least predicted GPU time. Its control is `smallest`, which starts the job "
-    "with the fewest GPUs. `sjf` and `srtf` are told the true run times. A wait under a second is drawn at one second. "
-    "The replay knows no priorities, holds or limits, so its waits are not the recorded ones.",
+    method="`fifo` starts jobs in the order of their submission. `qssf` starts the job with the least predicted GPU "
+    "time. Its control is `smallest`, which starts the job with the fewest GPUs. `sjf` and `srtf` are told the true "
+    "run times. A wait under a second is drawn at one second. The replay knows no priorities, holds or limits, so its "
+    "waits are not the recorded ones.",
     sql=f"""
     select source, {NAME}, max(jobs) as jobs, max(left_out) as left_out, max(gpus) as gpus,
         max(recorded_mean_wait_s) as recorded_s,
@@ -63,9 +64,9 @@ def policies(rows: list[Row]) -> Shown:
         "Jobs": "jobs",
         "Left out": "left_out",
         "GPUs": "gpus",
-        "Recorded wait (s)": "recorded_s",
+        "Recorded wait": "recorded_s",
     }
-    table |= {f"{label.split()[0]} (s)": column for label, column in columns.items()}
+    table |= {label.split()[0]: column for label, column in columns.items()}
     return Shown(_verdict(gains, "qssf", "smallest", "gives a shorter mean wait"), [chart], table)
 
 
@@ -91,9 +92,11 @@ def replayed_waits(rows: list[Row]) -> Shown:
         axes = "Replayed wait (log scale)", "Jobs that wait no longer (%)"
         scales = {"log_x": True, "x_ticks": SECONDS, "x_unit": "s", "y_max": 100}
         charts.append(Chart("steps", series, *axes, name, colours=POLICY_COLOURS, **scales))  # type: ignore[arg-type]
-        tails = {row["policy"]: number(row["wait_s"]) for row in own if row["jobs_pct"] == 99}
-        waits = listed(f"{tails[policy]} s under {policy}" for policy in ("fifo", "smallest", "qssf"))
-        sentences.append(f"In {name}, 99% of {count_text(own[0]['jobs'], 'job')} wait at most {waits}.")
+        tails = {row["policy"]: duration(row["wait_s"]) for row in own if row["jobs_pct"] == 99}
+        sentences.append(
+            f"In {name}, 99% of {count_text(own[0]['jobs'], 'job')} wait at most {tails['fifo']} under fifo."
+        )
+        sentences.append(f"Under qssf, that is {tails['qssf']}.")
     return Shown(" ".join(sentences), charts)
 
 
@@ -146,14 +149,14 @@ def predicted_run_time(rows: list[Row]) -> Shown:
     for name, own in grouped(rows, "name").items():
         series = split(own, "predictor", "true_run_s", "median_predicted_s")
         series["perfect"] = [(x, x) for x, _ in series["recent"]]
-        axes = "True run time (log scale)", "Median prediction (seconds, log scale)"
+        axes = "True run time (log scale)", "Median prediction (s, log)"
         scales = {"log_x": True, "log_y": True, "x_ticks": SECONDS, "x_unit": "s"}
         charts.append(Chart("lines", series, *axes, name, colours=PREDICTOR_COLOURS | {"perfect": GREY}, **scales))  # type: ignore[arg-type]
-        hits = listed(
-            f"{total(bins, 'jobs_within_2x'):,} of {total(bins, 'jobs'):,} predictions by {predictor}"
+        sentences += [
+            f"In {name}, {total(bins, 'jobs_within_2x'):,} of {total(bins, 'jobs'):,} predictions by {predictor} are "
+            "within a factor of two."
             for predictor, bins in grouped(own, "predictor").items()
-        )
-        sentences.append(f"In {name}, {hits} are within a factor of two.")
+        ]
     return Shown(" ".join(sentences), charts)
 
 
@@ -176,7 +179,7 @@ def node_sleep(rows: list[Row]) -> Shown:
     charts = [
         Chart("dots", split(rows, "predictor", "name", column), "", label, colours=PREDICTOR_COLOURS)
         for column, label in (
-            ("smape_pct", "Forecast error, three hours ahead (SMAPE, %)"),
+            ("smape_pct", "Error three hours ahead (SMAPE, %)"),
             ("mean_asleep_nodes", "Mean nodes asleep"),
         )
     ]
@@ -184,7 +187,7 @@ def node_sleep(rows: list[Row]) -> Shown:
     gains = {
         name: round(own["persistence"], 2) - round(own["trees"], 2) for name, own in errors.items() if "trees" in own
     }
-    table = {"Cluster": "name", "Forecast": "predictor", "Ten-minute steps": "steps", "Error (%)": "smape_pct"}
+    table = {"Cluster": "name", "Forecast": "predictor", "Ten-minute steps": "steps", "Error": "smape_pct"}
     table |= {"Nodes asleep": "mean_asleep_nodes", "Wake-ups a day": "wakeups_per_day"}
     table |= {f"kWh saved at {number(rows[0]['node_watts'])} W a node": "saved_kwh"}
     reading = _verdict(gains, "trees", "persistence", "forecasts demand with less error")
@@ -237,17 +240,18 @@ def node_demand(rows: list[Row]) -> Shown:
         )
         busy = [row["busy_nodes"] for row in own]
         sentences.append(
-            f"In these {count_text(len(own), 'step')}, {name} has {min(busy):,} to {max(busy):,} busy nodes."
+            f"In these {count_text(len(own), 'ten-minute step')}, {name} has {min(busy):,} to {max(busy):,} busy nodes."
         )
     return Shown(" ".join(sentences), charts)
 
 
 def _verdict(gains: dict[str, float], learnt: str, control: str, wins: str) -> str:
     """`gains` says for each cluster how much better the learnt method does than its control."""
-    outcomes = {
-        f"With no prediction at all, {control} {wins} than {learnt}": [n for n, gain in gains.items() if gain < 0],
-        f"With prediction, {learnt} {wins} than {control}": [n for n, gain in gains.items() if gain > 0],
-        f"There is no difference between {learnt} and {control}": [n for n, gain in gains.items() if gain == 0],
-    }
-    sentences = [f"{outcome} in {listed(names)}." for outcome, names in outcomes.items() if names]
-    return " ".join(sentences) or f"No cluster has enough jobs to compare {learnt} with its control."
+    if not gains:
+        return f"No cluster has enough jobs to compare {learnt} with {control}."
+    better, worse = sum(gain > 0 for gain in gains.values()), sum(gain < 0 for gain in gains.values())
+    ties = f" They are equal in {len(gains) - better - worse}." * (better + worse < len(gains))
+    return (
+        f"In {better} of {count_text(len(gains), 'cluster')}, {learnt} {wins} than {control}, which learns nothing. "
+        f"It does worse in {worse}.{ties}"
+    )

@@ -1,12 +1,12 @@
 """The Helios paper's characterization of jobs, for every source on common axes."""
 
 from gputrace.findings.finding import Page
-from gputrace.reports.findings import job_load, job_profiles
+from gputrace.reports.findings import job_load, job_outcomes, job_profiles, summary
 
 PAGE = Page(
     "workloads",
     "Jobs",
-    "The questions of the Helios paper (Hu et al., SC 2021), asked of every loaded source. Unless a finding says "
-    "otherwise it counts jobs that held a GPU; an Alibaba job is a pod of the execution summary.",
-    findings=[*job_profiles.SECTION.findings, *job_load.SECTION.findings],
+    "The questions of the Helios paper, asked of everything that is loaded. This page counts GPU jobs only, unless a "
+    "section says otherwise.",
+    findings=[f for module in (summary, job_profiles, job_outcomes, job_load) for f in module.SECTION.findings],
 )

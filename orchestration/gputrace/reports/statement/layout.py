@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+from gputrace.findings.wording import duration
 from gputrace.progress import count_text
 from gputrace.reports.statement.figures import Month, Row, Statement
 
@@ -114,18 +115,7 @@ def _idle_share(row: Row) -> str:
 
 
 def _duration(key: str) -> Cell:
-    def cell(row: Row) -> str:
-        if (seconds := row[key]) is None:
-            return NOT_MEASURED
-        return (
-            f"{seconds:.0f} s"
-            if seconds < 90
-            else f"{seconds / 60:.0f} min"
-            if seconds < 5400
-            else f"{seconds / 3600:,.1f} h"
-        )
-
-    return cell
+    return lambda row: duration(row[key])
 
 
 _HOURS = {

@@ -40,6 +40,9 @@ class Alibaba(Source):
         2026,
     )
     citation = str(paper)
+    caveat = (
+        "Its jobs and its GPU-hours come from two tables that are published apart, so they do not count the same pods."
+    )
     options = (
         Option("days", "Days to load, such as 109, 109-115 or 5,109-115."),
         Option("no_summary", "Leave out the 1.2 GB execution summary.", bool),

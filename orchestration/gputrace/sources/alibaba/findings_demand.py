@@ -2,19 +2,20 @@
 
 from gputrace.findings.charts import Chart, Row, across, split
 from gputrace.findings.colours import CYAN, GREY, INDIGO, SAND, TEAL, WINE
-from gputrace.findings.finding import Page, Shown, grouped, largest, share, total
-from gputrace.findings.wording import listed, number, percent
+from gputrace.findings.finding import Page, Shown, count, grouped, largest, share, total
+from gputrace.findings.wording import number, percent
+from gputrace.progress import count_text
 from gputrace.sources.alibaba import SOURCE
 
 PAGE = Page(
     "alibaba-demand",
     "Alibaba demand",
-    "Ten of the 17 figures that the publisher's scripts compute for Li et al. (OSDI 2026), from the days that are "
+    "Ten of the 17 figures that the publisher's scripts compute for the Alibaba paper, from the days that are "
     "loaded. Most use days 109 to 115 alone. HP and LP are high and low priority.",
     source="alibaba",
 )
-WEEK = "pod rows for days 109 to 115"
-LATE = "pod rows for days 109 to 184"
+WEEK = "pod rows of days 109 to 115 that pass the paper's filters, which an excerpt of a day may lack"
+LATE = "pod rows of days 109 to 184 that pass the paper's filters, which an excerpt of a day may lack"
 MODEL_TYPES = {"genai": INDIGO, "rec": CYAN, "cv": WINE, "embedding": TEAL, "dev": SAND}
 JOB_TYPES = {"training": INDIGO, "online_inference": CYAN, "offline_inference": WINE, "dev": SAND}
 OURS = str(SOURCE.style.colour)
@@ -25,8 +26,19 @@ def median(rows: list[Row], x: str) -> float:
     return next(row[x] for row in rows if row["cumulative_pct"] >= 50 - 1e-9)
 
 
-def medians(rows: list[Row], by: str, x: str) -> str:
-    return listed(f"{number(median(own, x))} for {name}" for name, own in grouped(rows, by).items())
+def medians(rows: list[Row], charts: list[Chart], by: str, x: str, size: str, noun: str, measure: str) -> Shown:
+    """A table of each job type's median, and a sentence about the largest type."""
+    lines = [
+        {"name": name, size: total(own, size), "median": median(own, x)} for name, own in grouped(rows, by).items()
+    ]
+    top = largest(lines, size)
+    reading = (
+        f"The largest job type is {top['name']}, with {count([top], size, noun)}. Its median {measure} is "
+        f"{number(top['median'])}."
+    )
+    return Shown(
+        reading, charts, {"Job type": "name", f"{noun.capitalize()}s": size, f"Median {measure}": "median"}, lines
+    )
 
 
 @PAGE.finding(
@@ -39,7 +51,9 @@ def medians(rows: list[Row], by: str, x: str) -> str:
 def job_types(rows: list[Row]) -> Shown:
     chart = Chart("bars", split(rows, "source", "job_type", "share_pct"), "", "Share of GPU-hours (%)")
     return Shown(
-        f"The largest job type is {rows[0]['job_type']}, with {percent(rows[0]['share_pct'])} of GPU time.", [chart]
+        f"The largest job type is {rows[0]['job_type']}, with {percent(rows[0]['share_pct'])} of "
+        f"{count(rows, 'gpu_hours', 'GPU-hour')}.",
+        [chart],
     )
 
 
@@ -58,8 +72,8 @@ def job_types(rows: list[Row]) -> Shown:
 )
 def job_priority(rows: list[Row]) -> Shown:
     return Shown(
-        f"Low priority takes {percent(share(rows, 'lp_gpu_hours', 'both_gpu_hours'))} of GPU time; its share is "
-        f"largest in {rows[0]['job_type']} ({percent(rows[0]['lp_pct'])}).",
+        f"Low priority takes {percent(share(rows, 'lp_gpu_hours', 'both_gpu_hours'))} of "
+        f"{count(rows, 'both_gpu_hours', 'GPU-hour')}.",
         [Chart("shares", across(rows, "job_type", {"HP": "hp_pct", "LP": "lp_pct"}), "", "Share of GPU-hours (%)")],
     )
 
@@ -91,23 +105,31 @@ def model_types(rows: list[Row]) -> Shown:
         for own in kinds.values()
     ]
     part = percent(100 * top["hours"] / (total(sums, "hours") or 1))
-    return Shown(f"The largest model type is {top['name']}, with {part} of the GPU time in the first chart.", charts)
+    return Shown(f"The largest model type is {top['name']}, with {part} of {count(sums, 'hours', 'GPU-hour')}.", charts)
 
 
 @PAGE.finding(
     "alibaba-daily",
     "High-priority GPUs, day by day",
-    needs="pod rows on the five GPU models of this figure",
+    needs="all 24 hours of a day, with pods on the five GPU models of the paper's figure",
     method="The paper's figure 6. The publisher's script divides a day's GPU-hours by 100; we divide by 24, which "
-    "gives the mean GPUs held over a complete day.",
-    sql="select *, hp_gpu_hours / 24 as mean_hp_gpus from marts.alibaba_fig05_daily_gpu_hours order by gpu_model, day",
+    "gives the mean GPUs held. Days with fewer hours are left out.",
+    sql="""
+    select *, hp_gpu_hours / 24 as mean_hp_gpus from marts.alibaba_fig05_daily_gpu_hours
+    where day in (
+        select trace_hour // 24 from marts.hourly_cluster_usage where source = 'alibaba' and held_gpu_hours > 0
+        group by all having count(distinct trace_hour) = 24
+    )
+    order by gpu_model, day
+    """,
 )
 def daily(rows: list[Row]) -> Shown:
     top = largest(rows, "mean_hp_gpus")
     days = range(min(row["day"] for row in rows), max(row["day"] for row in rows) + 1)
     ticks = {float(day): str(day) for day in days if len(days) < 8}
     return Shown(
-        f"The peak is {number(top['mean_hp_gpus'])} {top['gpu_model']} GPUs, on day {top['day']}.",
+        f"The chart has {count_text(len(grouped(rows, 'day')), 'whole day')}. On day {top['day']}, high-priority pods "
+        f"held {number(top['mean_hp_gpus'])} {top['gpu_model']} GPUs on average, the most of any model and day.",
         [
             Chart(
                 "lines",
@@ -135,9 +157,10 @@ def daily(rows: list[Row]) -> Shown:
 )
 def hourly(rows: list[Row]) -> Shown:
     measured = grouped((row for row in rows if row["mean_gpu_util_pct"] is not None), "job_type")
-    means = listed(
-        f"{percent(total(own, 'mean_gpu_util_pct') / len(own))} for {name}" for name, own in measured.items()
-    )
+    lines = [
+        {"name": name, "hours": len(own), "mean_pct": total(own, "mean_gpu_util_pct") / len(own)}
+        for name, own in measured.items()
+    ]
     charts = [
         Chart(
             "lines",
@@ -149,13 +172,20 @@ def hourly(rows: list[Row]) -> Shown:
         )
         for column, label in (("requested_gpus", "GPUs requested"), ("mean_gpu_util_pct", "Mean GPU utilisation (%)"))
     ]
-    return Shown(f"Averaged over the hours, GPU utilisation is {means or 'unmeasured'}.", charts)
+    if not lines:
+        return Shown("None of these pods has a reading of utilisation.", charts)
+    top = largest(lines, "mean_pct")
+    reading = (
+        f"Over {count([top], 'hours', 'hour')}, {top['name']} has the highest mean utilisation, "
+        f"{percent(top['mean_pct'])}."
+    )
+    return Shown(reading, charts, {"Job type": "name", "Hours": "hours", "Mean utilisation": "mean_pct"}, lines)
 
 
 @PAGE.finding(
     "alibaba-run-time",
     "Run time, by job type and by model type",
-    needs="execution summary",
+    needs="the execution summary",
     method="The paper's figure 7. Each span of a pod counts as a run of its own. Medians are the upper edge of a bin.",
     sql="""
     select *, 100 * cumulative_fraction as cumulative_pct
@@ -171,13 +201,13 @@ def run_time(rows: list[Row]) -> Shown:
         Chart("steps", one, label, "Spans, cumulative (%)", log_x=True, y_max=100, colours=JOB_TYPES | MODEL_TYPES)
         for one in curves
     ]
-    return Shown(f"The median run in hours is {medians(next(iter(kinds)), 'group_name', 'upper_edge_hours')}.", charts)
+    return medians(next(iter(kinds)), charts, "group_name", "upper_edge_hours", "spans", "span", "run in hours")
 
 
 @PAGE.finding(
     "alibaba-workloads",
     "What a workload requests at its peak",
-    needs=f"{WEEK} with a workload id",
+    needs=WEEK,
     method="The paper's figure 8. Boxes span the middle half and whiskers the 10th to the 90th percentile, of requests "
     "above 0.",
     sql="""
@@ -198,9 +228,14 @@ def run_time(rows: list[Row]) -> Shown:
 def workloads(rows: list[Row]) -> Shown:
     boxes = [row | {"box": tuple(row[f"p{rank}"] for rank in (10, 25, 50, 75, 90))} for row in rows]
     series = split(boxes, "source", lambda row: f"{row['resource']}, {row['workloads']}", "box")
-    middle = listed(f"{number(row['p50'])} {row['resource']}" for row in rows if row["workloads"] == "all")
+    sentences = (
+        f"Of {count([row], 'workload_count', 'workload')} with {row['resource']}, the median one requests "
+        f"{number(row['p50'])}."
+        for row in rows
+        if row["workloads"] == "all"
+    )
     chart = Chart("boxes", series, "", "GPUs or cores requested (log scale)", log_y=True)
-    return Shown(f"The median workload requests {middle}.", [chart])
+    return Shown(" ".join(sentences), [chart])
 
 
 @PAGE.finding(
@@ -223,7 +258,8 @@ def fractional(rows: list[Row]) -> Shown:
     pods, gpus = (percent(row["fractional_pct"]) for row in rows)
     chart = Chart("bars", series, "", "Share in requests under one GPU (%)", colours=colours)
     return Shown(
-        f"Requests for less than one GPU come from {pods} of pods and make up {gpus} of GPUs requested.", [chart]
+        f"In the loaded hours, {pods} of pods request less than one GPU. They make up {gpus} of the GPUs requested.",
+        [chart],
     )
 
 
@@ -241,13 +277,13 @@ def fractional(rows: list[Row]) -> Shown:
 def cores(rows: list[Row]) -> Shown:
     series = split(rows, "job_type", "cpu_cores_per_gpu", "cumulative_pct")
     chart = Chart("steps", series, "CPU cores for each GPU", "Pod rows, cumulative (%)", y_max=100, colours=JOB_TYPES)
-    return Shown(f"The median number of cores to a GPU is {medians(rows, 'job_type', 'cpu_cores_per_gpu')}.", [chart])
+    return medians(rows, [chart], "job_type", "cpu_cores_per_gpu", "pod_rows", "pod row", "number of cores to a GPU")
 
 
 @PAGE.finding(
     "alibaba-utilisation",
     "What pods use of their requests",
-    needs=f"{WEEK} with readings",
+    needs=WEEK,
     method="The paper's figure 11. Every ready GPU pod and hour weighs the same, standby included. The last bin takes "
     "what lies beyond it.",
     sql="""
@@ -271,4 +307,4 @@ def utilisation(rows: list[Row]) -> Shown:
         for label, one in curves.items()
     ]
     name, first = next(iter(measures.items()))
-    return Shown(f"The median {labels[name]} is {medians(first, 'job_type', 'gib_or_pct')}.", charts)
+    return medians(first, charts, "job_type", "gib_or_pct", "pod_rows", "pod row", labels[name])

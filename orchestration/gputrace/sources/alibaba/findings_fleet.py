@@ -1,18 +1,19 @@
 """The Alibaba paper's figures about the servers and how they are filled."""
 
 from gputrace.findings.charts import Chart, Row, across, split
-from gputrace.findings.finding import Page, Shown, grouped, largest, total
+from gputrace.findings.finding import Page, Shown, count, grouped, largest, total
 from gputrace.findings.wording import number, percent
+from gputrace.progress import count_text
 from gputrace.sources.alibaba.findings_demand import WEEK
 
 PAGE = Page(
     "alibaba-fleet",
     "Alibaba fleet",
-    "Seven of the 17 figures that the publisher's scripts compute for Li et al. (OSDI 2026), from the days that are "
+    "Seven of the 17 figures that the publisher's scripts compute for the Alibaba paper, from the days that are "
     "loaded. All but the first use days 109 to 115 alone. HP and LP are high and low priority.",
     source="alibaba",
 )
-SERVERS = "pod and server rows for days 109 to 115"
+SERVERS = "pod and server rows of days 109 to 115 in the hours that the paper samples"
 
 
 @PAGE.finding(
@@ -38,7 +39,8 @@ def gpu_models(rows: list[Row]) -> Shown:
 )
 def gpu_priority(rows: list[Row]) -> Shown:
     return Shown(
-        f"Low priority is most common on {rows[0]['gpu_family']}, at {percent(rows[0]['lp_pct'])} of pod rows.",
+        f"Of {total(rows, 'hp_pod_rows') + total(rows, 'lp_pod_rows'):,.0f} pod rows, "
+        f"{total(rows, 'lp_pod_rows'):,.0f} have low priority.",
         [Chart("shares", across(rows, "gpu_family", {"HP": "hp_pct", "LP": "lp_pct"}), "", "Share of pod rows (%)")],
     )
 
@@ -60,8 +62,10 @@ def allocation(rows: list[Row]) -> Shown:
     top = largest(rows, "gain_points")
     series = across(rows, "gpu_family", {"HP": "hp_pct", "HP and LP": "hp_lp_pct"})
     return Shown(
-        f"Low-priority pods add most on {top['gpu_family']}, from {percent(top['hp_pct'])} to "
-        f"{percent(top['hp_lp_pct'])}.",
+        f"On the mean {top['gpu_family']} server, high-priority pods hold {percent(top['hp_pct'])} of the GPUs. With "
+        f"low-priority pods it is {percent(top['hp_lp_pct'])}, the largest gain among {len(rows)} GPU models."
+        if top["gain_points"] >= 0.1
+        else f"Low-priority pods fill less than 0.1% of the mean server, on each of {len(rows)} GPU models.",
         [Chart("bars", series, "", "GPUs allocated, mean of servers (%)")],
     )
 
@@ -69,7 +73,7 @@ def allocation(rows: list[Row]) -> Shown:
 @PAGE.finding(
     "alibaba-network",
     "Network traffic of 8-GPU servers",
-    needs="pod, server and network rows for days 109 to 115",
+    needs="pod, server and network rows of the same hours, in days 109 to 115",
     method="The paper's figure 12. Server-hours by the job types on the server, among readings above 0.001 GiB a "
     "second.",
     sql="""
@@ -96,7 +100,7 @@ def network(rows: list[Row]) -> Shown:
     top = largest((row for row in named if row["percentile"] == 50), column)
     return Shown(
         f"The highest median traffic {directions[column].lower()} is {number(top[column])} GiB/s, on servers that run "
-        f"{top['job_types'].replace(',', ' and ')}.",
+        f"{top['job_types'].replace(',', ' and ')}. That rests on {count([top], 'server_hours', 'server-hour')}.",
         charts,
     )
 
@@ -121,7 +125,8 @@ def fragmentation(rows: list[Row]) -> Shown:
     causes = {"Fractional": "fractional_pct", "Stranded": "stranded_pct", "Short of CPU": "short_of_cpu_pct"}
     top = largest(rows, "unusable_pct")
     return Shown(
-        f"The hardest request to place ({shape(top)}) cannot use {percent(top['unusable_pct'])} of free GPUs.",
+        f"The hardest of {len(rows)} requests to place is {shape(top)}. It cannot use {percent(top['unusable_pct'])} "
+        f"of the free GPUs.",
         [Chart("shares", across(rows, shape, causes), "", "Share of free GPUs (%)")],
     )
 
@@ -129,7 +134,7 @@ def fragmentation(rows: list[Row]) -> Shown:
 @PAGE.finding(
     "alibaba-slots",
     "Room for large jobs",
-    needs=f"{SERVERS} at hour 10",
+    needs=SERVERS,
     method="The paper's figure 14. The mean over days of how many jobs would fit at hour 10, with 12 cores for each "
     "GPU. As in the publisher's script, servers without a high-priority pod and those with 16 GPUs are left out.",
     sql="""
@@ -150,8 +155,8 @@ def slots(rows: list[Row]) -> Shown:
     mixed = next(iter(sizes.values()))[-1]
     return Shown(
         f"On any mix of GPU models, the mean number of {mixed['job_gpus']}-GPU jobs that fit is "
-        f"{number(mixed['jobs_across_switches'])}, or {number(mixed['jobs_within_a_switch'])} if each must stay under "
-        "one access switch.",
+        f"{number(mixed['jobs_across_switches'])}. If each must stay under one access switch, it is "
+        f"{number(mixed['jobs_within_a_switch'])}.",
         charts,
     )
 
@@ -175,10 +180,10 @@ def standby(rows: list[Row]) -> Shown:
         for column, label in (("standby_gpu_hours", "GPUs on standby"), ("borrowed_pct", "Borrowed by LP pods (%)"))
     ]
     measured = [row for row in rows if row["borrowed_pct"] is not None]
-    ending = (
-        f", and low-priority pods borrow {percent(total(measured, 'borrowed_pct') / len(measured))}" if measured else ""
-    )
+    borrowed = percent(total(measured, "borrowed_pct") / len(measured)) if measured else ""
     return Shown(
-        f"In an average hour {number(total(rows, 'standby_gpu_hours') / len(rows))} GPUs are on standby{ending}.",
+        f"Over {count_text(len(rows), 'hour')}, {number(total(rows, 'standby_gpu_hours') / len(rows))} GPUs are on "
+        f"standby "
+        "on average." + f" Low-priority pods borrow {borrowed} of them." * bool(borrowed),
         charts,
     )

@@ -3,7 +3,7 @@
 from gputrace.findings.charts import Chart, Row, across
 from gputrace.findings.colours import GREY
 from gputrace.findings.finding import Page, Shown, share, total
-from gputrace.findings.wording import BUCKETS, MINUTES, RUN_TIME, listed, percent
+from gputrace.findings.wording import BUCKETS, RUN_TIME, percent
 from gputrace.sources.philly import SOURCE
 
 PAGE = Page("idle", source="philly")
@@ -12,10 +12,10 @@ PAGE = Page("idle", source="philly")
 @PAGE.finding(
     "philly-clocks",
     "Philly's two clocks, beside the published case study",
-    needs=MINUTES,
+    needs="Philly's table `cluster_gpu_util`",
     method="Philly's job times are UTC and its readings Pacific time. Ignoring the zone label (as printed) pairs each "
-    "job with readings from 7 or 8 hours later. The published columns are from Affinode's case study of the complete "
-    "trace, which does not say which it did; its publisher sells idle-GPU reclamation.",
+    "job with readings from 7 or 8 hours later. The published columns are from the Affinode case study of the "
+    "whole trace. It does not say which clock it used.",
     sql="""
     with published as (
         select split_part(figure, ':', 1) as duration_bucket,
@@ -40,17 +40,16 @@ PAGE = Page("idle", source="philly")
     """,
 )
 def philly_clocks(rows: list[Row]) -> Shown:
-    clocks = {"utc": "with the clocks aligned", "as_printed": "as printed"}
-    idle = listed(
-        f"{percent(share(rows, f'{clock}_idle_minutes', f'{clock}_observed_minutes'))} {words}"
-        for clock, words in clocks.items()
-        if total(rows, f"{clock}_observed_minutes")
-    )
-    if all(row["is_comparable"] for row in rows):
-        ratios = (percent(share(rows, f"{clock}_idle_minutes", "published_idle_minutes")) for clock in clocks)
-        ending = f"our idle minutes come to {listed(ratios)} of the published total"
-    else:
-        ending = "this is not the complete real trace, so the published counts cannot be compared with ours"
+    sentences = []
+    for clock, words in {"utc": "With the clocks aligned", "as_printed": "With the times as printed"}.items():
+        if minutes := total(rows, f"{clock}_observed_minutes"):
+            idle = percent(share(rows, f"{clock}_idle_minutes", f"{clock}_observed_minutes"))
+            sentences.append(f"{words}, {idle} of {minutes:,.0f} observed machine-minutes are idle.")
+            if all(row["is_comparable"] for row in rows):
+                ratio = percent(share(rows, f"{clock}_idle_minutes", "published_idle_minutes"))
+                sentences.append(f"That is {ratio} of the published idle minutes.")
+    if not all(row["is_comparable"] for row in rows):
+        sentences.append("This is not the whole real trace, so the published counts cannot be compared with ours.")
     series = across(rows, "duration_bucket", {"Aligned (UTC)": "utc_idle_pct", "As printed": "as_printed_idle_pct"})
     colours = {"Aligned (UTC)": str(SOURCE.style.colour), "As printed": GREY}
     table = {"Run time": "duration_bucket"} | {
@@ -59,4 +58,4 @@ def philly_clocks(rows: list[Row]) -> Shown:
         for clock, clock_name in (("published", "published"), ("utc", "aligned"), ("as_printed", "as printed"))
     }
     chart = Chart("columns", series, RUN_TIME, "Idle minutes, pooled (%)", order=BUCKETS, colours=colours)
-    return Shown(f"Philly's idle share is {idle}; {ending}.", [chart], table)
+    return Shown(" ".join(sentences), [chart], table)

@@ -1,7 +1,7 @@
 """Supercloud's labelled jobs, by model family."""
 
 from gputrace.findings.charts import Chart, Row, split
-from gputrace.findings.finding import Page, Shown, largest, total
+from gputrace.findings.finding import Page, Shown, count, largest, total
 from gputrace.findings.wording import number, percent
 
 PAGE = Page(
@@ -11,7 +11,7 @@ PAGE = Page(
     "loaded, which `gputrace build supercloud --labelled` selects.",
     source="supercloud",
 )
-READINGS = "labelled jobs with GPU readings"
+READINGS = "the GPU readings of labelled jobs, which `gputrace build supercloud --labelled` loads"
 
 
 def _bars(rows: list[Row], labels: dict[str, str]) -> list[Chart]:
@@ -33,8 +33,9 @@ def _bars(rows: list[Row], labels: dict[str, str]) -> list[Chart]:
 def utilisation(rows: list[Row]) -> Shown:
     idlest = largest(rows, "idle_pct")
     return Shown(
-        f"{rows[0]['model_family']} keeps its GPUs busiest, at {percent(rows[0]['gpu_util_pct'])}; "
-        f"{idlest['model_family']} is idle most, for {percent(idlest['idle_pct'])} of its minutes.",
+        f"The {count(rows[:1], 'observed_jobs', rows[0]['model_family'] + ' job')} had the highest mean utilisation, "
+        f"{percent(rows[0]['gpu_util_pct'])}. The {count([idlest], 'observed_jobs', idlest['model_family'] + ' job')} "
+        f"had the largest idle share, {percent(idlest['idle_pct'])}.",
         _bars(rows, {"gpu_util_pct": "Mean GPU utilisation (%)", "idle_pct": "Idle minutes, pooled (%)"}),
     )
 
@@ -45,7 +46,7 @@ def utilisation(rows: list[Row]) -> Shown:
     needs=READINGS,
     method="Power is the energy that the GPUs drew over their observed time.",
     sql="""
-    select source, model_family, median_peak_gpu_memory_gib, peak_gpu_memory_gib, gpu_energy_kwh,
+    select source, model_family, observed_jobs, median_peak_gpu_memory_gib, peak_gpu_memory_gib, gpu_energy_kwh,
         1000 * gpu_energy_kwh / nullif(observed_gpu_hours, 0) as mean_gpu_power_w
     from marts.supercloud_model_families
     where median_peak_gpu_memory_gib is not null
@@ -59,14 +60,16 @@ def memory(rows: list[Row]) -> Shown:
     }
     peak = number(rows[0]["median_peak_gpu_memory_gib"])
     return Shown(
-        f"{rows[0]['model_family']} takes the most GPU memory: its median job peaks at {peak} GiB.", _bars(rows, labels)
+        f"The {count(rows[:1], 'observed_jobs', rows[0]['model_family'] + ' job')} took the most GPU memory. The "
+        f"median one peaked at {peak} GiB.",
+        _bars(rows, labels),
     )
 
 
 @PAGE.finding(
     "supercloud-jobs",
     "Jobs and GPU time by model family",
-    needs="labelled jobs",
+    needs="the file `labelled_jobids.csv`, and the jobs that it names",
     method="All labelled jobs in the log, with or without telemetry.",
     sql="select source, model_family, jobs, gpu_hours from marts.supercloud_model_families order by jobs desc, 2",
 )

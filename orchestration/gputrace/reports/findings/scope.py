@@ -1,0 +1,153 @@
+"""What a report is about: the loaded sources and clusters, as the user's flags narrow them.
+
+A finding's SQL reads `$jobs`, `$hours` and so on. Each stands for a mart with those flags applied, and with the column
+`series`. A series is one public trace, or one of the user's own clusters.
+"""
+
+import re
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+
+import duckdb
+
+from gputrace.errors import UsageError
+from gputrace.findings.charts import Row
+from gputrace.findings.colours import Style, cluster_style
+from gputrace.findings.wording import PARTIAL, listed
+from gputrace.reports.partial import excerpts, partial_sources
+from gputrace.reports.selection import Selection
+from gputrace.sources import all_sources, source_styles
+from gputrace.sql import literal
+from gputrace.warehouse.connection import records
+
+BY_JOB = {"spans": "job_spans", "idle": "idle_fractions", "runs": "idle_runs", "multi_gpu": "multi_gpu_spans"}
+# A job that is still waiting holds no GPU yet. It counts if it asked for one or, where the log does not say, if its
+# queue runs GPU jobs. One that is not eligible yet does not. Its wait so far runs to the cluster's last event.
+GPU_JOBS = """(
+    select *, span_count = 0 as is_waiting,
+        coalesce(eligible_wait_s, wait_s, if(is_waiting, last_s - coalesce(epoch(eligible_at), submit_offset_s), null))
+            as waited_s
+    from $jobs as jobs
+    left join (
+        select source, cluster, max(greatest(submit_offset_s, start_offset_s, end_offset_s)) as last_s,
+            list(distinct coalesce(virtual_cluster, '')) filter (gpus > 0) as gpu_queues,
+            count(eligible_at) > 0 as has_eligibility
+        from marts.jobs group by all
+    ) using (source, cluster)
+    where gpus > 0 or (span_count = 0 and status = 'unfinished' and (not has_eligibility or epoch(eligible_at) <= last_s)
+        and coalesce(requested_gpus > 0, list_contains(gpu_queues, coalesce(virtual_cluster, ''))))
+)"""
+
+
+@dataclass(frozen=True)
+class Scope:
+    sources: list[str]
+    selection: Selection = field(default_factory=Selection)
+    own: dict[str, tuple[str, str]] = field(default_factory=dict)  # source and cluster, by series
+    partial: dict[str, str] = field(default_factory=dict)  # how much is loaded, by source
+    excerpts: list[str] = field(default_factory=list)  # the sources of which a table lacks rows
+    focus: str | None = None  # the one own series that a page is about
+    is_alone: bool = False  # whether the public traces are left out beside it
+
+    @classmethod
+    def find(cls, connection: duckdb.DuckDBPyConnection, selection: Selection) -> "Scope":
+        loaded = [row["source"] for row in records(connection, "select distinct source from audit.loads order by 1")]
+        if selection.source not in (None, *loaded):
+            raise UsageError(f"The home holds no {selection.source}. It holds {listed(loaded)}.")
+        sql = """select source, cluster from marts.jobs union select source, cluster from marts.hourly_cluster_usage"""
+        clusters = connection.execute(f"from ({sql}) where cluster is not null order by all").fetchall()
+        sources = [source for source in loaded if selection.source in (None, source)]
+        if wanted := selection.cluster:
+            known = [cluster for source, cluster in clusters if source in sources]
+            sources = [
+                source for source in sources if (source, wanted.lower()) in {(s, c.lower()) for s, c in clusters}
+            ]
+            if not sources:
+                raise UsageError(
+                    f"The home has no cluster {wanted!r}. Its clusters: {', '.join(known[:40]) or 'none'}."
+                )
+        own = {f"{source} {cluster}": (source, cluster) for source, cluster in clusters if source in _own_sources()}
+        partial = {source: text for source, text in partial_sources(connection).items() if source in sources}
+        return cls(sources, selection, own, partial, excerpts(connection))
+
+    def about(self, series: str, *, is_alone: bool = False) -> "Scope":
+        return replace(self, focus=series, is_alone=is_alone)
+
+    @property
+    def own_series(self) -> list[str]:
+        """Those that the flags and the page leave in."""
+        wanted = self.selection.cluster
+        return [
+            series
+            for series, (source, cluster) in self.own.items()
+            if source in self.sources
+            and self.focus in (None, series)
+            and (wanted or cluster).lower() == cluster.lower()
+        ]
+
+    @property
+    def styles(self) -> dict[str, Style]:
+        """By series. They hold for the whole report, whichever clusters a chart lacks."""
+        styles = source_styles()
+        styles |= {source + PARTIAL: style for source, style in styles.items()}
+        for series, (source, _) in self.own.items():
+            place = [name for name, (other, _) in self.own.items() if other == source].index(series)
+            styles[series] = cluster_style(styles.get(source, Style()), place)
+        return styles
+
+    def can_narrow(self, sql: str) -> bool:
+        """A query of whole-trace marts can be narrowed to a source only."""
+        is_narrowed = self.selection.cluster or self.selection.has_period
+        return not is_narrowed or bool(re.search(r"\$(?!price|series|is_whole)\w", sql))
+
+    def filled(self, sql: str, price: float) -> str:
+        """The query as it runs. All names are replaced in one pass, so a `$` in a cluster's name stays text."""
+        submitted = self._period("submitted_at")
+        by_job = submitted and [f"job_key in (select job_key from marts.jobs where {' and '.join(submitted)})"]
+        no_dates = ["false"] * self.selection.has_period
+        values = {
+            "price": f"{price!r}::double",
+            "series": self._series(),
+            "is_whole": f"source not in ({_listed(self.excerpts)})" if self.excerpts else "true",
+            "jobs": self._table("jobs", submitted),
+            "hours": self._table("hourly_cluster_usage", self._period("hour_start")),
+            "histogram": self._table("gpu_util_histogram", no_dates),
+            "pod_workloads": self._table("(select *, null::varchar as cluster from marts.idle_by_workload)", no_dates),
+            **{name: self._table(mart, by_job) for name, mart in BY_JOB.items()},
+        }
+        return re.sub(r"\$(\w+)", lambda name: values.get(name[1], name[0]), sql.replace("$gpu_jobs", GPU_JOBS))
+
+    def lacking(self, rows: list[Row], only: str | None) -> list[str]:
+        """The series, or else the sources, that have no rows."""
+        public = [source for source in self.sources if source not in _own_sources() and not self.is_alone]
+        present = {row.get("source", only) for row in rows}
+        if only or any("series" not in row for row in rows):
+            return [source for source in ([only] if only else self.sources) if source not in present]
+        own = {row["series"] for row in rows}
+        return [name for name in self.own_series if name not in own] + [name for name in public if name not in present]
+
+    def _series(self) -> str:
+        """The source's name comes first, so that a cluster called philly is not taken for Philly."""
+        public = f"source || if(source in ({_listed(self.partial)}), '{PARTIAL}', '')" if self.partial else "source"
+        return f"if(source in ({_listed(_own_sources())}), concat_ws(' ', source, cluster), {public}) as series"
+
+    def _period(self, column: str) -> list[str]:
+        edges: dict[str, datetime | None] = {">=": self.selection.since, "<": self.selection.until}
+        return [f"{column} {sign} timestamp '{time}'" for sign, time in edges.items() if time]
+
+    def _table(self, mart: str, period: list[str]) -> str:
+        conditions = [f"source = {literal(self.selection.source)}"] * bool(self.selection.source)
+        conditions += [f"lower(cluster) = lower({literal(self.selection.cluster)})"] * bool(self.selection.cluster)
+        if self.focus:
+            others = "" if self.is_alone else f" or source not in ({_listed(_own_sources())})"
+            conditions.append(f"(series = {literal(self.focus)}{others})")
+        where = f" where {' and '.join(conditions + period)}" if conditions or period else ""
+        return f"(select *, {self._series()} from {'marts.' * mart.isidentifier()}{mart}{where})"
+
+
+def _own_sources() -> list[str]:
+    return [source.name for source in all_sources() if not source.has_publisher]
+
+
+def _listed(names: list[str] | dict[str, str]) -> str:
+    return ", ".join(map(literal, names))

@@ -1,0 +1,61 @@
+"""The report's terms and references, and links to them from its text."""
+
+import re
+
+from markupsafe import Markup
+
+from gputrace.sources import get_source
+
+TERMS = {
+    "attempt": "One run of a job. A job that is preempted or requeued has several. The tables call it a span.",
+    "capacity": "The number of GPUs that a cluster has.",
+    "censored": "Running at the edge of the data, so that only part of its run is known. It ran at least that long.",
+    "eligible": "Free to start. A job is not eligible while it is held, or waits for another job or for a chosen time.",
+    "excerpt": "A part of a published trace. Its counts are too low, and its shares may not be typical.",
+    "GPU job": "A job that held a GPU or part of one, or that is still waiting for one. Where the log does not say "
+    "what a waiting job asked for, it counts if its partition runs GPU jobs.",
+    "GPU-hour": "One GPU for one hour. Four GPUs for half an hour are two GPU-hours.",
+    "held": "Given to a job by the scheduler, whether the job uses it or not.",
+    "idle": "Held, with a reading of exactly 0.",
+    "idle run": "A job's idle minutes in a row on one machine. Minutes with no reading do not break it.",
+    "Kaplan-Meier": "A way to estimate a share from times of which some are only known to be longer than a value. Each "
+    "such job counts until that value, and is then left out.",
+    "machine-minute": "One minute of one job on one machine, however many GPUs it holds there.",
+    "median": "The middle value. Half of the values are no larger.",
+    "observed": "Held, with a reading of utilisation. Held time with no reading is unmeasured.",
+    "partition": "A queue with its own share of a cluster. Some traces call it a virtual cluster.",
+    "reading": "One GPU's mean utilisation, usually over one minute.",
+    "synthetic": "Made up by gputrace in a publisher's format. It describes no real cluster.",
+    "utilisation": "The share of the time in which a program ran on the GPU. At 0, a job may still be loading data.",
+}
+CASE_STUDY = "https://affinode.io/case-studies/msft-philly-dataset/analysis/case-study.html"
+
+
+def references() -> dict[str, str]:
+    """Where the figures that are not ours come from."""
+    return {
+        "Helios paper": get_source("helios").citation,
+        "Alibaba paper": get_source("alibaba").citation,
+        "Affinode case study": f"Affinode, a case study of the Philly trace, {CASE_STUDY}. Affinode sells software "
+        f"that reclaims idle GPUs.",
+    }
+
+
+def anchor(term: str) -> str:
+    return term.lower().replace(" ", "-")
+
+
+def linked(html: Markup) -> Markup:
+    """Links the first use of each term in text that is already escaped. Code is left alone."""
+    left = {term.lower() for term in (*TERMS, *references())}
+    pattern = (
+        rf"<code>.*?</code>|(?<![\w-])({'|'.join(map(re.escape, sorted(left, key=len, reverse=True)))})s?(?![\w-])"
+    )
+
+    def link(match: re.Match[str]) -> str:
+        if (term := (match[1] or "").lower()) not in left:
+            return match[0]
+        left.remove(term)
+        return f'<a class="term" href="glossary.html#{anchor(term)}">{match[0]}</a>'
+
+    return Markup(re.sub(pattern, link, str(html), flags=re.IGNORECASE))
