@@ -87,10 +87,12 @@ def test_credentials_come_from_a_file_or_the_environment_and_stay_out_of_the_hom
     with real_prometheus(tmp_path / "server", GPUS, f"--web.config.file={tmp_path}/web.yml") as url:
         with pytest.raises(GputraceError, match=r"answered 401.*Check the credentials"):
             pull(opened, url)
-        pull(opened, url, credentials=tmp_path / "login", match='site="a"')
         monkeypatch.setenv("GPUTRACE_PROMETHEUS_USER", "ada")
         monkeypatch.setenv("GPUTRACE_PROMETHEUS_PASSWORD", "open sesame")
-        pull(opened, url)
+        pull(opened, url, match='site="a"')
+        assert pull(opened, url) == []  # the matcher is remembered
+        monkeypatch.setenv("GPUTRACE_PROMETHEUS_PASSWORD", "wrong")
+        pull(opened, url, credentials=tmp_path / "login", match="")
     assert len(samples(opened)) == 480
     kept = b"".join(file.read_bytes() for file in opened.home.root.rglob("*") if file.is_file())
     for secret in (b"open sesame", base64.b64encode(b"ada:open sesame")):
@@ -150,3 +152,25 @@ def test_a_refresh_asks_again_for_a_partial_day_and_outlives_the_server(opened, 
     assert refresh() == []
     assert f"{url} cannot be reached: Connection refused" in capsys.readouterr().err
     assert "cannot be reached" in load_pulls(opened.home)[0].error
+
+
+def test_a_bad_day_holds_back_no_later_one_and_is_asked_for_again(opened, monkeypatch):
+    days = [dcgm("gpu01", 0, [5], start=TEN + day * 86400) for day in range(3)]
+    pull_day, broken = pulling._pull_day, {TEN // 86400 + 1}
+
+    def failing(source, pull, home, server, period, stored):
+        if period[0] // 86400 in broken:
+            raise GputraceError("a bad block")
+        return pull_day(source, pull, home, server, period, stored)
+
+    def refresh():
+        return [p.facts["day"] for p in opened.ingest("kubernetes", opened.plan_refresh("kubernetes"))]
+
+    monkeypatch.setattr(pulling, "_pull_day", failing)
+    with mock_server(lambda query, _: gpus_for(query, days)) as url:
+        monkeypatch.setattr(pulling, "now", lambda: parse_time("2026-01-06T00:05", ""))
+        pull(opened, url, until=None)
+        monkeypatch.setattr(pulling, "now", lambda: parse_time("2026-01-08T00:05", ""))
+        assert (refresh(), load_pulls(opened.home)[0].error) == (["2026-01-07"], "a bad block")
+        broken.clear()
+        assert (refresh(), load_pulls(opened.home)[0].error) == (["2026-01-06"], None)

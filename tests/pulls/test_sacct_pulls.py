@@ -94,6 +94,14 @@ def test_a_failure_keeps_the_periods_before_it_and_the_next_pull_goes_on_from_th
     assert (site.asked()[0], site.reached(), load_pulls(site.opened.home)[0].error) == ("01-15 01-22", "01-30", None)
 
 
+def test_a_pull_of_a_later_period_leaves_no_gap_behind(site):
+    site.on("01-30", record(3, day="2026-01-29"))
+    ingest(site.opened, "slurm", sacct=True, since="2026-01-29")
+    site.on("01-30")
+    site.refresh()
+    assert site.asked()[0] == "01-09 01-16"
+
+
 def test_another_clusters_jobs_are_not_loaded_under_this_name(site, capsys):
     site.on("01-11", record(7, day="2026-01-10"), cluster="other")
     assert site.refresh() == []

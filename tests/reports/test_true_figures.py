@@ -82,7 +82,7 @@ def test_an_earlier_attempt_is_a_cost_and_not_completed_time(home):
 
 
 def test_only_time_that_the_export_covers_is_measured(home):
-    assert line(home, "workloads", "daily")[0] == "3"
+    assert line(home, "workloads", "daily") is None  # no GPU is held on the three whole days
     assert line(home, "workloads", "monthly") == ["1", "2026-01", "3", "0"]
     assert line(home, "workloads", "capacity")[:2] == ["97", "2"]
 

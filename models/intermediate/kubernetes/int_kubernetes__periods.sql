@@ -1,4 +1,4 @@
--- Every node with GPUs has a sample in each scrape, so the hours with one are the hours that were watched.
+-- Every node has a sample in each scrape, so the hours with one are the hours that were watched.
 select distinct
     'kubernetes' as source,
     cluster,

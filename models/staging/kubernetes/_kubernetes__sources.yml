@@ -81,7 +81,7 @@ sources:
 
       - name: nodes
         identifier: kubernetes__nodes
-        description: One row for each node with GPUs and each hour in which it was seen.
+        description: One row for each node and each hour in which it was seen.
         columns:
           - name: cluster
             data_type: varchar

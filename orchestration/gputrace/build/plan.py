@@ -14,7 +14,7 @@ from gputrace.home.layout import Home
 from gputrace.home.pulls import repeated_pulls, save_pull
 from gputrace.home.removed import removed_names
 from gputrace.ingest.source import STDIN, Request, Source, Task, flag_of
-from gputrace.progress import say, size_text, warn
+from gputrace.progress import log, say, size_text, warn
 
 LARGE_TRANSFER_BYTES = 500_000_000
 
@@ -40,7 +40,7 @@ def plan_refresh(home: Home, catalog: Catalog, source: Source) -> list[Task]:
     return [task for task in tasks if is_mended or task.name in damaged]
 
 
-def plan_pulls(home: Home, catalog: Catalog, source: Source) -> list[Task]:
+def plan_pulls(home: Home, catalog: Catalog, source: Source, repairs: list[Task]) -> list[Task]:
     """What is new at the servers that the user set up. One that fails is a warning, and holds nothing else back."""
     tasks = []
     for pull in repeated_pulls(home, source.name):
@@ -48,14 +48,19 @@ def plan_pulls(home: Home, catalog: Catalog, source: Source) -> list[Task]:
         try:
             for task in source.pull(pull, home, catalog.of(source.name)):
                 found.append(task)
-        except (GputraceError, OSError) as failure:
+        except Exception as failure:
+            log.exception("the pull failed")
             error = explain(failure)
             warn(f"{pull.title}: the pull failed, and the next refresh tries again. {error}")
         # sacct names the cluster with its first job, if the user has not.
         cluster = pull.cluster or next((task.request.options["cluster"] for task in found), None)
         save_pull(home, replace(pull, cluster=cluster, error=error))
         tasks += found
-    return _changed(home, catalog, source, tasks, _damaged(home, catalog, source) if tasks else set())
+    damaged = _damaged(home, catalog, source) if tasks else set()
+    if not damaged <= {task.name for task in (*tasks, *repairs)}:
+        warn(f"{source.name}: what was pulled is not loaded until the damage in its lake is mended.")
+        tasks = [task for task in tasks if task.name in damaged]
+    return _changed(home, catalog, source, tasks, damaged)
 
 
 def remembered_request(home: Home, partition: Partition) -> Request:

@@ -103,7 +103,8 @@ class Build:
         self._check_sources_are_installed()
         with self._planning() as catalog:
             source = get_source(source_name)
-            return plan.plan_refresh(self.home, catalog, source) + plan.plan_pulls(self.home, catalog, source)
+            tasks = plan.plan_refresh(self.home, catalog, source)
+            return tasks + plan.plan_pulls(self.home, catalog, source, tasks)
 
     def refreshed_sources(self) -> list[str]:
         """A pull may have been set up before there was anything to fetch."""

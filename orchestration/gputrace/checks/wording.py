@@ -1,5 +1,6 @@
 """What a check expected and what it saw, in words."""
 
+import re
 from collections.abc import Iterable
 from typing import Any
 
@@ -88,7 +89,9 @@ def _rule(entry: dict[str, Any], kwargs: dict[str, Any]) -> str:
 
 
 def _infinitive(problem: str) -> str:
-    return f"be {problem.removeprefix('are ')}" if problem.startswith("are ") else problem
+    """Without the consequence or the advice that may follow the fault."""
+    fault = re.split(r", so |, which |, and |; | \(", problem)[0]
+    return f"be {fault.removeprefix('are ')}" if fault.startswith("are ") else fault
 
 
 def _value(value: Any) -> str:

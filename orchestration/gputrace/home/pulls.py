@@ -4,7 +4,7 @@ How far a pull has got is not stored apart: it is read from the partitions, so i
 """
 
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
@@ -62,6 +62,8 @@ def save_pull(home: Home, pull: Pull) -> None:
     """It replaces the cluster's earlier pull of that kind, unless that one is repeated and this one is not."""
     same = [p for p in load_pulls(home, pull.source) if p.kind == pull.kind and p.cluster in (pull.cluster, None)]
     if pull.until is None or all(earlier.until for earlier in same):
+        # A later --since must not make the time before it look as if it had never been wanted.
+        pull = replace(pull, since=min([pull.since, *(earlier.since for earlier in same if not earlier.until)]))
         _write(home, [*(other for other in load_pulls(home) if other not in same), pull])
 
 

@@ -142,6 +142,8 @@ def _draw_lines(axes: Axes, chart: Chart, colours: list[str], styles: list[Style
         )
     if chart.log_x:
         axes.set_xscale("log")
+    elif len(places := {x for points in chart.series.values() for x, _ in points}) == 1:
+        axes.set_xlim(min(places) - 1, min(places) + 1)
     _tick(axes.xaxis, chart.log_x, chart.x_unit)
     low, high = axes.get_xlim()
     if len(ticks := {x: text for x, text in chart.x_ticks.items() if low <= x <= high}) >= (2 if chart.log_x else 1):
@@ -176,6 +178,8 @@ def _draw_bars(axes: Axes, chart: Chart, colours: list[str], categories: list[An
                 if value >= 12:
                     axes.text(stacked[x] + value / 2, place, f"{value:.0f}", size=8, ha="center", va="center", c=ink)
                 stacked[x] += value
+    for place in (place for place, x in enumerate(categories) if chart.kind == "shares" and not stacked[x]):
+        axes.text(1, place, "0", size=8, va="center")
     axes.margins(0.24 if chart.kind == "bars" else 0.05, 0.12)  # room for the numbers
     return handles
 

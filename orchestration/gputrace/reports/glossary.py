@@ -10,7 +10,8 @@ TERMS = {
     "attempt": "One run of a job. A job that is preempted or requeued has several. The tables call it a span.",
     "capacity": "The number of GPUs that a cluster has.",
     "censored": "Running at the edge of the data, so that only part of its run is known. It ran at least that long.",
-    "eligible": "Free to start. A job is not eligible while it is held, or waits for another job or for a chosen time.",
+    "eligible": "Free to start. A job is not eligible while it is on hold, or waits for another job or for a chosen "
+    "time.",
     "excerpt": "A part of a published trace. Its counts are too low, and its shares may not be typical.",
     "GPU job": "A job that held a GPU or part of one, or that is still waiting for one. Where the log does not say "
     "what a waiting job asked for, it counts if its partition runs GPU jobs.",
@@ -24,7 +25,9 @@ TERMS = {
     "median": "The middle value. Half of the values are no larger.",
     "observed": "Held, with a reading of utilisation. Held time with no reading is unmeasured.",
     "partition": "A queue with its own share of a cluster. Some traces call it a virtual cluster.",
+    "pod row": "One pod in one hour of Alibaba's hourly table. A pod is a job's part on one server.",
     "reading": "One GPU's mean utilisation, usually over one minute.",
+    "standby": "Reserved for a service in case it is needed. Low-priority pods may borrow such GPUs meanwhile.",
     "synthetic": "Made up by gputrace in a publisher's format. It describes no real cluster.",
     "utilisation": "The share of the time in which a program ran on the GPU. At 0, a job may still be loading data.",
 }

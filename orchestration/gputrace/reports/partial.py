@@ -15,7 +15,7 @@ def partial_sources(connection: duckdb.DuckDBPyConnection) -> dict[str, str]:
         {REAL_TABLES} and status in ('partial', 'missing') group by source order by source
     """
     return {
-        source: text + f", and {others} more of its tables in part or not at all" * bool(others)
+        source: text + " are loaded." + f" Other tables that are incomplete or missing: {others}." * bool(others)
         for source, text, others in connection.execute(sql).fetchall()
     }
 

@@ -20,10 +20,10 @@ class Day:
     connection: duckdb.DuckDBPyConnection
     folder: Path
     stored: dict[str, Path]  # the lake's files of this day, by table
-    new_rows: int = 0  # how many the server gave
+    new_rows: dict[str, int] = field(default_factory=dict)  # how many the server gave, by table
     rows: int = 0  # how many there are with the stored ones
     marks: dict[str, str] = field(default_factory=dict)  # a fingerprint of each table's rows
-    last_sample: datetime = datetime.min
+    last_samples: dict[str, datetime] = field(default_factory=dict)
 
     def pages(self, selector: Selector, *, only_last: bool = False) -> Iterator[list[Series]]:
         return self.server.pages(selector, self.since_s, self.until_s, only_last=only_last)
@@ -31,7 +31,7 @@ class Day:
     def add(self, table: str, query: str, *, key: str, fullness: str, time: str) -> None:
         """The server forgets, and the lake may be the only copy. So a stored row gives way only to a fuller one."""
         sql, file = self.connection, self.folder / f"{table}.parquet"
-        self.new_rows += sql.execute(f"create or replace table fetched as {query}").fetchall()[0][0]
+        self.new_rows[table] = sql.execute(f"create or replace table fetched as {query}").fetchall()[0][0]
         rows = "from fetched"
         if table in self.stored:
             rows = f"""
@@ -44,5 +44,5 @@ class Day:
         totals = f"select count(*), sum(hash(stored)), max({time}) from {parquet_scan(file)} as stored"
         count, mark, last = sql.execute(totals).fetchall()[0]
         self.rows, self.marks[table] = self.rows + count, f"{count}/{mark}"
-        self.last_sample = max(self.last_sample, last or datetime.min)
+        self.last_samples[table] = last or datetime.min
         sql.execute("drop table fetched")

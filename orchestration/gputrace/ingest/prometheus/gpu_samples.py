@@ -42,14 +42,15 @@ DEVICE_SCHEMA = pa.schema(
 )
 
 
-def fetch_gpu_samples(day: Day, metrics: tuple[Metric, ...], owner_of: OwnerOf) -> dict[str, str]:
-    """Adds the table to the day. Returns the GPU model of each owner."""
+def fetch_gpu_samples(day: Day, metrics: tuple[Metric, ...], owner_of: OwnerOf) -> dict[str | None, set[str]]:
+    """Adds the table to the day. Returns the GPU models that were seen with each owner, and on each host."""
     numbers: dict[tuple, int] = {}  # of each device and owner; replicas share one
-    models: dict[str, str] = {}
+    models: dict[str | None, set[str]] = {}
 
     def number_of(labels: dict[str, str]) -> int:
-        if (owner := owner_of(labels)) and "modelName" in labels:
-            models[owner] = labels["modelName"]
+        owner = owner_of(labels)
+        for name in filter(None, [owner, host_of(labels)] if "modelName" in labels else []):
+            models.setdefault(name, set()).add(labels["modelName"])
         gpu, instance = _integer(labels.get("gpu") or labels.get("minor_number")), _integer(labels.get("GPU_I_ID"))
         device = (host_of(labels), labels.get("UUID") or labels.get("uuid"), gpu, instance, owner)
         return numbers.setdefault(device, len(numbers))
@@ -70,6 +71,7 @@ def fetch_gpu_samples(day: Day, metrics: tuple[Metric, ...], owner_of: OwnerOf) 
     devices = pa.Table.from_pylist([dict(zip(DEVICE_SCHEMA.names, key, strict=True)) for key in numbers], DEVICE_SCHEMA)
     sql.register("devices", devices.append_column("number", pa.array(range(len(devices)), pa.int32())))
     # One scrape stamps all its metrics with the same time. jobstats names the job in a metric of its own.
+    # Two exporters may number one GPU differently, so it keeps the number that it was first seen with.
     rows = f"""
         with looks as (
             select number, time_ms,
@@ -81,7 +83,10 @@ def fetch_gpu_samples(day: Day, metrics: tuple[Metric, ...], owner_of: OwnerOf) 
             from samples group by number, time_ms having min(measure) < {JOB_ID}
         ),
         numbered as (
-            select * replace (coalesce(gpu, dense_rank() over (partition by host order by uuid) - 1)::int as gpu)
+            select * replace (coalesce(
+                if(uuid is null, gpu, first_value(gpu) over (partition by uuid order by number)),
+                dense_rank() over (partition by host order by uuid) - 1
+            )::int as gpu)
             from devices
         )
         select host, uuid, gpu, mig_instance, coalesce(owner, job_id) as owner,

@@ -9,6 +9,7 @@ from typing import Any
 
 import duckdb
 
+from gputrace.errors import GputraceError
 from gputrace.files.checksums import find_damage
 from gputrace.files.origin import is_marked_synthetic
 from gputrace.home.catalog import Partition
@@ -27,6 +28,7 @@ from gputrace.sql import OFFLINE
 from gputrace.window import EPOCH
 
 SETTLING = timedelta(minutes=5)  # a pull stops this long before now, so that no minute is stored half full
+FAILURES_IN_A_ROW = 3  # after that many days, the server itself is taken to be at fault
 MEMORY_LIMIT = "600MB"  # DuckDB spills to disk beyond it
 Period = tuple[int, int]  # in seconds since 1970
 
@@ -46,15 +48,27 @@ def pull_days(
     else:
         server = SavedReply(url)
         since_s, until_s, goes_on = max(since_s, server.period_s()[0]), min(until_s, server.period_s()[1]), False
-    periods = _next_periods(since_s, until_s, by_day) if goes_on else _days(since_s, until_s)
+    damaged = [damage.partition for damage in find_damage(home, list(by_day.values()))]
+    usable = {day: partition for day, partition in by_day.items() if partition not in damaged}
+    periods = _missing_periods(since_s, until_s, usable) if goes_on else _days(since_s, until_s)
     say(f"Pulling {pull.title}: {count_text(len(periods), 'day')}")
     empty: list[date] = []
+    failures: list[GputraceError] = []
+    in_a_row = 0
     with closing(server):
         for period in periods:
-            if task := _pull_day(source, pull, home, server, period, by_day.get(_date(period[0]))):
-                yield task
-            else:
-                empty.append(_date(period[0]))
+            try:
+                task = _pull_day(source, pull, home, server, period, by_day.get(_date(period[0])))
+            except GputraceError as error:  # one bad day must not hold back those after it
+                failures, in_a_row = [*failures, error], in_a_row + 1
+                if in_a_row == FAILURES_IN_A_ROW:
+                    break
+                continue
+            in_a_row = 0
+            empty += [] if task else [_date(period[0])]
+            yield from filter(None, [task])
+    if failures:
+        raise failures[0]
     if periods and len(empty) == len(periods):
         warn(
             f"{url} has no samples for {pull.cluster} from {empty[0]} to {empty[-1]}, so that time stays unmeasured. "
@@ -64,15 +78,17 @@ def pull_days(
         say(f"  no samples on {count_text(len(empty), 'day')}, between {empty[0]} and {empty[-1]}")
 
 
-def _next_periods(since_s: int, until_s: int, by_day: dict[date | None, Partition]) -> list[Period]:
-    """From the last day in the lake on, and the recent days before it for which the server's reply was partial."""
-    if not (days := sorted(filter(None, by_day))):
-        return _days(since_s, until_s)
-    last = by_day[days[-1]].facts
-    is_whole = last["periods"][-1:] and last["periods"][-1][1] == _midnight(days[-1]) + DAY_S
-    first_s = _midnight(days[-1]) + DAY_S * bool(is_whole and not last["is_partial"])
-    again = [d for d in days[:-1] if by_day[d].facts["is_partial"] and d > days[-1] - RETENTION]
-    return [(_midnight(day), _midnight(day) + DAY_S) for day in again] + _days(first_s, until_s)
+def _missing_periods(since_s: int, until_s: int, by_day: dict[date | None, Partition]) -> list[Period]:
+    """The days that the lake does not have whole: those after its last, and any that the server may still keep."""
+    if days := sorted(filter(None, by_day)):
+        recent_s = _midnight(_date(until_s) - RETENTION)
+        since_s = max(since_s, min(recent_s, _midnight(days[-1])))
+
+    def is_whole(first: int, last: int) -> bool:
+        answered = by_day[_date(first)].facts["periods"] if _date(first) in by_day else []
+        return any(start <= first and last <= end for start, end in answered)
+
+    return [period for period in _days(since_s, until_s) if not is_whole(*period)]
 
 
 def _days(since_s: int, until_s: int) -> list[Period]:
@@ -105,22 +121,23 @@ def _pull_day(
         source.fetch_day(day := Day(server, *period, connection, folder, files))
     title, partial = _date(period[0]).isoformat(), server.warnings[seen:]
     notes = [f"{title} may lack samples, because the server warned: {words}." for words in partial[:1]]
-    if not (day.new_rows or partial):
+    if not (any(day.new_rows.values()) or partial):
         return None
+    for table in (table for table, count in day.new_rows.items() if not (count or partial)):
+        warn(f"{url} gave no {table.replace('_', ' ')} for {title}. Check that exporter, and that --match includes it.")
     if stored and day.rows < sum(counts.stored for counts in stored.tables.values()):
         warn(f"The lake's {title} of {pull.cluster} is damaged, and the server has less of it. The lake's is kept.")
         return None
     # `periods` are those that the server has answered in full.
-    before = stored.facts if stored and is_usable else {"periods": [], "is_partial": False}
-    periods = _joined([*before["periods"], *([] if partial else [list(period)])])
-    was_whole = any(first <= period[0] and period[1] <= last for first, last in before["periods"])
-    is_partial = bool(partial and not was_whole) or (before["is_partial"] and period[1] - period[0] < DAY_S)
+    before = stored.facts["periods"] if stored and is_usable else []
+    periods = _joined([*before, *([] if partial else [list(period)])])
+    is_partial = not any(first <= period[0] and period[1] <= last for first, last in periods)
     facts = {"pulled": KIND, "path": KIND, "revision": 0, "cluster": pull.cluster, "day": title, "periods": periods}
-    facts |= {"is_partial": is_partial, "reaches": day.last_sample.isoformat(" ", "seconds")}
+    facts |= {"reaches": day.last_samples[source.freshness_table].isoformat(" ", "seconds")}
     facts |= {"synthetic": True} if not Request(url).is_remote and is_marked_synthetic(Path(url)) else {}
     name = f"day-{title}.{cluster_slug(str(pull.cluster))}-{fingerprint(pull.cluster)[:8]}"
     size = sum(file.stat().st_size for file in folder.glob("*.parquet"))
-    content, request = fingerprint(name, day.marks, periods, is_partial), Request(url, {"cluster": pull.cluster})
+    content, request = fingerprint(name, day.marks, periods), Request(url, {"cluster": pull.cluster})
     return Task(name, content, request, disk_bytes=size, payload=(folder, facts, notes if is_partial else []))
 
 

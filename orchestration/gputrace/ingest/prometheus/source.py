@@ -16,6 +16,7 @@ from gputrace.home.catalog import Partition
 from gputrace.home.layout import Home
 from gputrace.home.pulls import Pull, load_pulls, now, save_pull
 from gputrace.ingest.source import Option, Request, Source, Task
+from gputrace.progress import warn
 from gputrace.window import parse_time
 
 if TYPE_CHECKING:
@@ -38,6 +39,7 @@ OPTIONS = (
 class PrometheusSource(Source):
     has_publisher = False
     partition_kind = "day"
+    freshness_table = "gpu_samples"  # its last sample says how far the data reaches
 
     @abstractmethod
     def fetch_day(self, day: Day) -> None:
@@ -53,22 +55,36 @@ class PrometheusSource(Source):
         from gputrace.ingest.prometheus.pulling import pull_days
 
         given = request.options
-        options = {name: given[name] for name in ("match", "credentials") if name in given}
-        options["url"] = _address(given["prometheus"])
+        url = _address(given["prometheus"])
+        earlier = next((p for p in load_pulls(home, self.name) if (p.kind, p.cluster) == (KIND, cluster)), None)
+        # Leaving out --match must not let another cluster's series in.
+        kept = earlier.options if earlier and earlier.options["url"] == url else {}
+        options = kept | {name: given[name] for name in ("match", "credentials") if name in given} | {"url": url}
+        is_same = kept.get("match", "") == options.get("match", "")
+        if not is_same and earlier and earlier.partitions(held):
+            warn(f"--match has changed. What was pulled for {cluster} before stays until you remove it.")
         since, until = period_of(given)
         pull = Pull(self.name, KIND, cluster, str(since or now() - RETENTION), str(until) if until else None, options)
         if not Request(options["url"]).is_remote:
             whole = replace(pull, since=str(since or EARLIEST), until=str(until or datetime.max))
             return list(pull_days(self, whole, home, held))
-        tasks = list(pull_days(self, pull, home, held, goes_on=since is None))
+        tasks = list(pull_days(self, pull, home, held, goes_on=since is None and is_same))
         save_pull(home, pull)
         return tasks
 
-    def pull_named_days(self, days: str, home: Home, held: list[Partition]) -> list[Task]:
-        """For a backfill: those days of every cluster, each from its own server."""
+    def pull_named_days(self, request: Request, home: Home, held: list[Partition]) -> list[Task]:
+        """For a backfill: those days of the named cluster or of every one, each from its own server."""
         from gputrace.ingest.prometheus.pulling import pull_days
 
-        if not (pulls := [pull for pull in load_pulls(home, self.name) if pull.kind == KIND]):
+        if request.origin or request.options.keys() - {"days", "cluster"}:
+            raise UsageError(
+                "--days asks the server that is set up, and goes only with --cluster. Use --since and --until."
+            )
+        days, cluster = request.options["days"], request.options.get("cluster", "").casefold()
+        pulls = [
+            p for p in load_pulls(home, self.name) if p.kind == KIND and cluster in ("", str(p.cluster).casefold())
+        ]
+        if not pulls:
             raise UsageError(
                 f"No Prometheus server is set up. Run `gputrace build {self.name} --prometheus URL` first."
             )

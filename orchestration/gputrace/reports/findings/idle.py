@@ -11,7 +11,7 @@ PAGE = Page(
     "A GPU is idle when a job holds it and its utilisation reads exactly 0. Time with no reading is unmeasured. It is "
     "never counted as idle.",
 )
-PERIODS = {60: "a minute", 3600: "an hour", None: "a worker's life"}
+PERIODS = {60: "a minute", 3600: "an hour", None: "a worker's whole run"}
 # PAI's readings belong to no hour, so they come from its jobs.
 HELD = """(
         select source, series, sum(held_gpu_hours) as held_gpu_hours, sum(observed_gpu_hours) as observed_gpu_hours,
@@ -31,8 +31,8 @@ HELD = """(
     "gpu-hours",
     "How much of the held time is idle",
     needs=READINGS,
-    method="A GPU reads 0 for a whole hour or a whole life less often than for a minute. So compare only lines whose "
-    "readings cover the same time.",
+    method="A reading that is averaged over an hour, or over a whole job, misses short idle spells. So compare only "
+    "lines whose readings cover the same time.",
     sql=f"""
     select *, observed_gpu_hours - idle_gpu_hours as active_gpu_hours,
         greatest(held_gpu_hours - observed_gpu_hours, 0) as unmeasured_gpu_hours,
@@ -90,8 +90,7 @@ def cost(rows: list[Row]) -> Shown:
     "utilisation",
     "How busy the held GPUs are",
     needs=MINUTES,
-    method="Each reading is one held GPU for one minute, rounded down to a whole percent. The counts have no dates, so "
-    "a report for a period leaves them out.",
+    method="Each reading is one held GPU's utilisation over one minute, rounded down to a whole percent.",
     sql="""
     select source, series, gpu_util_pct, sum(gpu_minutes) as gpu_minutes,
         100 * sum(sum(gpu_minutes)) over (partition by series order by gpu_util_pct)
@@ -175,9 +174,9 @@ def idle_by_duration(rows: list[Row]) -> Shown:
     needs=MINUTES,
     only="an attempt that idled and has ended",
     method="An idle run is a job's idle minutes in a row on one machine. A pause has work before and after it. "
-    "Attempts that are censored at their end are left out, since work may yet follow. The Affinode case study of "
-    "Philly finds later work on about 65% of the machines on which a job both worked and idled. The last column is our "
-    "count of that.",
+    "Attempts that were still running are left out, since work may yet follow. These GPU-hours can therefore be far "
+    "fewer than all idle time. The Affinode case study of Philly finds later work on about 65% of the machines on "
+    "which a job both worked and idled. The last column is the same share for the loaded data.",
     sql="""
     with runs as (
         select runs.* from $runs as runs join marts.job_spans as spans using (job_key, span_number)
@@ -210,8 +209,9 @@ def pauses(rows: list[Row]) -> Shown:
 
     def sentence(line: Row) -> str:
         return (
-            f"{count([line], 'runs', 'idle run')} held {number(line['gpu_hours'])} GPU-hours. For "
-            f"{percent(line['tail_pct'])} of that time, the job did no more work on that machine."
+            f"attempts that have ended spent {number(line['gpu_hours'])} GPU-hours in "
+            f"{count([line], 'runs', 'idle run')}. For {percent(line['tail_pct'])} of that time, the job did no more "
+            f"work on that machine."
         )
 
     names = {"start": "Before any work", "middle": "Pause", "end": "After the last work", "whole": "No work at all"}
@@ -224,5 +224,5 @@ def pauses(rows: list[Row]) -> Shown:
             ("runs_pct", "Share of idle runs (%)"),
         )
     ]
-    table = {"Idle runs": "runs", "Their GPU-hours": "gpu_hours", "With no work after": "tail_pct"}
-    return compared(rows, charts, measure, sentence, table | {"Machines with later work": "resuming_pct"})
+    table = {"Idle runs": "runs", "Their GPU-hours": "gpu_hours", "Share of those hours with no later work": "tail_pct"}
+    return compared(rows, charts, measure, sentence, table | {"Machines where work resumed": "resuming_pct"})

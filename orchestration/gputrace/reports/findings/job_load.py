@@ -52,8 +52,9 @@ def capacity(rows: list[Row]) -> Shown:
     "daily",
     "The daily pattern",
     needs=NEEDS_DAYS,
-    method="Only days that the log covers whole count. Hours are in UTC. Helios keeps its own clock, and a trace with "
-    "no dates counts from its own start. Submissions include jobs with no GPU.",
+    method="Only days that the log covers whole count. Hours are in UTC, except that Helios' are as printed. A trace "
+    "with no dates is cut into days from its own zero, so its hours need not be local time. Submissions include jobs "
+    "with no GPU.",
     sql=f"""
     with hours as (
         select source, series, (trace_hour % 24 + 24) % 24 as hour_of_day, count(distinct trace_hour) as days,
@@ -169,11 +170,15 @@ def monthly(rows: list[Row]) -> Shown:
 def users(rows: list[Row]) -> Shown:
     def sentence(line: Row) -> str:
         everyone = count([line], "all_users", "user")
-        return f"the heaviest {line['users']:,} of {everyone} held {percent(line['gpu_time_pct'])} of GPU time."
+        return f"{everyone} held GPUs. The heaviest {line['users']:,} held {percent(line['gpu_time_pct'])} of the time."
 
     series = {name: [(0, 0), *points] for name, points in split(rows, "series", "users_pct", "gpu_time_pct").items()}
     chart = Chart("lines", series, "Users, heaviest first (%)", "Their GPU time (%)", y_max=100)
-    table = {"Users with GPU time": "all_users", "The top 5%": "users", "Their share of GPU time": "gpu_time_pct"}
+    table = {
+        "Users with GPU time": "all_users",
+        "Users in the top 5%": "users",
+        "Their share of GPU time": "gpu_time_pct",
+    }
     return compared(
         rows, [chart], lambda own: next(r for r in own if 20 * r["users"] >= r["all_users"]), sentence, table
     )

@@ -17,7 +17,7 @@ IS_RETRIED = "not spans.is_last_span and spans.status not in ('resized', 'comple
     "outcomes",
     "How jobs end",
     needs=NEEDS,
-    method="Jobs that are still running have no outcome yet, and are left out of the shares. The GPU time of an "
+    method="The shares leave out jobs that are still running, and jobs whose log gives no outcome. The GPU time of an "
     "earlier attempt is not counted as completed, even if a later attempt was.",
     sql=f"""
     with parts as (
@@ -52,8 +52,8 @@ def outcomes(rows: list[Row]) -> Shown:
     def sentence(line: Row) -> str:
         text = f"{percent(line['jobs_pct'])} of the {count([line], 'jobs', 'GPU job')} that ended were completed."
         if line["gpu_hours"]:
-            text += f" Of the GPU time of all that ended, {percent(line['time_pct'])} was in completed attempts."
-        return text + f" Another {line['running']:,} were still running." * bool(line["running"])
+            text += f" Completed attempts held {percent(line['time_pct'])} of the ended jobs' GPU time."
+        return text + f" Another {count([line], 'running', 'job')} had not ended." * bool(line["running"])
 
     charts = [
         Chart("shares", split(shares, "outcome", "series", column), "", label, order=tuple(sums), colours=OUTCOMES)
@@ -62,7 +62,7 @@ def outcomes(rows: list[Row]) -> Shown:
             ("gpu_hours_pct", "Share of their GPU time (%)"),
         )
     ]
-    table = {"GPU jobs that ended": "jobs", "Still running": "running", "Completed": "jobs_pct"}
+    table = {"GPU jobs with a known outcome": "jobs", "Still running": "running", "Completed": "jobs_pct"}
     return compared(rows, charts, measure, sentence, table | {"GPU time in completed attempts": "time_pct"})
 
 
@@ -70,8 +70,8 @@ def outcomes(rows: list[Row]) -> Shown:
     "outcomes-by-size",
     "Do larger jobs complete less often?",
     needs=NEEDS,
-    method="Only jobs that have ended count. A dash means that no such job has. The CSV gives the number of jobs "
-    "behind each cell.",
+    method="Only jobs with a known outcome count. A dash in the chart means that there is no such job of that size. "
+    "The CSV gives the number of jobs behind each cell.",
     sql="""
     select source, series,
         case when gpus <= 1 then '1' when gpus <= 4 then '2-4' when gpus <= 8 then '5-8'

@@ -6,7 +6,7 @@ from gputrace.findings.wording import SECONDS, percent
 
 SECTION = Section()
 SIZES = {float(size): f"{size:g}" for size in (0.25, 1, 4, 16, 64, 256, 1024)}
-KAPLAN_MEIER = "counts as lasting at least as long as it has so far. This is the Kaplan-Meier estimate"
+KAPLAN_MEIER = "The shares of jobs allow for that with the Kaplan-Meier method"
 
 
 def _distribution(name: str, value: str, edge: str, is_censored: str = "false") -> str:
@@ -60,8 +60,8 @@ def _up_to(own: list[Row], x: str, edge: float) -> Row:
     "How long jobs wait",
     needs="GPU jobs with a submission time",
     method="A wait ends at the job's first start. It begins when the job became eligible, or at its submission where "
-    f"the log does not say. A job that is still waiting {KAPLAN_MEIER}. Jobs that were cancelled in the queue are left "
-    "out. The second chart has only the jobs that started.",
+    f"the log does not say. A waiting job's final wait is unknown. {KAPLAN_MEIER}. Jobs with no submission time, and "
+    f"those that were cancelled in the queue, are left out. The second chart has only the jobs that started.",
     sql=_distribution("wait_s", "waited_s", _time_bins("waited_s"), "is_waiting"),
 )
 def wait(rows: list[Row]) -> Shown:
@@ -71,7 +71,11 @@ def wait(rows: list[Row]) -> Shown:
         )
         return f"{percent(line['jobs_pct'])} of {count([line], 'jobs', 'GPU job')} started within a minute.{waiting}"
 
-    table = {"GPU jobs": "jobs", "Still waiting": "censored_jobs", "Started within a minute": "jobs_pct"}
+    table = {
+        "GPU jobs with a known wait": "jobs",
+        "Still waiting": "censored_jobs",
+        "Started within a minute": "jobs_pct",
+    }
     charts = _curves(rows, "up_to_wait_s", "Wait (log scale)", SECONDS)
     return compared(rows, charts, lambda own: _up_to(own, "up_to_wait_s", 60), sentence, table)
 
@@ -80,8 +84,8 @@ def wait(rows: list[Row]) -> Shown:
     "run-time",
     "How long jobs run",
     needs="GPU jobs with a run time",
-    method=f"A job's run time is the sum over its attempts. A censored job {KAPLAN_MEIER}. Shares of GPU time leave "
-    "censored jobs out.",
+    method=f"A job's run time is the sum over its attempts. A censored job's full run time is unknown. {KAPLAN_MEIER}. "
+    f"The shares of GPU time leave censored jobs out.",
     sql=_distribution("run_s", "run_s", _time_bins("run_s"), "censored is not null"),
 )
 def run_time(rows: list[Row]) -> Shown:
@@ -90,7 +94,7 @@ def run_time(rows: list[Row]) -> Shown:
         return f"{percent(line['jobs_pct'])} of {count([line], 'jobs', 'GPU job')} ended within ten minutes.{cut}"
 
     table = {"GPU jobs": "jobs", "Censored": "censored_jobs", "Ended within ten minutes": "jobs_pct"}
-    table |= {"Their share of GPU time": "gpu_time_pct"}
+    table |= {"Their share of the uncensored GPU time": "gpu_time_pct"}
     charts = _curves(rows, "up_to_run_s", "Run time (log scale)", SECONDS)
     return compared(rows, charts, lambda own: _up_to(own, "up_to_run_s", 600), sentence, table)
 

@@ -11,6 +11,7 @@ PAGE = Page(
     "a public trace three.",
 )
 OWN_NAMES, PUBLIC_NAMES, FEWEST_JOBS = 10, 3, 3
+WITH_MODEL = "Only jobs with a recorded GPU model count. A job that is still waiting has none."
 # By column: what it is called, the name in its files, and the input that has it.
 GROUPS = {
     "virtual_cluster": (
@@ -68,8 +69,8 @@ def _add_findings(column: str, noun: str, name: str, needs: str) -> None:
         f"{name}-waits",
         f"Who waits longest, by {noun}",
         needs=f"{needs}, and at least {FEWEST_JOBS} waits under one name",
-        method=f"A name needs {FEWEST_JOBS} jobs to be ranked. A job that is still waiting counts with its wait so far."
-        + " Such a job has no GPU model yet, so this table leaves it out." * (column == "gpu_model"),
+        method=f"A name needs {FEWEST_JOBS} jobs to be ranked. "
+        + (WITH_MODEL if column == "gpu_model" else "A job that is still waiting counts with its wait so far."),
         sql=_ranking(column, "median_wait_s", f"timed_jobs >= {FEWEST_JOBS}"),
     )
     def waiters(rows: list[Row]) -> Shown:

@@ -23,8 +23,9 @@ RANKING = """
     "idle-limits",
     "What an idle limit would reclaim",
     needs=MINUTES,
-    method="The limit takes back a job's GPUs on one machine once they have been idle for that long. Restarts and lost "
-    "work cost nothing here, so the real gain would be smaller. The table is for a limit of 30 minutes.",
+    method="The limit takes back a job's GPUs on one machine once they have been idle for that long. This estimate "
+    "ignores the cost of restarts and lost work, so the real gain would be smaller. The table is for a limit of 30 "
+    "minutes. A job is stopped too early if it used its GPUs again later.",
     sql="""
     with observed as (
         select source, series, count(distinct job_key) as observed_jobs, sum(observed_gpu_hours) as observed_gpu_hours,
@@ -49,9 +50,10 @@ RANKING = """
 def idle_limits(rows: list[Row]) -> Shown:
     def sentence(line: Row) -> str:
         return (
-            f"a limit of 30 minutes would take back {percent(line['reclaimed_pct'])} of "
+            f"a 30-minute idle limit would take back {percent(line['reclaimed_pct'])} of "
             f"{number(line['observed_gpu_hours'])} observed GPU-hours. It would stop {line['jobs_hit']:,} of "
-            f"{count([line], 'observed_jobs', 'job')}. Of those, {line['resumed_jobs_hit']:,} went on to do more work."
+            f"{count([line], 'observed_jobs', 'job')}. In the log, {line['resumed_jobs_hit']:,} of them used their "
+            f"GPUs again later."
         )
 
     charts = [
@@ -137,7 +139,8 @@ def idle_users(rows: list[Row]) -> Shown:
     "The workloads with the most idle hours",
     needs=READINGS,
     only="a job that idled and whose workload is named",
-    method="A workload is a job type and model. Where the log gives neither, it is the partition or else the account.",
+    method="A workload is a job type and a model, written type/model. Where the log gives neither, it is the partition "
+    "or else the account.",
     sql=f"""
     with parts as (
         select idle.source, series, job_type, model, virtual_cluster, account, observed_gpu_hours, idle_gpu_hours
@@ -146,7 +149,7 @@ def idle_users(rows: list[Row]) -> Shown:
         select * from $pod_workloads where sample_period_s = 3600
     ),
     names as (
-        select source, series, coalesce(nullif(concat_ws(', ', job_type, model), ''), virtual_cluster, account) as name,
+        select source, series, coalesce(nullif(concat_ws('/', job_type, model), ''), virtual_cluster, account) as name,
             sum(observed_gpu_hours) as observed_gpu_hours, sum(idle_gpu_hours) as idle_gpu_hours
         from parts group by all
     ){RANKING}""",
@@ -163,5 +166,5 @@ def _ranking(rows: list[Row], noun: str) -> Shown:
         for top in leading([own[0] for own in groups], "idle_gpu_hours")
     )
     table = {"Cluster or trace": "series", noun.capitalize(): "name", "Idle GPU-hours": "idle_gpu_hours"}
-    table |= {"Share of all idle time": "source_idle_pct", "Idle share of their own time": "own_idle_pct"}
+    table |= {"Share of all idle time": "source_idle_pct", f"Idle share of the {noun}'s observed time": "own_idle_pct"}
     return Shown(reading, [], table, [row for own in groups for row in (own if is_own(own[0]) else own[:PUBLIC_NAMES])])

@@ -34,7 +34,8 @@ GPU_JOBS = """(
             count(eligible_at) > 0 as has_eligibility
         from marts.jobs group by all
     ) using (source, cluster)
-    where gpus > 0 or (span_count = 0 and status = 'unfinished' and (not has_eligibility or epoch(eligible_at) <= last_s)
+    where gpus > 0 or (span_count = 0 and status = 'unfinished'
+        and (not has_eligibility or epoch(eligible_at) <= last_s)
         and coalesce(requested_gpus > 0, list_contains(gpu_queues, coalesce(virtual_cluster, ''))))
 )"""
 

@@ -11,9 +11,10 @@ SECTION = Section()
     "summary",
     "The clusters side by side",
     needs="a log of GPU jobs",
-    method="A job that is still waiting counts with its wait so far, so a median wait can only grow. The median run "
+    method="A job that is still waiting counts with its wait so far, so the true median may be longer. The median run "
     "leaves out censored jobs, so it is too low where there are many. Completed is a share of the jobs with a known "
-    "outcome. Idle is a share of observed GPU time.",
+    "outcome. Idle is a share of observed GPU time. For Alibaba's 2026 trace, these GPU-hours are from its job table, "
+    "and the Overview's from its hourly table.",
     sql="""
     with jobs as (
         select source, series, cluster, count(*) as gpu_jobs, nullif(count(distinct user_id), 0) as users,

@@ -41,7 +41,8 @@ class Alibaba(Source):
     )
     citation = str(paper)
     caveat = (
-        "Its jobs and its GPU-hours come from two tables that are published apart, so they do not count the same pods."
+        "It has a job table and an hourly table, which cover different pods. Held GPU-hours are from the hourly table. "
+        "The jobs have another total of their own."
     )
     options = (
         Option("days", "Days to load, such as 109, 109-115 or 5,109-115."),

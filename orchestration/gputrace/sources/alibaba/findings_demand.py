@@ -33,7 +33,7 @@ def medians(rows: list[Row], charts: list[Chart], by: str, x: str, size: str, no
     ]
     top = largest(lines, size)
     reading = (
-        f"The largest job type is {top['name']}, with {count([top], size, noun)}. Its median {measure} is "
+        f"The job type {top['name']} has the most {noun}s, {top[size]:,}. Its median {measure} is "
         f"{number(top['median'])}."
     )
     return Shown(
@@ -186,7 +186,8 @@ def hourly(rows: list[Row]) -> Shown:
     "alibaba-run-time",
     "Run time, by job type and by model type",
     needs="the execution summary",
-    method="The paper's figure 7. Each span of a pod counts as a run of its own. Medians are the upper edge of a bin.",
+    method="The paper's figure 7. Each span of a pod counts as a run of its own. Medians are rounded up to the next "
+    "step of the curve.",
     sql="""
     select *, 100 * cumulative_fraction as cumulative_pct
     from marts.alibaba_fig16_run_time_cdf
@@ -284,8 +285,8 @@ def cores(rows: list[Row]) -> Shown:
     "alibaba-utilisation",
     "What pods use of their requests",
     needs=WEEK,
-    method="The paper's figure 11. Every ready GPU pod and hour weighs the same, standby included. The last bin takes "
-    "what lies beyond it.",
+    method="The paper's figure 11. Every ready GPU pod and hour weighs the same, standby included. Values above the "
+    "chart's range count in its last step.",
     sql="""
     select *, if(measure = 'gpu_memory_gib', 1, 100) * upper_edge as gib_or_pct,
         100 * cumulative_fraction as cumulative_pct

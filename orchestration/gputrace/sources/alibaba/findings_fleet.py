@@ -62,10 +62,10 @@ def allocation(rows: list[Row]) -> Shown:
     top = largest(rows, "gain_points")
     series = across(rows, "gpu_family", {"HP": "hp_pct", "HP and LP": "hp_lp_pct"})
     return Shown(
-        f"On the mean {top['gpu_family']} server, high-priority pods hold {percent(top['hp_pct'])} of the GPUs. With "
+        f"High-priority pods hold {percent(top['hp_pct'])} of a {top['gpu_family']} server's GPUs on average. With "
         f"low-priority pods it is {percent(top['hp_lp_pct'])}, the largest gain among {len(rows)} GPU models."
         if top["gain_points"] >= 0.1
-        else f"Low-priority pods fill less than 0.1% of the mean server, on each of {len(rows)} GPU models.",
+        else f"For each of {len(rows)} GPU models, low-priority pods hold under 0.1% of a server's GPUs on average.",
         [Chart("bars", series, "", "GPUs allocated, mean of servers (%)")],
     )
 
@@ -109,8 +109,9 @@ def network(rows: list[Row]) -> Shown:
     "alibaba-fragmentation",
     "Free GPUs that a request cannot use",
     needs=SERVERS,
-    method="The paper's figure 13. Even hours, without 16-GPU servers. Stranded GPUs are too few on their server. The "
-    "three causes do not add up to all unusable GPUs; `marts.alibaba_fragmentation` has a split that does.",
+    method="The paper's figure 13. Even hours, without 16-GPU servers. A free GPU is fractional when part of it is "
+    "taken, and stranded when its server has too few for the request. It is short of CPU when its server has too few "
+    "free cores. These three do not add up to all unusable GPUs. `marts.alibaba_fragmentation` has a split that does.",
     sql="""
     select *, fractional_pct + stranded_pct + short_of_cpu_pct as unusable_pct
     from marts.alibaba_fig09_fragmentation
@@ -165,8 +166,8 @@ def slots(rows: list[Row]) -> Shown:
     "alibaba-standby",
     "Standby capacity, and how much is borrowed",
     needs=SERVERS,
-    method="The paper's figure 16. The share borrowed is a mean of servers' ratios, capped only afterwards, which can "
-    "overstate it; `marts.alibaba_standby_hours` caps each server.",
+    method="The paper's figure 16. Each server's borrowed share of its standby GPUs is averaged, and only the average "
+    "is capped at 100%. That can overstate it. `marts.alibaba_standby_hours` caps each server.",
     sql="""
     select *, day + hour / 24 as trace_day,
         if(mean_lp_to_standby_ratio > 1, 100, 100 * mean_lp_to_standby_ratio) as borrowed_pct

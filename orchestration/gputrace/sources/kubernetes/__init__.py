@@ -28,6 +28,7 @@ class Kubernetes(PrometheusSource):
     is_in_demo = False
     options = (Option("cluster", "The cluster's name."), *OPTIONS)
     how_to_load = "Give its server to --prometheus."
+    freshness_table = "pods"
     telemetry_table = "gpu_samples"
     style = Style("#117733", (3, 1, 1, 1), ">")
     slice_by = "telemetry"
@@ -35,7 +36,7 @@ class Kubernetes(PrometheusSource):
 
     def plan(self, request: Request, home: Home, held: list[Partition]) -> list[Task]:
         if "days" in request.options:
-            return self.pull_named_days(request.options["days"], home, held)
+            return self.pull_named_days(request, home, held)
         if request.origin is not None or "prometheus" not in request.options:
             raise UsageError(f"kubernetes is not loaded with --from. {self.how_to_load}")
         return self.set_up_prometheus(request, cluster_name(request.options.get("cluster"), held), home, held)

@@ -11,6 +11,7 @@ from gputrace.errors import GputraceError
 from gputrace.ingest.prometheus.day import Day
 from gputrace.ingest.prometheus.gpu_samples import DCGM, fetch_gpu_samples
 from gputrace.ingest.prometheus.server import Selector, Series
+from gputrace.progress import warn
 
 GPU = ("resource", "nvidia_com_gpu")
 TIMES = {
@@ -33,7 +34,13 @@ NODE_SCHEMA = pa.schema(
 
 def fetch_day(day: Day) -> None:
     models = fetch_gpu_samples(day, DCGM, _pod_of)
-    pods = [pod | {"gpu_model": models.get(f"{pod['namespace']}/{pod['pod']}")} for pod in _pods(day)]
+
+    def model_of(pod: dict[str, Any]) -> str | None:
+        """That of its node, or else of its name's samples. Either may have several, and then says nothing."""
+        seen = (models.get(name, ()) for name in (pod.get("node"), f"{pod['namespace']}/{pod['pod']}"))
+        return next((min(found) for found in seen if len(found) == 1 and pod["gpus"]), None)
+
+    pods = [pod | {"gpu_model": model_of(pod)} for pod in _pods(day)]
     day.connection.register("pods", pa.Table.from_pylist(pods, POD_SCHEMA))
     day.add("pods", "from pods", key="uid, first_seen_at", fullness="last_seen_at", time="last_seen_at")
     day.connection.register("nodes", pa.Table.from_pylist(list(_node_hours(day)), NODE_SCHEMA))
@@ -57,8 +64,7 @@ def _pods(day: Day) -> list[dict[str, Any]]:
     pods: dict[str, dict[str, Any]] = {}
 
     def pod_of(series: Series) -> dict[str, Any]:
-        if not (uid := series.labels.get("uid")):
-            raise GputraceError("The pods' series have no label `uid`. kube-state-metrics has it from version 2.1 on.")
+        uid = series.labels.get("uid", "")
         return pods.setdefault(uid, {"uid": uid} | {name: _label(series, name) for name in ("namespace", "pod")})
 
     def last(*selector: str) -> Iterator[Series]:
@@ -84,14 +90,21 @@ def _pods(day: Day) -> list[dict[str, Any]]:
         pod["last_seen_at"] = int(max(pod.get("last_seen_at", 0), times[-1]))
         for time in times[series.values == 1][-1:].tolist():
             pod["last_running_at"] = max(pod.get("last_running_at", 0), time)
+    if pods.pop("", None):
+        problem = "have no label `uid`. kube-state-metrics has it from version 2.1 on."
+        if not pods:
+            raise GputraceError(f"The pods' series {problem}")
+        warn(f"Some pods' series are left out, because they {problem}")
     return [pod | {"gpus": sum(containers[uid].values())} for uid, pod in pods.items()]
 
 
 def _node_hours(day: Day) -> Iterator[dict[str, Any]]:
     """Replicas repeat a node's series, so each minute keeps one value."""
     minutes: dict[str, np.ndarray] = defaultdict(lambda: np.full(24 * 60, np.nan))
-    for series in (one for page in day.pages(Selector("kube_node_status_allocatable", *GPU)) for one in page):
-        minutes[_label(series, "node") or ""][series.times_ms // 60_000 % (24 * 60)] = series.values
+    # Every node has CPUs. That shows an hour to be watched even when all the GPU nodes are scaled away.
+    for resource, weight in ((("resource", "cpu"), 0), (GPU, 1)):
+        for series in (one for page in day.pages(Selector("kube_node_status_allocatable", *resource)) for one in page):
+            minutes[_label(series, "node") or ""][series.times_ms // 60_000 % (24 * 60)] = weight * series.values
     midnight = day.since_s - day.since_s % 86400
     for node, values in minutes.items():
         for hour, seen in enumerate(row[np.isfinite(row)] for row in values.reshape(24, 60)):

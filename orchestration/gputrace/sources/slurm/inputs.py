@@ -26,7 +26,7 @@ def plan_request(source: PrometheusSource, request: Request, home: Home, held: l
         if name in given and not given.keys() & others:
             raise UsageError(f"{flag_of(name)} needs {' or '.join(map(flag_of, others))}.")
     if "days" in given:
-        return source.pull_named_days(given["days"], home, held)
+        return source.pull_named_days(request, home, held)
     if not given.keys() & {"sacct", "prometheus"}:
         return plan_tasks(request, home, held)
     if "sacct" in given and (request.origin or given.keys() & {"columns", "timezone"}):

@@ -47,7 +47,8 @@ def set_up_sacct(request: Request, home: Home, held: list[Partition]) -> list[Ta
     cluster = cluster or next((pull.cluster for pull in alike), None)
     last_month = (now().replace(day=1) - timedelta(1)).replace(day=1, hour=0, minute=0, second=0)
     options["hash_users"] = given.get("hash_users")
-    pull = Pull("slurm", SACCT, cluster, str(since or last_month), str(until) if until else None, options)
+    first = since or min((pull.since for pull in alike if not pull.until), default=last_month)
+    pull = Pull("slurm", SACCT, cluster, str(first), str(until) if until else None, options)
     tasks = list(pull_sacct(pull, home, held, goes_on=since is None))
     save_pull(home, replace(pull, cluster=tasks[0].request.options["cluster"]) if tasks else pull)
     return tasks
@@ -55,7 +56,8 @@ def set_up_sacct(request: Request, home: Home, held: list[Partition]) -> list[Ta
 
 def pull_sacct(pull: Pull, home: Home, held: list[Partition], *, goes_on: bool = True) -> Iterator[Task]:
     """The periods before one that fails still become tasks."""
-    earlier, reached = pull.partitions(held), pull.reached(held)
+    earlier = pull.partitions(held)
+    reached = _watermark(pull, earlier)
     since = reached - OVERLAP if reached and goes_on else datetime.fromisoformat(pull.since)
     until = min(now(), datetime.fromisoformat(pull.until or "9999-01-01"))
     starts = [since + number * PERIOD for number in range(-((since - until) // PERIOD))]
@@ -80,7 +82,14 @@ def pull_sacct(pull: Pull, home: Home, held: list[Partition], *, goes_on: bool =
             if is_known or first_submit:
                 known_from = reached if reached and goes_on else start if exports else first_submit
                 hours = [_hour(max(start, min(known_from or start, last))), _hour(last)]
-                facts = {"pulled": SACCT, "reaches": str(end), "periods": [hours], "goes_on": is_known, "sharing": said}
+                facts = {
+                    "pulled": SACCT,
+                    "since": str(start),
+                    "reaches": str(end),
+                    "periods": [hours],
+                    "goes_on": is_known,
+                    "sharing": said,
+                }
                 exports.append(Export(path, SACCT, sha256_of(path), facts=facts))
     except GputraceError as error:
         failure = error
@@ -92,6 +101,18 @@ def pull_sacct(pull: Pull, home: Home, held: list[Partition], *, goes_on: bool =
         warn(f"sacct has no jobs from {since:%Y-%m-%d} to {until:%Y-%m-%d}, so nothing is loaded yet.")
     if failure:
         raise failure
+
+
+def _watermark(pull: Pull, earlier: list[Partition]) -> datetime | None:
+    """The end of the first unbroken stretch of periods, so that a pull of a later period leaves no gap behind."""
+    periods = sorted(
+        (datetime.fromisoformat(p.facts["since"]), datetime.fromisoformat(p.facts["reaches"])) for p in earlier
+    )
+    reached = None
+    for start, end in periods:
+        if end > datetime.fromisoformat(pull.since) and start <= (reached or start):
+            reached = max(reached or end, end)
+    return reached
 
 
 def _run(pull: Pull, path: Path, start: datetime, end: datetime, *more: str) -> None:
