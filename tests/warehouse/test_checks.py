@@ -28,7 +28,7 @@ ROWS = "select * from (values (1, 'a'), (50, null)) as planted (n, label)"
         (
             {"expect": "column_values_to_be_between", "column": "n", "max_value": 10},
             "warn",
-            "1 of 2 rows break the rule `n <= 10`, such as n 50.",
+            "`n` should be at most 10 in every row. But 1 of 2 rows break that rule, such as n 50.",
         ),
         (
             {"expect": "column_values_to_be_between", "expression": "-n", "min_value": -1, "severity": "fail"},
@@ -67,7 +67,7 @@ def test_every_warning_about_rows_names_some_and_has_a_query_that_lists_them_all
 def test_a_reader_that_loses_a_row_is_caught(tmp_path, monkeypatch):
     parse = TextTable.parse
     monkeypatch.setattr(TextTable, "parse", lambda *args: replace(rows := parse(*args), table=rows.table.slice(1)))
-    with pytest.raises(ChecksFailed, match="cluster_log: every_row_is_accounted_for: expected row count = 3; saw 2"):
+    with pytest.raises(ChecksFailed, match=r"cluster_log: The number of rows should be 3\. The check found 2\."):
         build(tmp_path / "home", "helios", helios_folder(tmp_path / "in"))
     assert not (tmp_path / "home" / "lake").exists()
 
@@ -107,7 +107,7 @@ def test_planted_mistakes_in_the_models_fail_the_build_and_change_nothing(home, 
 
 def test_rows_lost_between_stages_fail_the_build(home, own_project):
     plant(own_project, "stg_philly__cluster_machine_list", "}}\n", "}} where machine_id != 'm1'\n")
-    with pytest.raises(ChecksFailed, match=r"stg_philly__cluster_machine_list: .*row count = 2; saw 1"):
+    with pytest.raises(ChecksFailed, match=r"stg_philly__cluster_machine_list: .*should be 2\. The check found 1"):
         build(home)
 
 
