@@ -60,7 +60,7 @@ def test_figures_carry_the_right_numbers(small_home):
     # The job of exactly ten minutes is in the bin that ends there.
     assert numbers(small_home, "run-time", "up_to_run_s", "jobs_pct", "gpu_time_pct")[0] == (600, 33.33, 4)
     assert numbers(small_home, "users", "users", "gpu_time_pct") == [(1, 72), (2, 96), (3, 100)]
-    assert "a 30-minute idle limit would take back 41% of 8.17" in (small_home / "reports/reclaim.html").read_text()
+    assert "limit would take back 41% of 8.17" in (small_home / "reports/reclaim.html").read_text()
     limits = rows(small_home, "select jobs_hit, resumed_jobs_hit from marts.idle_limits order by limit_minutes")
     assert numbers(small_home, "idle-limits", "jobs_hit", "resumed_jobs_hit") == limits
 

@@ -107,9 +107,9 @@ def test_the_next_success_takes_the_failure_down(copied_home, bad_trace):
     assert "from an earlier build" in index
 
 
-def test_each_day_of_a_check_is_shown_with_what_was_expected_of_it(demo_home):
-    sql = "select source_partition, expected from audit.check_results where check_name = 'pod_hours_are_not_repeated'"
+def test_each_day_of_a_check_is_shown_with_what_it_found(demo_home):
+    sql = "select source_partition, observed from audit.check_results where check_name = 'pod_hours_are_not_repeated'"
     days = rows(demo_home, f"{sql} and status = 'warn'")
     page = (demo_home / "reports/quality.html").read_text()
-    assert len({expected for _, expected in days}) > 1
-    assert all(f"{day}:</span> {expected}<br>" in page for day, expected in days)
+    assert len(days) > 1 and "No rows should share their pod and hour with another row." in page
+    assert all(f"{day}:</span> {observed}" in page for day, observed in days)

@@ -95,7 +95,7 @@ def test_rows_dropped_from_idle_fractions_fail_the_build(home, own_project):
 
 def test_readings_dropped_from_the_histogram_fail_the_build(home, own_project):
     rewrite(own_project / "models" / "marts" / "gpu_util_histogram.sql", "select * from model where gpu_util_pct > 0")
-    assert sources_caught(home, "readings_are_in_the_histogram") == {"genai", "philly", "slurm", "supercloud"}
+    assert sources_caught(home, "readings_are_in_the_histogram") == WITH_TELEMETRY - {"alibaba", "pai"}
 
 
 def test_an_account_dropped_from_the_months_fails_the_build(home, own_project):

@@ -13,7 +13,8 @@ unit_tests:
         format: sql
         rows: |
           select 's' as source, 1::ubigint as job_key, 'm' as machine_id, null::varchar as source_partition, gpu_index,
-              generate_subscripts(readings, 1) - 1 as trace_minute, unnest(readings)::double as gpu_util_pct
+              generate_subscripts(readings, 1) - 1 as trace_minute, unnest(readings)::double as gpu_util_pct,
+              null::integer as span_number, null::integer as held_gpus
           from (values (0, [90, 0, 0, 0, 0]), (1, [90, 0, 40, null, 0])) as gpus (gpu_index, readings)
       - {input: ref('int_machine_gpu_hours'), rows: []}
     expect:
@@ -34,7 +35,8 @@ unit_tests:
         format: sql
         rows: |
           select 's' as source, 1::ubigint as job_key, 'm' as machine_id, null::varchar as source_partition, gpu_index,
-              generate_subscripts(readings, 1) - 1 as trace_minute, unnest(readings)::double as gpu_util_pct
+              generate_subscripts(readings, 1) - 1 as trace_minute, unnest(readings)::double as gpu_util_pct,
+              null::integer as span_number, null::integer as held_gpus
           from (values (0, [0])) as gpus (gpu_index, readings) where false
       - input: ref('int_machine_gpu_hours')
         format: sql
@@ -70,7 +72,8 @@ unit_tests:
       - input: ref('int_placed_spans')
         format: sql
         rows: |
-          select 's' as source, 'c' as cluster, 1 as span_number, 'm' as machine_id, [1] as gpu_indexes, job_key,
+          select true as has_dates, 'all' as source_partition,
+              's' as source, 'c' as cluster, 1 as span_number, 'm' as machine_id, [1] as gpu_indexes, job_key,
               started_at::timestamp as started_at, ended_at::timestamp as ended_at
           from (values
               (1, '1970-01-01 00:00:30', '1970-01-01 00:04:30'),

@@ -104,9 +104,9 @@ def replayed_waits(rows: list[Row]) -> Shown:
     "prediction-scores",
     "How well GPU time is predicted",
     needs=NEEDS,
-    method="Spearman's correlation of predicted and true GPU time, where 1 is a perfect order. `recent` averages the "
-    "user's last two jobs, and stands in for `trees` until 1,000 jobs have ended. The control uses the GPU count "
-    "alone.",
+    method="Spearman's correlation of predicted and true GPU time, where 1 is a perfect order. `trees` is a model that "
+    "learns from earlier jobs. `recent` averages the user's last two jobs, and stands in for `trees` until 1,000 jobs "
+    "have ended. The control uses the GPU count alone.",
     sql=f"""
     select source, {NAME}, max(jobs) as jobs, max(fallback_jobs) as jobs_without_trees,
         max(size_rank_correlation) as size_alone,
