@@ -13,6 +13,15 @@ mapped as (
     group by all
 ),
 
+seen as (
+    select distinct
+        source_partition,
+        cluster,
+        host,
+        device
+    from {{ ref('stg_slurm__gpu_samples') }}
+),
+
 hosts as (
     select
         source_partition,
@@ -20,7 +29,7 @@ hosts as (
         host,
         coalesce(any_value(mapped.name), host) as name,
         list(device) as devices
-    from (select distinct source_partition, cluster, host, device from {{ ref('stg_slurm__gpu_samples') }}) as seen
+    from seen
     left join mapped using (cluster, host)
     group by source_partition, cluster, host
 ),
@@ -49,12 +58,20 @@ spans as (
             and records.started_at < days.sampled_until and records.ended_at > days.sampled_from
 ),
 
+nodes as (
+    select distinct
+        source_partition,
+        cluster,
+        machine_id
+    from spans
+),
+
 -- A node takes the host of exactly its name. Without one, it takes those that differ only in case or domain.
 matches as (
     select
         hosts.*,
         nodes.machine_id
-    from (select distinct source_partition, cluster, machine_id from spans) as nodes
+    from nodes
     inner join hosts
         on
             nodes.source_partition = hosts.source_partition

@@ -38,11 +38,18 @@ records as (
         and start_s <= (select max(devices.last_s) from devices)
 ),
 
+nodes as (
+    select distinct
+        cluster,
+        node
+    from records
+),
+
 hosts as (
     select
         nodes.node,
         devices.*
-    from (select distinct cluster, node from records) as nodes
+    from nodes
     inner join devices
         on
             nodes.cluster = devices.cluster
@@ -94,12 +101,19 @@ owned as (
     anti join logged on held.cluster = logged.cluster and held.node = logged.node and file_id in (job_id_raw, job_id)
 ),
 
+spans as (
+    select
+        *,
+        unnest(hosts) as host
+    from owned
+),
+
 readings as (
     select
         samples.source_partition,
         avg(samples.utilisation_pct) as util
     from samples
-    inner join (select *, unnest(hosts) as host from owned) as spans
+    inner join spans
         on
             samples.source_partition = spans.source_partition
             and samples.cluster = spans.cluster
