@@ -54,6 +54,11 @@ def test_an_export_with_no_header_is_read_with_its_columns(tmp_path, option, nam
         read_text(tmp_path, line(JOB, names))
 
 
+def test_an_export_with_no_header_may_end_its_lines_in_a_bar(tmp_path):
+    columns = COLUMNS.removesuffix("|JobName")
+    assert values(read_text(tmp_path, line(JOB, f"{columns}|"), columns=columns), *FIELDS) == EXPECTED
+
+
 def test_fixed_width_output_is_read_where_only_a_name_is_cut(tmp_path):
     assert values(read_text(tmp_path, fixed_width(JOB, JobName=4)), *FIELDS) == EXPECTED
 

@@ -45,8 +45,8 @@ def read_prices(path: Path) -> Prices:
                     raise GputraceError(f"{path.name}, line {row['line']}: {model} already has another price.")
                 currencies.add(row.get("currency"))
     named = sorted(filter(None, currencies))
-    if not by_model or len(named) > 1:
-        raise GputraceError(
-            f"{path.name} must have at least one price, and one currency. Write a line such as a100,1.5."
-        )
+    if not by_model:
+        raise GputraceError(f"{path.name} has no price. Add a line such as a100,1.5.")
+    if len(named) > 1:
+        raise GputraceError(f"{path.name} names the currencies {named[0]!r} and {named[1]!r}. Use only one.")
     return Prices(by_model, "".join(named))

@@ -65,8 +65,9 @@ class SacctTable(TextTable):
         return self.read(finish_block, threads)
 
     def find_header(self, data: bytes, columns: Sequence[Column]) -> tuple[Header, bytes]:
-        if self.names and not names_sacct_columns(data[: data.index(b"\n")]):
-            header, rest = header_of_order(data, self.names, columns, self.label)
+        if self.names and not names_sacct_columns(first := data[: data.index(b"\n")]):
+            has_last_bar = first.endswith(b"|") and first.count(b"|") == len(self.names)  # as --parsable prints it
+            header, rest = header_of_order(data, [*self.names, *[""] * has_last_bar], columns, self.label)
             place, cure = "--columns", "Name every column, in the file's order."
         else:
             header, rest = best_header(data, columns, self.label)
