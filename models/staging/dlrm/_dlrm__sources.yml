@@ -26,6 +26,7 @@ sources:
           - name: role
             data_type: varchar
             description: HN has a GPU, and CN has none.
+            config: {meta: {required: true}}
           - name: app_name
             data_type: varchar
             description: Its service.
