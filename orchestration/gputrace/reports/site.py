@@ -122,7 +122,10 @@ def _write_pages(home: Home, folder: Path, price: float, selection: Selection, w
     with open_published(home) as connection:
         connection.execute(f"set memory_limit = '{Budget().duckdb_memory // 10**6}MB'")
         described = describe_quality(home, synthetic)
-        pages = Answers(connection, folder / "figures", price, synthetic).pages(Scope.find(connection, selection))
+        is_outdated = Catalog.load(home).project != Project(home).fingerprint
+        pages = Answers(connection, folder / "figures", price, synthetic, is_outdated).pages(
+            Scope.find(connection, selection)
+        )
         schemas = describe_tables(connection, Project(home), [row["source"] for row in described["sources"]])
     contents = {"pages": pages, "price": price, "selection": str(selection), "warehouse": warehouse, "is_stale": False}
     files = status_files(described, contents)

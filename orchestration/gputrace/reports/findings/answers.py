@@ -19,6 +19,7 @@ from gputrace.sources import all_sources
 from gputrace.spreadsheet import escape_formula
 from gputrace.warehouse.connection import records
 
+OUTDATED = "This needs newer tables than the warehouse has. `gputrace build` makes them from the lake."
 CLUSTER_PAGES = 12  # `--cluster` gives the page of any other
 
 
@@ -37,6 +38,7 @@ class Answers:
     figures: Path
     price: float
     is_synthetic: bool
+    is_outdated: bool  # whether the warehouse was built with other models, as an earlier release's was
 
     def pages(self, scope: Scope) -> list[dict[str, Any]]:
         """What the templates need of each page. A page about a source that is not loaded has no findings."""
@@ -50,6 +52,8 @@ class Answers:
         for page in all_pages():
             chosen = (f for f in page.findings if {page.source, f.source} <= {None, *scope.sources})
             found.append(_page(page, [self.answer(finding, scope) for finding in chosen]))
+        if any(answer["why"] == OUTDATED for page in found for answer in page["findings"]):
+            warn("Some findings need newer tables than the warehouse has. Run `gputrace build`, and then this again.")
         return found
 
     def answer(self, finding: Finding, scope: Scope, prefix: str = "") -> dict[str, Any]:
@@ -77,6 +81,8 @@ class Answers:
         except OSError:
             raise
         except Exception as error:  # an older warehouse or an edited model must not cost the other findings
+            if self.is_outdated and isinstance(error, duckdb.BinderException | duckdb.CatalogException):
+                return answer | {"why": OUTDATED}
             cause = explain(error).splitlines()[0][:200]
             warn(f"The finding {finding.name} is left out: {cause}")
             return answer | {"why": f"It could not be worked out ({cause}). `gputrace build` updates the marts."}

@@ -173,10 +173,10 @@ def idle_by_duration(rows: list[Row]) -> Shown:
     "Does work follow the idle time?",
     needs=MINUTES,
     only="an attempt that idled and has ended",
-    method="An idle run is a job's idle minutes in a row on one machine. A pause has work before and after it. "
-    "Attempts that were still running are left out, since work may yet follow. These GPU-hours can therefore be far "
-    "fewer than all idle time. The Affinode case study of Philly finds later work on about 65% of the machines on "
-    "which a job both worked and idled. The last column is the same share for the loaded data.",
+    method="An idle run is a job's idle minutes in a row on one machine, each counted whole. A pause has work before "
+    "and after it. Attempts that were still running are left out, since work may yet follow. These GPU-hours can "
+    "therefore be far fewer than all idle time. The Affinode case study of Philly finds later work on about 65% of the "
+    "machines on which a job both worked and idled. The last column is the same share for the loaded data.",
     sql="""
     with runs as (
         select runs.* from $runs as runs join marts.job_spans as spans using (job_key, span_number)
