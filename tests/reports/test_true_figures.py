@@ -72,6 +72,7 @@ def test_a_waiting_job_is_censored_if_it_is_eligible_and_asks_for_a_gpu(home):
 
 def test_a_running_job_has_no_outcome_and_no_run_time_yet(home):
     assert line(home, "workloads", "outcomes-by-size") == ["3", "67%", "0", "no data"]
+    assert "Of the 4, 1 is censored." in reading(home, "workloads", "run-time")
     # It is known to have lasted two minutes, so only the other three say how many end within ten.
     assert line(home, "workloads", "run-time")[:3] == ["4", "1", "33%"]
 

@@ -178,7 +178,7 @@ def run_planned(build: Build, tasks: dict[str, list[Task]]) -> None:
             "select source, jobs, held_gpu_hours from audit.builds qualify build_number = max(build_number) over ()"
         )
         for source, jobs, gpu_hours in sorted(connection.execute(sources).fetchall()):
-            held = f", {gpu_hours:,.0f} GPU-hours" if gpu_hours else ""
+            held = f", {count_text(round(gpu_hours), 'GPU-hour')}" if gpu_hours else ""
             say(f"  {source}: {count_text(jobs, 'job') if jobs else 'no job records'}{held}")
             if gpu_hours and (caveat := get_source(source).caveat):
                 say(f"    {caveat}")

@@ -55,6 +55,12 @@ def _up_to(own: list[Row], x: str, edge: float) -> Row:
     }
 
 
+def _of_them(line: Row, singular: str, plural: str) -> str:
+    """A sentence about the censored jobs, where there are any."""
+    censored = line["censored_jobs"]
+    return f" Of the {line['jobs']:,}, {censored:,} {singular if censored == 1 else plural}." if censored else ""
+
+
 @SECTION.finding(
     "wait",
     "How long jobs wait",
@@ -66,9 +72,7 @@ def _up_to(own: list[Row], x: str, edge: float) -> Row:
 )
 def wait(rows: list[Row]) -> Shown:
     def sentence(line: Row) -> str:
-        waiting = (
-            f" Of the {line['jobs']:,}, {line['censored_jobs']:,} were still waiting." if line["censored_jobs"] else ""
-        )
+        waiting = _of_them(line, "was still waiting", "were still waiting")
         return f"{percent(line['jobs_pct'])} of {count([line], 'jobs', 'GPU job')} started within a minute.{waiting}"
 
     table = {
@@ -90,7 +94,7 @@ def wait(rows: list[Row]) -> Shown:
 )
 def run_time(rows: list[Row]) -> Shown:
     def sentence(line: Row) -> str:
-        cut = f" Of the {line['jobs']:,}, {line['censored_jobs']:,} are censored." if line["censored_jobs"] else ""
+        cut = _of_them(line, "is censored", "are censored")
         return f"{percent(line['jobs_pct'])} of {count([line], 'jobs', 'GPU job')} ended within ten minutes.{cut}"
 
     table = {"GPU jobs": "jobs", "Censored": "censored_jobs", "Ended within ten minutes": "jobs_pct"}

@@ -49,11 +49,11 @@ RANKING = """
 )
 def idle_limits(rows: list[Row]) -> Shown:
     def sentence(line: Row) -> str:
+        resumed = f" In the log, {line['resumed_jobs_hit']:,} of the stopped jobs used the GPUs again later."
         return (
             f"a 30-minute idle limit would take back {percent(line['reclaimed_pct'])} of "
             f"{number(line['observed_gpu_hours'])} observed GPU-hours. It would stop {line['jobs_hit']:,} of "
-            f"{count([line], 'observed_jobs', 'job')}. In the log, {line['resumed_jobs_hit']:,} of them used the GPUs "
-            f"again later."
+            f"{count([line], 'observed_jobs', 'job')}.{resumed if line['jobs_hit'] else ''}"
         )
 
     charts = [

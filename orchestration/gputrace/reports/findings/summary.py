@@ -13,8 +13,7 @@ SECTION = Section()
     needs="a log of GPU jobs",
     method="A job that is still waiting counts with its wait so far, so the true median may be longer. The median run "
     "leaves out censored jobs, so it is too low where there are many. Completed is a share of the jobs with a known "
-    "outcome. Idle is a share of observed GPU time. For Alibaba's 2026 trace, these GPU-hours are from its job table, "
-    "and the Overview's from its hourly table.",
+    "outcome. Idle is a share of observed GPU time.",
     sql="""
     with jobs as (
         select source, series, cluster, count(*) as gpu_jobs, nullif(count(distinct user_id), 0) as users,
@@ -47,6 +46,8 @@ def summary(rows: list[Row]) -> Shown:
         if line["timed_jobs"]:
             timed, median = f"{line['timed_jobs']:,}", duration(line["median_run_s"])
             sentences.append(f"Of the {timed} with a known run time, half ran for {median} or less.")
+    if any(line["source"] == "alibaba" for line in lines):
+        sentences.append("Alibaba's GPU-hours are from its job table here, and from its hourly table on the Overview.")
     table = {"Cluster": "name", "GPU jobs": "gpu_jobs", "Users": "users", "GPU-hours": "gpu_hours"}
     table |= {"One GPU or less": "one_gpu_pct", "Median wait": "median_wait_s", "Still waiting": "waiting_jobs"}
     table |= {
