@@ -35,6 +35,12 @@ def size_text(size: float) -> str:
     return f"{size:.2f} TB"
 
 
+def time_text(seconds: float) -> str:
+    if seconds < 90:
+        return f"{max(1, seconds):.0f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"
+
+
 def count_text(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
@@ -61,9 +67,10 @@ def byte_progress(label: str, total: int | None, done: int = 0) -> Iterator[Call
 
 
 @contextmanager
-def step_progress(label: str, total: int, unit: str) -> Iterator[Callable[[int], None]]:
-    """Yield `advance(steps)`: a bar on a terminal, else a line every few seconds. It raises once `stopping` is set."""
-    done, last_said = 0, time.monotonic()
+def step_progress(label: str, total: int, unit: str = "") -> Iterator[Callable[[int], None]]:
+    """Yield `advance(steps)`: a bar on a terminal, else a line now and then. It raises once `stopping` is set."""
+    done, started = 0, time.monotonic()
+    last_said = started
     with _bar(label, total, 0) if sys.stderr.isatty() else nullcontext() as move:
 
         def advance(steps: int) -> None:
@@ -73,9 +80,11 @@ def step_progress(label: str, total: int, unit: str) -> Iterator[Callable[[int],
             done += steps
             if move:
                 move(steps)
-            elif time.monotonic() > last_said + QUIET_SECONDS:
-                say(f"  {printable(label)}, {done:,} of {total:,} {unit}")
-                last_said = time.monotonic()
+            # The longer the work goes on, the rarer the lines become.
+            elif (now := time.monotonic()) > last_said + max(QUIET_SECONDS, (now - started) / 10) and 0 < done < total:
+                so_far = f"{done:,} of {total:,} {unit}" if unit else f"{100 * done // total}% done"
+                say(f"  {printable(label)}, {so_far}, about {time_text((now - started) * (total - done) / done)} left")
+                last_said = now
 
         yield advance
 
@@ -87,6 +96,7 @@ def _bar(label: str, total: int | None, done: int, *more: Any) -> Iterator[Calla
 
     name = progress.TextColumn("{task.description}", markup=False)
     columns = (name, progress.BarColumn(), *more, progress.TimeRemainingColumn())
-    with progress.Progress(*columns, console=Console(stderr=True), transient=True) as bar:
+    # Steps take very different times, so the time left is judged from all of them and not from the last few.
+    with progress.Progress(*columns, console=Console(stderr=True), transient=True, speed_estimate_period=1e6) as bar:
         task = bar.add_task(f"  {printable(label)}", total=total, completed=done)
         yield lambda size: bar.advance(task, size)

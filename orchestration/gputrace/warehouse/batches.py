@@ -14,6 +14,7 @@ from gputrace.warehouse.planner import WHOLE, Change, Slice
 
 Batch = dict[str, Change]  # by node id
 MEMORY_FOR_A_ROW = 120  # bytes; the default --memory then takes three real Alibaba days at once
+ROWS_IN_A_START = 300_000  # dbt takes about as long to start a node as DuckDB takes over this many rows
 
 
 def rows_by_slice(catalog: Catalog) -> Counter[Slice]:
@@ -46,6 +47,15 @@ def batches(graph: Graph, changes: Mapping[str, Change], rows: Mapping[Slice, in
                 missing.discard(node.id)
         found.append(batch)
     return found
+
+
+def efforts(graph: Graph, batch: Batch, rows: Mapping[Slice, int], max_rows: int) -> dict[str, int]:
+    """A guess at each node's share of the time, for the progress bar."""
+    return {
+        node_id: ROWS_IN_A_START
+        + (graph[node_id].kind != "view") * min(max_rows, sum(rows.get(part, 0) for part in change.stale))
+        for node_id, change in batch.items()
+    }
 
 
 def _ready(slices: list[Slice], unfinished: set[Slice]) -> list[Slice]:

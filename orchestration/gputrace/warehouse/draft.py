@@ -1,7 +1,6 @@
 """Brings a copy of the warehouse up to date and audits it. Publishing it is the catalogue's job."""
 
 import json
-import shutil
 from collections import Counter
 from collections.abc import Generator, Iterator
 from contextlib import closing
@@ -13,10 +12,11 @@ from gputrace.checks.raw import check_partition
 from gputrace.checks.results import ALL, CheckResult, ChecksFailed
 from gputrace.errors import GputraceError
 from gputrace.files.checksums import Damage, describe_damage, find_damage
+from gputrace.files.clone import clone_file
 from gputrace.files.hashes import crc_of
 from gputrace.home.budget import Budget
 from gputrace.home.catalog import Catalog
-from gputrace.progress import count_text, say, warn
+from gputrace.progress import count_text, say, step_progress, warn
 from gputrace.sources import get_source
 from gputrace.sql import literal, quoted
 from gputrace.warehouse import audit, batches, dbt, planner, records
@@ -82,7 +82,7 @@ class Draft:
 
     def _copy_warehouse(self) -> None:
         """Start from the published file, unless it is corrupt. Only the copy is opened: a notebook may hold a lock."""
-        shutil.copyfile(self.home.warehouse, self.home.draft)
+        clone_file(self.home.warehouse, self.home.draft)
         is_as_published = crc_of(self.home.draft) == self.catalog.warehouse_crc
         try:
             with open_draft(self.home, self.budget) as connection:
@@ -142,7 +142,9 @@ class Draft:
     def _run_dbt(self, connection: Connection) -> Iterator[Event]:
         changes = {step: change for step, change in self.changes.items() if step in self.wanted}
         max_rows = self.budget.duckdb_memory // batches.MEMORY_FOR_A_ROW
-        planned = batches.batches(self.graph, changes, batches.rows_by_slice(self.catalog), max_rows)
+        rows = batches.rows_by_slice(self.catalog)
+        planned = batches.batches(self.graph, changes, rows, max_rows)
+        efforts = [batches.efforts(self.graph, batch, rows, max_rows) for batch in planned]
         runs_left = Counter(node_id for batch in planned for node_id in batch)
         if runs_left:
             tests = sum(self.graph[node_id].kind == "test" for node_id in runs_left)
@@ -160,23 +162,21 @@ class Draft:
                         yield from self._checked(node)
 
         yield from settled()
-        for number, batch in enumerate(planned, 1):
-            if len(planned) > 4:
-                say(f"  batch {number} of {len(planned)}")
-            with closing(self._run_batch(connection, batch)) as outcomes:
-                for finished, results in outcomes:
-                    node, slices = self.graph[finished.node_id], tuple(batch[finished.node_id].stale)
-                    self.results.setdefault(node.id, []).extend(results)
-                    if any(result.stops_build for result in results):
-                        yield from self._checked(node) if node.kind == "test" else ()
-                    elif finished.status != "skipped":
-                        so_far, runs_left[node.id] = built[node.id], runs_left[node.id] - 1
-                        seconds = (so_far.seconds or 0) + finished.seconds
-                        built[node.id] = replace(
-                            so_far, seconds=seconds, sql=finished.sql, slices=so_far.slices + slices
-                        )
-                        yield from settled()
-            self._stop_on_failure()
+        with step_progress("transforming", sum(sum(effort.values()) for effort in efforts)) as advance:
+            for batch, effort in zip(planned, efforts, strict=True):
+                with closing(self._run_batch(connection, batch)) as outcomes:
+                    for finished, results in outcomes:
+                        node, slices = self.graph[finished.node_id], tuple(batch[finished.node_id].stale)
+                        self.results.setdefault(node.id, []).extend(results)
+                        if any(result.stops_build for result in results):
+                            yield from self._checked(node) if node.kind == "test" else ()
+                        elif finished.status != "skipped":
+                            advance(effort[node.id])
+                            so_far, runs_left[node.id] = built[node.id], runs_left[node.id] - 1
+                            seconds, slices = (so_far.seconds or 0) + finished.seconds, so_far.slices + slices
+                            built[node.id] = replace(so_far, seconds=seconds, sql=finished.sql, slices=slices)
+                            yield from settled()
+                self._stop_on_failure()
         if unfinished := [self.graph[node_id].name for node_id in +runs_left]:
             raise GputraceError(f"dbt did not run {', '.join(unfinished[:5])}. The build log says why.")
 
@@ -209,13 +209,14 @@ class Draft:
         work = {node.id: self.changes.get(planner.suite_step(node), Change()).stale for node in self.graph.values()}
         if count := sum(map(len, work.values())):
             say(f"Checking: {count_text(count, 'expectation suite')}")
-        for node in (node for node in self.graph.values() if node.is_model):
-            for source, part in work[node.id]:
-                results = audit.results_of_suite(
-                    connection, node, planner.suite_of(node, self.project.suites), source, part
-                )
-                self.results.setdefault(planner.suite_step(node), []).extend(results)
-            yield from self._checked(node)
+        with step_progress("checking", count, "suites") as advance:
+            for node in (node for node in self.graph.values() if node.is_model):
+                for source, part in work[node.id]:
+                    suite = planner.suite_of(node, self.project.suites)
+                    results = audit.results_of_suite(connection, node, suite, source, part)
+                    self.results.setdefault(planner.suite_step(node), []).extend(results)
+                    advance(1)
+                yield from self._checked(node)
 
     def _checked(self, node: Node) -> Iterator[Checked]:
         new = self.results.get(step_of_check(node), [])

@@ -1,7 +1,6 @@
 """Plain dbt on a copy of the warehouse."""
 
 import json
-import shutil
 import sys
 from importlib.metadata import version
 from pathlib import Path
@@ -12,6 +11,7 @@ import filelock
 
 from gputrace.errors import GputraceError, UsageError
 from gputrace.files.checksums import find_damage
+from gputrace.files.clone import clone_file
 from gputrace.home.budget import Budget
 from gputrace.home.catalog import Catalog
 from gputrace.home.layout import Home
@@ -35,7 +35,7 @@ def run_plain_dbt(home: Home, arguments: list[str], budget: Budget) -> None:
         for old in (copy, copy.with_suffix(".duckdb.wal")):
             old.unlink(missing_ok=True)
         if is_built := home.warehouse.exists():
-            shutil.copyfile(home.warehouse, copy)
+            clone_file(home.warehouse, copy)
         with writable(copy):
             if is_built:
                 _point_at_the_lake(home, copy, settings)
