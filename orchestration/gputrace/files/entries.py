@@ -31,6 +31,7 @@ class Entry:
     size: int
     crc: int | None = None
     member: zipfile.ZipInfo | None = None
+    copy: Path | None = None  # a download of the container, to read in its place
 
     @property
     def label(self) -> str:
@@ -38,7 +39,7 @@ class Entry:
 
     @property
     def transfer_bytes(self) -> int:
-        return self.member.compress_size if self.member and not isinstance(self.container, Path) else 0
+        return self.member.compress_size if self.member and not isinstance(self.copy or self.container, Path) else 0
 
 
 class Archives(ExitStack):
@@ -61,7 +62,7 @@ class Archives(ExitStack):
         check_unpacked_size(entry.label, entry.size, entry.member.compress_size)
         copy = tempfile.SpooledTemporaryFile(IN_MEMORY_BYTES, dir=self.scratch)  # noqa: SIM115
         with reporting_damage(entry.label):
-            archive, remote_file = self._archive(entry.container)
+            archive, remote_file = self._archive(entry.copy or entry.container)
             if remote_file:
                 header_end = entry.member.header_offset + len(entry.name) + HEADER_BYTES
                 remote_file.read_ahead_to = header_end + entry.member.compress_size

@@ -24,7 +24,7 @@ def copy(tmp_path_factory):
     with mock.patch.object(zipfile, "ZIP64_LIMIT", 1000):
         write_days(folder, range(100, 112), 24 * 1000, hours=[0, 1])
     assert b"PK\x06\x06" in (folder / PODS).read_bytes()[-120:]
-    return write_summary(folder, 100, 24 * 1000)
+    return write_summary(folder, 2000, 24 * 1000)
 
 
 @pytest.fixture
@@ -108,3 +108,31 @@ def test_a_changed_archive_stops_the_load_which_goes_on_from_the_finished_day(tm
     starts = [int(wanted.removeprefix("bytes=").partition("-")[0]) for _, wanted in server.requests]
     assert any(start in day_110 for start in starts)
     assert not any(archive.index(b"day=109/hour=00") <= start < day_110.start for start in starts)
+
+
+def test_an_interrupted_download_of_the_summary_goes_on_where_it_stopped(tmp_path, copy, server):
+    name = "asi_opensource_job_execution_summary.zip"
+    size = len(server.files[f"data/{name}"])
+
+    def cut_and_go_down(path, start, end):
+        if (start, end) == (0, size):
+            server.drops, server.statuses = [size // 2], [404]
+
+    server.before_body = cut_and_go_down
+    with pytest.raises(GputraceError, match="404"):
+        read(tmp_path, "alibaba", server.url(f"data/{name}"))
+    server.before_body = lambda *_: None
+    fetched = read(tmp_path, "alibaba", server.url(f"data/{name}"))
+    assert server.requests[-1][1] == f"bytes={size // 2}-{size - 1}"
+    assert fetched.tables == read(tmp_path, "alibaba", copy / name).tables
+    assert not list(tmp_path.glob("*/downloads/*"))
+
+
+def test_a_spoilt_download_of_the_summary_is_not_kept(tmp_path, server):
+    path = "data/asi_opensource_job_execution_summary.zip"
+    archive = bytearray(server.files[path])
+    archive[len(archive) // 2] ^= 1
+    server.files[path] = bytes(archive)
+    with pytest.raises(GputraceError, match=r"job_execution_summary\.zip.*CRC"):
+        read(tmp_path, "alibaba", server.url(path))
+    assert not list(tmp_path.glob("*/downloads/*"))

@@ -60,7 +60,7 @@ class Alibaba(Source):
     def read(self, task: Task, home: Home, writer: PartitionWriter) -> None:
         from gputrace.sources.alibaba.read import read_partition
 
-        read_partition(task.payload, writer)
+        read_partition(task.payload, home, writer)
 
     def write_sample(self, folder: Path, scale: float = 1, seed: int = 0) -> list[Request]:
         from gputrace.sources.alibaba.sample import write_demo

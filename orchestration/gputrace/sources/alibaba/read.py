@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from gputrace.files.entries import Archives
+from gputrace.home.layout import Home
 from gputrace.ingest.job_limits import beyond_limits
 from gputrace.ingest.rows import Rows
 from gputrace.ingest.schema import RawTable
@@ -20,6 +21,7 @@ from gputrace.progress import byte_progress
 from gputrace.sources.alibaba.listing import PODS, SUMMARY, TraceFile
 from gputrace.sources.alibaba.plan import Payload, ranges_text
 from gputrace.sources.alibaba.read_parquet import batches, conform
+from gputrace.sources.alibaba.remote import downloaded
 
 CPU_SUMS, POD_FILES = "pod_hourly_cpu_sums", "pod_hourly_files"
 GPU_COLUMNS = ("gpu_request", "gpu_mem_request", "used_gpu_hours")
@@ -36,7 +38,7 @@ class _HourFile:
     warnings: list[str] = field(default_factory=list)
 
 
-def read_partition(payload: Payload, writer: PartitionWriter) -> None:
+def read_partition(payload: Payload, home: Home, writer: PartitionWriter) -> None:
     table = writer.tables[payload.files[0].table]
     writer.facts["checksums"] = payload.checksums
     if payload.is_synthetic:
@@ -53,9 +55,11 @@ def read_partition(payload: Payload, writer: PartitionWriter) -> None:
             writer.add(table.name, rows)
 
     if table.name == SUMMARY:
-        for file, stream in _opened(payload.files, writer):
-            with stream:
-                add(file, (_typed(rows, table) for rows in batches(stream, file.entry.label, table, writer.warnings)))
+        with downloaded(payload.files, home) as files:
+            for file, stream in _opened(files, writer):
+                with stream:
+                    parts = batches(stream, file.entry.label, table, writer.warnings)
+                    add(file, (_typed(rows, table) for rows in parts))
         return
     for hour in ordered_map(lambda opened: _read_hour(*opened, table), _opened(payload.files, writer), writer.threads):
         add(hour.file, hour.rows)

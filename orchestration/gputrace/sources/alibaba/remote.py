@@ -1,5 +1,8 @@
 """The files at an address: one archive's, or a folder's that holds the publisher's four."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
 from urllib.parse import unquote, urlsplit
 
 from gputrace.errors import GputraceError
@@ -9,7 +12,7 @@ from gputrace.files.origin import check_file_type
 from gputrace.files.remote import NotFound, RangesIgnored, Remote, first_bytes, probe
 from gputrace.home.layout import Home
 from gputrace.progress import warn
-from gputrace.sources.alibaba.listing import Listing, add_file
+from gputrace.sources.alibaba.listing import Listing, TraceFile, add_file
 
 # Where single days cannot be fetched, a file up to this size is downloaded whole.
 SMALL_FILE_BYTES = 100_000_000
@@ -32,6 +35,26 @@ def list_remote(url: str, tables: list[str], home: Home) -> Listing:
                 "under it (404 or 403). Check the address, or give a local copy to --from."
             )
     return listing
+
+
+@contextmanager
+def downloaded(files: tuple[TraceFile, ...], home: Home) -> Iterator[tuple[TraceFile, ...]]:
+    """Files that are most of a remote archive are read from a download of it, because that can be resumed."""
+    archive = files[0].entry.container
+    wanted = sum(file.entry.transfer_bytes for file in files if file.entry.container == archive)
+    if not isinstance(archive, Remote) or wanted < 0.9 * (archive.size or 0):
+        yield files
+        return
+    copy = download(archive, home)
+    try:
+        yield tuple(
+            replace(file, entry=replace(file.entry, copy=copy)) if file.entry.container == archive else file
+            for file in files
+        )
+    except GputraceError:  # the next try must not find the same bad bytes
+        copy.unlink(missing_ok=True)
+        raise
+    copy.unlink(missing_ok=True)
 
 
 def _add(listing: Listing, remote: Remote, home: Home) -> None:
