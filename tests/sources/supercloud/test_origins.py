@@ -63,6 +63,13 @@ def test_a_local_copy_gives_all_it_holds(tmp_path, folder, packing):
     assert SOURCE.claims(Path(origin)) == Request(str(origin))
 
 
+def test_a_tar_archive_is_not_read_again_for_each_shard(tmp_path, folder, monkeypatch):
+    archive, passes, members = shutil.make_archive(tmp_path / "any", "gztar", folder.parent), [], copies.origin.members
+    monkeypatch.setattr(copies.origin, "members", lambda *where: passes.append(where) or members(*where))
+    assert len(partitions(read(tmp_path, "supercloud", archive))) == 8
+    assert len(passes) == 3  # for the list of files, the whole tables and the shards
+
+
 @pytest.mark.parametrize(
     ("options", "jobs"),
     [({"shards": "1-2"}, ["3", "4"]), ({"labelled": True}, ["1", "3"]), ({"labelled": True, "shards": "0"}, ["1"])],

@@ -62,10 +62,18 @@ class Folder(Copy):
         return super().versions(groups, home) | dict(zip(hashed, hashes, strict=True))
 
 
-@dataclass(frozen=True)
+@dataclass
 class Archive(Copy):
+    """A tar archive can only be read forwards, so each partition goes on from where the last one stopped."""
+
     path: Path
     label: str
+    _ahead: Iterator[Member] | None = field(default=None, compare=False)
+    _passed: set[str] = field(default_factory=set, compare=False)
+
+    def __reduce__(self) -> tuple[type, tuple[Path, str]]:
+        """A Dask worker opens the archive for itself."""
+        return Archive, (self.path, self.label)
 
     def files(self, home: Home, shards: list[int] | None) -> list[File]:
         # Listing a compressed tar archive means inflating all of it, so the list is kept.
@@ -79,12 +87,16 @@ class Archive(Copy):
 
     def members(self, files: list[File], home: Home) -> Iterator[Member]:
         wanted = [file.name for file in reversed(files)]
-        for member in origin.members(self.path, self.label):
+        if self._ahead is None or wanted[-1] in self._passed:
+            self._ahead, self._passed = origin.members(self.path, self.label), set()
+        for member in self._ahead:
+            self._passed.add(member.name)
             if member.name == wanted[-1]:
                 yield member
                 wanted.pop()
                 if not wanted:
                     return
+        self._ahead = None
         raise GputraceError(f"{self.label} no longer holds {wanted[-1]}. Run the command again.")
 
 

@@ -75,6 +75,8 @@ class Planner:
                 raise GputraceError(f"{' and '.join(sorted(same)[:2])} are both {table}. Give --from one copy.")
             if same:
                 found[table] = list(same.values())
+        # In the copy's own order, one pass over a tar archive reads them all.
+        found = dict(sorted(found.items(), key=lambda item: self.files.index(item[1][0])))
         if not self.request.options.get("node_data"):
             return {name: group for name, group in found.items() if name != NODE_DATA or not self.copy.is_bucket}
         if NODE_DATA not in found:
