@@ -44,6 +44,11 @@ class Rows:
         self.rejects += [Reject(n, why, self.raw_text(n)) for n, why in zip(lines, reasons.values(), strict=True)]
         self.table = self.table.filter(~np.isin(np.arange(self.table.num_rows), list(reasons)))
 
+    def reject_totals(self, column: str, record: str = "a record") -> None:
+        """A spreadsheet's row of totals would pass for one very large machine or job."""
+        is_total = pc.match_substring_regex(self.table[column], r"(?i)^((grand |sub)?totals?|sum)\b")
+        self.reject(is_total, f"the row is a total, not {record}; delete it")
+
     def set(self, name: str, values: pa.Array | str | int) -> None:
         """Add or replace a column. A single value fills it."""
         if isinstance(values, str | int):

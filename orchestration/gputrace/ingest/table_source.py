@@ -86,9 +86,11 @@ class TableSource(Source):
             writer.note_input((file.path if file.is_member else PurePosixPath(file.name)).name, digest)
             table = str(file.table)
             writer.count_file(table)
-            before = writer.counts[table].read
+            before, first = writer.counts[table].read, writer.tables[table].file_columns[0]
             for member in self._members(file, writer):
                 for rows in self.rows(table, member, writer):
+                    if first.data_type == "varchar":  # in any other column the word is already rejected
+                        rows.reject_totals(first.name)
                     writer.add(table, rows)
             if writer.counts[table].read == before:
                 raise GputraceError(f"{file.name} holds no rows of {table}. Download it again.")

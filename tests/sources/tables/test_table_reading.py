@@ -107,3 +107,13 @@ CUT = packed(PAI)["pai_job_table.tar.gz"][:-12]
 def test_bad_input_names_the_cause(tmp_path, source, name, content, message):
     with pytest.raises(GputraceError, match=message):
         read(tmp_path, source, write_files(tmp_path, {name: content}) / name)
+
+
+@pytest.mark.parametrize(("source", "name"), [(source, name) for source in INPUTS for name in INPUTS[source]])
+def test_a_row_of_totals_is_rejected(tmp_path, source, name):
+    files = INPUTS[source]
+    expected = read(tmp_path, source, write_files(tmp_path / "plain", files))
+    total = "Total," + files[name].splitlines()[-1].partition(",")[2]
+    found = read(tmp_path, source, write_files(tmp_path / "summed", files | {name: f"{files[name]}{total}\n"}), 100)
+    assert found.tables == expected.tables
+    assert [reject["raw_text"] for reject in found.rejects[len(expected.rejects) :]] == [total]

@@ -3,8 +3,6 @@
 from collections.abc import Iterable
 from typing import IO
 
-import pyarrow.compute as pc
-
 from gputrace.errors import GputraceError
 from gputrace.files.origin import Member
 from gputrace.ingest.rows import Rows
@@ -37,7 +35,5 @@ def _rows(table: str, stream: IO[bytes], label: str, writer: PartitionWriter) ->
 
 
 def _without_totals(rows: Rows) -> Rows:
-    """A spreadsheet's row of totals would pass for one very large machine."""
-    is_total = pc.match_substring_regex(rows.table["machine_id"], r"(?i)^((grand |sub)?totals?|sum)\b")
-    rows.reject(is_total, "the row is a total, not a machine; delete it")
+    rows.reject_totals("machine_id", "a machine")
     return rows
