@@ -77,6 +77,17 @@ def alibaba(db: duckdb.DuckDBPyConnection, day_folder: Path, out: Path) -> None:
         from {pods} group by all""")
 
 
+def alibaba_summary(db: duckdb.DuckDBPyConnection, folder: Path, out: Path) -> None:
+    db.execute(f"""
+        create table spans as
+        select *, gpu_request * duration_hours as gpu_hours from '{folder}/*summary/*.parquet';
+        create table jobs as
+        select pod_id, any_value(workload_id), any_value(job_type_public), any_value(model_type_public),
+            any_value(priority_class), any_value(gpu_spec_public), min(schedule_delay_sec), count(*) as spans,
+            max(gpu_request), sum(duration_hours), sum(gpu_hours)
+        from spans group by pod_id""")
+
+
 def supercloud(db: duckdb.DuckDBPyConnection, folder: Path, out: Path) -> None:
     by_header: dict[str, list[str]] = {}
     for path in folder.rglob("gpu/*/*.csv"):
@@ -97,6 +108,7 @@ if __name__ == "__main__":
     name, source, output = sys.argv[1], Path(sys.argv[2]), Path(sys.argv[3])
     output.mkdir(parents=True)
     with duckdb.connect(output / "baseline.duckdb", config={"preserve_insertion_order": False}) as connection:
-        {script.__name__: script for script in (philly, helios, alibaba, supercloud)}[name](connection, source, output)
+        scripts = (philly, helios, alibaba, alibaba_summary, supercloud)
+        {script.__name__: script for script in scripts}[name](connection, source, output)
         if not connection.execute("select min(estimated_size) from duckdb_tables()").fetchall()[0][0]:
             sys.exit(f"The {name} baseline found no rows in {source}, so its time would mean nothing.")

@@ -41,3 +41,7 @@ def measure(*command: object) -> Cost:
 
 def median_of(runs: int, *command: object) -> Cost:
     return sorted((measure(*command) for _ in range(runs)), key=lambda cost: cost.seconds)[runs // 2]
+
+
+def total_of(costs: list[Cost]) -> Cost:
+    return Cost(sum(cost.seconds for cost in costs), max(cost.peak_bytes for cost in costs))
