@@ -22,7 +22,7 @@ from gputrace.project import project_root
 from support import alibaba, processes, sacct, traces
 from support.homes import FIRST_RELEASE, build, cli, marts
 
-CHANGES = ("os.rename", "os.remove", "os.rmdir", "os.mkdir", "os.chmod", "shutil.copyfile")
+CHANGES = ("os.rename", "os.remove", "os.rmdir", "os.mkdir", "os.chmod")
 
 
 def run(arguments, home, killed_before=None):

@@ -6,9 +6,14 @@
 {% macro start_slices() -%}
     {{ set_slice_variables() }}
     {%- set slice_by = config.get('meta', {}).get('slice_by') if execute else none -%}
-    {%- if slice_by and is_incremental() %}
+    {%- if slice_by and is_incremental() and not added_parts() %}
         delete from {{ this }} where {{ is_in_slices(slice_by) }}
     {%- endif -%}
+{%- endmacro %}
+
+{#- For a model that `merges`: the new parts, where they are all that has changed. Its old rows then stay. -#}
+{% macro added_parts() -%}
+    {{ return(var('added', {}).get(model.name, [])) }}
 {%- endmacro %}
 
 {#- Tests have no hooks, so their variables are set in front of dbt's own query. -#}

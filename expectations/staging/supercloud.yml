@@ -46,6 +46,7 @@ stg_supercloud__gpu_minutes:
   - expect: table_schema_to_match
     columns: {source_partition: varchar,
               file_number: integer, job_id: varchar, machine_id: varchar, gpu_index: integer, utc_minute: bigint,
+              utc_offset_minutes: bigint,
               clock_pass: integer, samples: bigint, zero_samples: bigint, gpu_util_pct: double,
               peak_gpu_util_pct: double, memory_bandwidth_pct: double, gpu_memory_gib: double,
               peak_gpu_memory_gib: double, power_w: double}

@@ -1,8 +1,13 @@
 {{ config(
-    materialized='incremental', meta={
-        'slice_by': 'source', 'only_with': ['machine_readings', 'gpu_minutes', 'pod_totals', 'span_totals']
+    materialized='incremental', unique_key='job_key', meta={
+        'slice_by': 'source', 'only_with': ['machine_readings', 'gpu_minutes', 'pod_totals', 'span_totals'],
+        'merges': 'pod_totals'
     }
 ) }}
+
+with pod_totals as not materialized (
+    select * from {{ ref('int_pod_totals') }}
+)
 
 select
     source,
@@ -37,7 +42,14 @@ select
     sum(observed_gpu_hours) as observed_gpu_hours,
     sum(idle_gpu_hours) as idle_gpu_hours,
     3600 as sample_period_s
-from {{ ref('int_pod_totals') }} as pods
+from pod_totals as pods
+{% if added_parts() %}
+    -- Only the pods of the new days are summed again, and dbt replaces their rows.
+    where job_key in (
+        select added.job_key from pod_totals as added
+        where added.source_partition in {{ added_parts() }}
+    )
+{% endif %}
 group by source, job_id, job_key
 having sum(pods.observed_gpu_hours) > 0
 

@@ -83,7 +83,9 @@ def step_progress(label: str, total: int, unit: str = "") -> Iterator[Callable[[
             # The longer the work goes on, the rarer the lines become.
             elif (now := time.monotonic()) > last_said + max(QUIET_SECONDS, (now - started) / 10) and 0 < done < total:
                 so_far = f"{done:,} of {total:,} {unit}" if unit else f"{100 * done // total}% done"
-                say(f"  {printable(label)}, {so_far}, about {time_text((now - started) * (total - done) / done)} left")
+                left = f", about {time_text((now - started) * (total - done) / done)} left"
+                # The first few steps say little about the rest.
+                say(f"  {printable(label)}, {so_far}{left * (done >= total / 20)}")
                 last_said = now
 
         yield advance

@@ -2,11 +2,25 @@
 
 -- Each observed hour once. Shards are built apart, so two may both hold a job's hour: the fuller one counts.
 -- Days cannot overlap. They are all read, since a slice of jobs may have readings on any of them.
+with in_shards as not materialized (
+    select * from {{ this_slice('int_telemetry_hours') }}
+    where source_partition != 'all' and not starts_with(source_partition, 'day-')
+),
+
+split_jobs as materialized (
+    select job_key from in_shards
+    group by job_key
+    having min(source_partition) != max(source_partition)
+)
+
 select * from {{ ref('int_telemetry_hours') }}
 where {{ is_current_source() }} and (source_partition = 'all' or starts_with(source_partition, 'day-'))
 union all
-select * from {{ this_slice('int_telemetry_hours') }}
-where source_partition != 'all' and not starts_with(source_partition, 'day-')
+select * from in_shards
+anti join split_jobs using (job_key)
+union all
+select * from in_shards
+semi join split_jobs using (job_key)
 qualify row_number() over (
     partition by job_key, span_number, machine_id, trace_hour
     order by observed_gpu_minutes desc, source_partition asc

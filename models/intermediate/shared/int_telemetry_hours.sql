@@ -57,7 +57,8 @@ files as (
     group by source_partition, job_key, machine_id, file_span
 ),
 
-file_hours as (
+-- Left to itself, DuckDB may pair every reading with every file of its shard before it looks at the job.
+file_hours as materialized (
     select
         span_hours.*,
         files.source_partition,

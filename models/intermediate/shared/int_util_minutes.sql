@@ -5,18 +5,31 @@
 
 -- Two shards may hold the same job's file. Their counts stay apart by job and machine, so that one can be left out.
 -- Such a job's status is looked up later, because it can change after the job's readings are counted.
+with counts as (
+    select
+        job_key,
+        span_number,
+        source_partition,
+        if(source_partition = 'all', null, machine_id) as machine_id,
+        floor(gpu_util_pct + 1e-9) as whole_pct,
+        count(*) as gpu_minutes,
+        count(*) filter (gpu_util_pct = 0) as idle_gpu_minutes
+    from {{ ref('int_span_readings') }}
+    group by all
+)
+
 select
-    readings.source,
+    spans.source,
     spans.cluster,
     spans.gpus,
-    readings.source_partition,
-    if(readings.source_partition = 'all', jobs.status, null) as status,
-    floor(readings.gpu_util_pct + 1e-9) as gpu_util_pct,
-    if(readings.source_partition = 'all', null, readings.job_key) as job_key,
-    if(readings.source_partition = 'all', null, readings.machine_id) as machine_id,
-    count(*) as gpu_minutes,
-    count(*) filter (readings.gpu_util_pct = 0) as idle_gpu_minutes
-from {{ ref('int_span_readings') }} as readings
+    counts.source_partition,
+    if(counts.source_partition = 'all', jobs.status, null) as status,
+    counts.whole_pct as gpu_util_pct,
+    if(counts.source_partition = 'all', null, counts.job_key) as job_key,
+    counts.machine_id,
+    sum(counts.gpu_minutes)::bigint as gpu_minutes,
+    sum(counts.idle_gpu_minutes)::bigint as idle_gpu_minutes
+from counts
 inner join {{ this_slice('job_spans') }} as spans using (job_key, span_number)
 inner join {{ this_slice('jobs') }} as jobs using (job_key)
 group by all

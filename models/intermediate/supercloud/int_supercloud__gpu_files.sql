@@ -7,6 +7,7 @@ with contents as (
         file_number,
         min(utc_minute) as first_minute,
         sum(samples)::bigint as samples,
+        min(utc_offset_minutes) != max(utc_offset_minutes) as changes_clock,
         -- With no step back of its clock, a file that starts in the repeated hour could be from either pass.
         arg_min_null(clock_pass, utc_minute) = 1 and max(clock_pass) = 1 as could_be_an_hour_later
     from {{ ref('stg_supercloud__gpu_minutes') }}
@@ -21,6 +22,7 @@ files as (
         listed.id_job as job_id,
         listed.node as machine_id,
         contents.samples,
+        contents.changes_clock,
         contents.could_be_an_hour_later,
         contents.first_minute - {{ trace_minute('log.started_at') }} as late_minutes,
         log.job_key is not null as is_job_in_log,
@@ -42,6 +44,7 @@ select
     is_node_in_log,
     if(could_be_an_hour_later and late_minutes < -30, 60, 0) as first_pass_shift_minutes,
     late_minutes + first_pass_shift_minutes as start_gap_minutes,
+    changes_clock,
     source_partition
 from files
 qualify row_number() over (

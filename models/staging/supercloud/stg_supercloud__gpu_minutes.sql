@@ -1,14 +1,23 @@
 {{ config(meta={'slice_by': 'telemetry'}) }}
 
+-- Looking up a time zone is slow, so it is done for each hour. DuckDB reads the repeated hour as its second pass.
+with hours as (
+    select
+        "minute" // 60 as clock_hour,
+        epoch_us(timezone('America/New_York', {{ hour_start('min("minute") // 60') }})) // 60000000
+        - 60 * (min("minute") // 60) as minutes_behind
+    from {{ source('supercloud', 'gpu_minutes') }}
+    group by clock_hour
+)
+
 select
     source_partition,
     file_number,
     id_job as job_id,
     node as machine_id,
     gpu_index,
-    -- DuckDB reads a time in the repeated hour as the second pass.
-    epoch_us(timezone('America/New_York', make_timestamp("minute" * 60000000))) // 60000000
-    - if(clock_pass = 1, 60, 0) as utc_minute,
+    minutes_behind - if(clock_pass = 1, 60, 0) as utc_offset_minutes,
+    "minute" + utc_offset_minutes as utc_minute,
     clock_pass,
     samples,
     utilization_gpu_pct_zeros as zero_samples,
@@ -19,3 +28,4 @@ select
     memory_used_mib_peak / 1024 as peak_gpu_memory_gib,
     power_draw_w_mean as power_w
 from {{ source('supercloud', 'gpu_minutes') }}
+left join hours on "minute" // 60 = clock_hour

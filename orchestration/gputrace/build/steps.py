@@ -28,6 +28,7 @@ from gputrace.ingest.source import Request, Task
 from gputrace.progress import count_text, log, say, warn
 from gputrace.project import fingerprint
 from gputrace.sources import get_source, source_names
+from gputrace.warehouse.copying import WarehouseCopy
 from gputrace.warehouse.project import Project
 
 if TYPE_CHECKING:
@@ -43,6 +44,7 @@ class Build:
     run_id: str
     first_run_id: str  # a re-execution goes on with the loads of the run that it repeats
     started: float = field(default_factory=time.monotonic)
+    copy: WarehouseCopy | None = None  # only saves time: `transform` makes one where there is none
 
     @classmethod
     @contextmanager
@@ -175,6 +177,12 @@ class Build:
     def needs_draft(self) -> bool:
         return self.has_work() and read_disposable(self.home.draft_ready).get("key") != self._draft_key()
 
+    def with_copy_started(self) -> Build:
+        """Clear away unfinished work, and begin to copy the warehouse that the draft will start from."""
+        recover(self.home)
+        is_needed = self.home.warehouse.exists() and not self.settings.full_refresh
+        return replace(self, copy=WarehouseCopy(self.home) if is_needed else None)
+
     def transform(self) -> Generator[Event, None, None]:
         """Write and audit the draft."""
         from gputrace.warehouse.draft import Draft
@@ -182,9 +190,9 @@ class Build:
         with self.recording_failure():
             self._check_sources_are_installed()
             self._stamp()
-            recover(self.home)
+            copy = self.copy if self.copy and self.copy.path.exists() else self.with_copy_started().copy
             options = {"from_scratch": self.settings.full_refresh, "with_studies": self.pending().wants_studies}
-            draft = Draft(self.project, self.catalog(), self.settings.budget, **options)
+            draft = Draft(self.project, self.catalog(), self.settings.budget, copy, **options)
             yield from draft.write()
             write_json(self.home.draft_ready, {"key": self._draft_key(), "studied": draft.studied})
 

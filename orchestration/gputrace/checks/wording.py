@@ -15,6 +15,7 @@ KEY_COLUMNS = (
 )
 PERSONAL_COLUMNS = ("user", "user_id", "account")  # never shown, because run logs outlive a removed source
 SHOWN_KEYS, SHOWN_ROWS = 3, 2
+FETCHED_ROWS = 10_000  # with fewer at fault, a slow query need not run again to count them
 
 
 def key_columns(columns: Iterable[str]) -> list[str]:
@@ -51,12 +52,13 @@ def observed(entry: dict[str, Any], rule: str, seen: dict[str, Any]) -> str:
 
 def rows_at_fault(connection: duckdb.DuckDBPyConnection, sql: str, problem: str | None) -> str | None:
     """How many rows a query lists, and some of them. None if it lists none."""
-    (count,) = connection.execute(f"select count(*) from (\n{sql}\n)").fetchall()[0]
-    rows = connection.execute(f"select * from (\n{sql}\n) limit {SHOWN_ROWS}").fetchall()
-    names = [column[0] for column in connection.description]
+    rows = connection.execute(f"select * from (\n{sql}\n) limit {FETCHED_ROWS}").fetchall()
+    names, count = [column[0] for column in connection.description], len(rows)
+    if count == FETCHED_ROWS:
+        (count,) = connection.execute(f"select count(*) from (\n{sql}\n)").fetchall()[0]
     # A query that selects whole rows is shown by their keys.
     shown = key_columns(names) if len(names) > 8 else [name for name in names if name not in PERSONAL_COLUMNS]
-    some = examples({name: row[names.index(name)] for name in shown} for row in rows)
+    some = examples({name: row[names.index(name)] for name in shown} for row in rows[:SHOWN_ROWS])
     if not count:
         return None
     fault = f"{count:,} rows {problem}" if problem else f"The check finds {count_text(count, 'row')} at fault"

@@ -162,6 +162,8 @@ def run_planned(build: Build, tasks: dict[str, list[Task]]) -> None:
         if not build.damage():
             say("Nothing to do: the warehouse is up to date.")
         return
+    with build.recording_failure():
+        build = build.with_copy_started()  # the imports below leave the disk and the other cores idle
     # Importing the libraries makes millions of objects that never die; collecting among them costs seconds.
     gc.set_threshold(200_000, 50, 100)
     atexit.register(gc.freeze)

@@ -31,11 +31,13 @@ def run_build(build: Build, tasks: Mapping[str, list[Task]]) -> None:
         COMMAND_LINE_JOB,
         automation.selection(specs, sources, [raw[name][0] for name in loading], with_studies=with_studies),
     )
+    console = logging.getLogger("gputrace.dagster")
+    console.setLevel(logging.WARNING)  # the build log has the progress lines already
     definitions = dg.Definitions(
         assets=[*(step for steps in raw.values() for step in steps), *specs.virtual, model_assets(specs), warehouse],
         jobs=[job],
         resources={"build": dg.ResourceDefinition.hardcoded_resource(build)},
-        loggers={"console": dg.LoggerDefinition(lambda _: logging.getLogger("gputrace.dagster"))},
+        loggers={"console": dg.LoggerDefinition(lambda _: console)},
     )
     with (
         dg.DagsterInstance.from_config(str(dagster_home(build.home))) as instance,

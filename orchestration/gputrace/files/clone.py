@@ -6,7 +6,7 @@ from pathlib import Path
 
 
 def clone_file(source: Path, target: Path) -> None:
-    """On XFS and Btrfs the two files share their blocks, so the copy takes neither time nor space."""
+    """Where the file system can, the two files share their blocks, so the copy takes neither time nor space."""
     try:
         with source.open("rb") as old, target.open("wb") as new:
             while os.copy_file_range(old.fileno(), new.fileno(), 1 << 30):

@@ -12,8 +12,6 @@ from gputrace.checks.raw import check_partition
 from gputrace.checks.results import ALL, CheckResult, ChecksFailed
 from gputrace.errors import GputraceError
 from gputrace.files.checksums import Damage, describe_damage, find_damage
-from gputrace.files.clone import clone_file
-from gputrace.files.hashes import crc_of
 from gputrace.home.budget import Budget
 from gputrace.home.catalog import Catalog
 from gputrace.progress import count_text, say, step_progress, warn
@@ -21,6 +19,7 @@ from gputrace.sources import get_source
 from gputrace.sql import literal, quoted
 from gputrace.warehouse import audit, batches, dbt, planner, records
 from gputrace.warehouse.connection import build_settings, open_draft, read_every_table
+from gputrace.warehouse.copying import WarehouseCopy
 from gputrace.warehouse.events import Built, Checked, Event, step_of_check
 from gputrace.warehouse.graph import Node, load_graph
 from gputrace.warehouse.lake_views import create_raw_views
@@ -36,6 +35,7 @@ class Draft:
         project: Project,
         catalog: Catalog,
         budget: Budget,
+        copy: WarehouseCopy | None,
         *,
         from_scratch: bool = False,
         with_studies: bool = False,
@@ -44,13 +44,14 @@ class Draft:
         self.graph = load_graph(project)
         self.built: planner.Fingerprints = {}
         self.home.scratch.mkdir(exist_ok=True)
-        if self.home.warehouse.exists() and not from_scratch:
-            self._copy_warehouse()
+        if copy:
+            self._start_from(copy)
         # A full refresh makes again the studies that were there.
         kept = catalog.studied if from_scratch else planner.still_studied(self.graph, catalog, self.built)
         self.studied = [source for source in catalog.sources if with_studies or source in kept]
         self.wanted = planner.wanted_fingerprints(self.graph, catalog, project.suites, self.studied)
         self.changes = planner.changes(self.built, self.wanted)
+        self.added = planner.added_parts(self.graph, catalog, self.built, self.changes)
         self.removed = self.built.get(RAW_CHECKS, {}).keys() - catalog.partitions.keys()
         self.results: dict[str, list[CheckResult]] = {}  # of this build, by step
         self.standing: dict[str, list[CheckResult]] = {}  # of earlier builds, where they still hold
@@ -80,10 +81,9 @@ class Draft:
         if self.removed:
             self._compact()
 
-    def _copy_warehouse(self) -> None:
+    def _start_from(self, copy: WarehouseCopy) -> None:
         """Start from the published file, unless it is corrupt. Only the copy is opened: a notebook may hold a lock."""
-        clone_file(self.home.warehouse, self.home.draft)
-        is_as_published = crc_of(self.home.draft) == self.catalog.warehouse_crc
+        is_as_published = copy.move_to_draft() == self.catalog.warehouse_crc
         try:
             with open_draft(self.home, self.budget) as connection:
                 if not is_as_published:  # a user may only have added a table
@@ -108,7 +108,7 @@ class Draft:
         found = "select table_schema || '.' || table_name, table_type = 'VIEW' from information_schema.tables"
         is_view = dict(connection.execute(found).fetchall())
         for step, change in self.changes.items():
-            if DEFINITION not in self.built.get(step, {}):
+            if DEFINITION not in self.built.get(step, {}) or step in self.added:
                 continue
             node = self.graph.get(step) if step in self.wanted else None
             if node and not self._starts_again(node, change):
@@ -191,6 +191,7 @@ class Draft:
         variables = {
             "sources": self.catalog.sources,
             "changes": {self.graph[i].name: asdict(change) for i, change in batch.items() if change.stale != [WHOLE]},
+            "added": {self.graph[node_id].name: parts for node_id, parts in self.added.items()},
             "home": str(self.home.root).encode().hex(),  # read only by a copy of the first release's project
         }
         with closing(dbt.build(target, [self.graph[node_id].selector for node_id in batch], variables)) as outcomes:

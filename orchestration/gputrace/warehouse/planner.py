@@ -123,6 +123,27 @@ def changes(built: Fingerprints, wanted: Fingerprints) -> dict[str, Change]:
     return found
 
 
+def added_parts(
+    graph: Graph, catalog: Catalog, built: Fingerprints, changed: dict[str, Change]
+) -> dict[str, list[str]]:
+    """By node id, the new parts for each model that can merge them into its rows, since nothing else has changed."""
+    found = {}
+    for node in (node for node in graph.values() if "merges" in node.meta and node.id in changed):
+        change, loads = changed[node.id], changed.get(RAW_CHECKS, Change())
+        if change.recreate or len(change.stale) != 1 or change.gone != change.stale:
+            continue
+        source, held = change.stale[0][0], catalog.of(change.stale[0][0])
+        old, new = ([p for p in held if (p.key in loads.stale) == is_new] for is_new in (False, True))
+        before, slices = _Lineage(graph, source, old, {}), get_source(source).slices_of(held)
+        parts = {part for partition in new for part in slices[partition.name] or [ALL]}
+        is_only_added = before.slices(node) == {change.stale[0]: built[node.id][change.stale[0]]} and ALL not in parts
+        has_one_input = before.entities(node) == [node.meta["merges"]]
+        # Replacing most of a table's rows takes longer than writing it again.
+        if is_only_added and has_one_input and 0 < len(new) <= len(old):
+            found[node.id] = sorted(parts)
+    return found
+
+
 def partitions_read(graph: Graph, catalog: Catalog, changed: dict[str, Change]) -> list[Partition]:
     """The lake partitions whose files these changes will read. A table in between spares them."""
 
@@ -194,11 +215,14 @@ class _Lineage:
         shared = groups.pop(None, [])
         return {(self.source.name, str(name)): fingerprint(code, shared, own) for name, own in groups.items()}
 
+    def entities(self, node: Node) -> list[str]:
+        """Those of the node's `only_with` that this source has."""
+        return [e for e in node.meta.get("only_with", []) if f"int_{self.source.name}__{e}" in self.own_models]
+
     def _upstream(self, node_id: str) -> tuple[str, frozenset[str]]:
         """A fingerprint of the code that leads to a node, and the raw tables that do. Empty if it is not for us."""
         node = self.graph[node_id]
-        entities = node.meta.get("only_with")
-        lacks_entities = entities and not any(f"int_{self.source.name}__{e}" in self.own_models for e in entities)
+        lacks_entities = node.meta.get("only_with") and not self.entities(node)
         if node.owner not in (None, self.source.name) or lacks_entities or (node.is_study and not self.is_studied):
             return "", frozenset()
         if node.kind == "raw":

@@ -6,21 +6,44 @@ with readings as (
         id_job,
         node,
         gpu_index,
-        epoch(make_timestamp("minute" * 60000000) at time zone 'America/New_York') as minute_s,
+        "minute",
         -- When the clocks go back, a reading that is not known to be from the second pass could be from either.
         coalesce(clock_pass = 1, false) as is_unplaced,
-        avg(utilization_gpu_pct_mean) as util
+        utilization_gpu_pct_mean as util
     from {{ source('supercloud', 'gpu_minutes') }}
+),
+
+hours as materialized (
+    select
+        clock_hour,
+        epoch(make_timestamp(clock_hour * 3600000000) at time zone 'America/New_York') as hour_s
+    from (select distinct "minute" // 60 as clock_hour from {{ source('supercloud', 'gpu_minutes') }})
+),
+
+minutes as (
+    select
+        readings.* exclude ("minute", util),
+        hours.hour_s + 60 * (readings."minute" % 60) as minute_s,
+        avg(readings.util) as util
+    from readings
+    inner join hours on readings."minute" // 60 = hours.clock_hour
     group by all
+),
+
+job_nodes as materialized (
+    select
+        *,
+        unnest(list_distinct(regexp_split_to_array(nodelist, '[\[\]''",\s]+'))) as node
+    from {{ ref('int_supercloud__raw_jobs') }}
 ),
 
 matched as (
     select
         *,
         not is_unplaced and minute_s >= start_s and minute_s < end_s as is_held
-    from readings
-    inner join {{ ref('int_supercloud__raw_jobs') }} using (id_job)
-    where list_contains(regexp_split_to_array(nodelist, '[\[\]''",\s]+'), node) and util is not null
+    from minutes
+    inner join job_nodes using (id_job, node)
+    where util is not null
 )
 
 select

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from pathlib import Path
 from random import Random
+from types import MappingProxyType
 from typing import TYPE_CHECKING
 
 from gputrace.files import origin
@@ -42,6 +43,7 @@ class Supercloud(Source):
     style = Style("#009E73", (4, 1.2, 1, 1.2), "v")
     partition_kind = "shard"
     slice_by = "telemetry"
+    row_weights = MappingProxyType({"gpu_minutes": 2})
 
     def transfer_before_plan(self, request: Request, home: Home) -> int:
         if request.origin is None or not request.is_remote:
