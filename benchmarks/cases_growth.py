@@ -2,14 +2,19 @@
 
 import shutil
 from collections.abc import Iterator
+from pathlib import Path
+
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
 
 from bench import Bench, Result
 from gputrace.sources.alibaba import sample as alibaba_sample
+from gputrace.sources.alibaba.sample_fleet import Fleet
 from gputrace.sources.supercloud import sample as supercloud_sample
 from measure import Cost, total_of
 
 REDUCED_ROWS_A_DAY = 2_000_000
-INPUT_ROWS_AT_ONCE = 200_000_000  # about 12 GB of input
+INPUT_ROWS_AT_ONCE = 400_000_000  # about 4 GB of input
 QUERY = """
     select job_type, count(distinct job_key) as pods, sum(idle_gpu_hours) / sum(observed_gpu_hours) as idle_share
     from marts.hourly_pod_usage group by all"""
@@ -48,7 +53,7 @@ def supercloud_shards(bench: Bench) -> Iterator[Result]:
 
 def _days(bench: Bench, count: int, rows: int) -> Iterator[Result]:
     def load(days: range) -> Cost:
-        folder = alibaba_sample.write_days(bench.fresh("days"), days, rows, zipped=False)
+        folder = write_days(bench.fresh("days"), days, rows)
         cost = bench.build("alibaba", folder, keep_home=True)
         shutil.rmtree(folder)
         return cost
@@ -64,6 +69,19 @@ def _days(bench: Bench, count: int, rows: int) -> Iterator[Result]:
     for name in ("alibaba-figures", "parquet"):
         yield Result(f"`export {name}`", bench.run("export", name, "--out", bench.fresh("export")))
     bench.fresh("export")
+
+
+def write_days(folder: Path, days: range, rows: int) -> Path:
+    """Each day has its own GPU pods. Nine rows in ten have no GPU, and every hour links to one file of those."""
+    share = alibaba_sample.REAL_GPU_SHARE
+    alibaba_sample.write_days(folder, days, rows // 10, gpu_share=10 * share, zipped=False)
+    pods = Fleet(rows // 24, share, seed=0).pods(0, 0)
+    first, *others = folder.glob("*pod_hourly/day=*/hour=*")
+    cpu_only = pods.filter(pc.field("gpu_request") == 0).slice(0, rows // 24 - rows // 240)
+    pq.write_table(cpu_only, first / "part-001.parquet", store_schema=False)
+    for hour in others:
+        (hour / "part-001.parquet").hardlink_to(first / "part-001.parquet")
+    return folder
 
 
 CASES = (alibaba_all_days, alibaba_real_days, supercloud_shards)

@@ -1,5 +1,6 @@
-"""Wall time and peak memory of a command and everything that it starts."""
+"""Wall time, processor time and peak memory of a command and everything that it starts."""
 
+import os
 import subprocess
 import sys
 import tempfile
@@ -15,14 +16,15 @@ POLL_S = 0.05
 @dataclass(frozen=True)
 class Cost:
     seconds: float
+    core_seconds: float
     peak_bytes: int
 
     def less(self, fixed: "Cost") -> "Cost":
-        return Cost(self.seconds - fixed.seconds, self.peak_bytes)
+        return Cost(self.seconds - fixed.seconds, self.core_seconds - fixed.core_seconds, self.peak_bytes)
 
 
 def measure(*command: object) -> Cost:
-    started, peak = time.perf_counter(), 0
+    started, used, peak = time.perf_counter(), _core_seconds(), 0
     with tempfile.TemporaryFile() as output:
         process = subprocess.Popen([str(part) for part in command], stdout=output, stderr=output)
         while process.returncode is None:
@@ -36,7 +38,7 @@ def measure(*command: object) -> Cost:
         if process.returncode:
             output.seek(0)
             sys.exit(f"{command} failed:\n{output.read().decode(errors='replace')[-3000:]}")
-    return Cost(seconds, peak)
+    return Cost(seconds, _core_seconds() - used, peak)
 
 
 def median_of(runs: int, *command: object) -> Cost:
@@ -44,4 +46,10 @@ def median_of(runs: int, *command: object) -> Cost:
 
 
 def total_of(costs: list[Cost]) -> Cost:
-    return Cost(sum(cost.seconds for cost in costs), max(cost.peak_bytes for cost in costs))
+    seconds, core_seconds = sum(cost.seconds for cost in costs), sum(cost.core_seconds for cost in costs)
+    return Cost(seconds, core_seconds, max(cost.peak_bytes for cost in costs))
+
+
+def _core_seconds() -> float:
+    times = os.times()
+    return times.children_user + times.children_system

@@ -22,10 +22,11 @@ def row(runs: tuple[Result, ...]) -> str:
     """The run with the median ratio, the range of the ratios and the highest peak."""
     ranked = sorted(runs, key=ratio)
     result, peak = ranked[len(ranked) // 2], max(run.ours.peak_bytes for run in runs)
-    cells = [result.work, f"{result.ours.seconds:.4g} s", f"{peak / 1e9:.2f} GB", "", ""]
+    times = (f"{seconds:.4g} s" for seconds in (result.ours.seconds, result.ours.core_seconds))
+    cells = [result.work, *times, f"{peak / 1e9:.2f} GB", "", ""]
     if baseline := result.baseline:
         spread = f" ({ratio(ranked[0]):.2f}-{ratio(ranked[-1]):.2f})" if len(runs) > 1 else ""
-        cells[3:5] = f"{baseline.seconds:.3g} s, {baseline.peak_bytes / 1e9:.2f} GB", f"{ratio(result):.2f}x{spread}"
+        cells[4:] = f"{baseline.seconds:.3g} s, {baseline.peak_bytes / 1e9:.2f} GB", f"{ratio(result):.2f}x{spread}"
     return f"| {' | '.join(cells)} |"
 
 
@@ -41,7 +42,7 @@ def main() -> None:
     load_graph(Project(Home(Path())))  # dbt parses the project once for each installation, not for each build
     bench = Bench(arguments.folder.resolve(), arguments.scale)
     print(f"Synthetic inputs at {arguments.scale:g} of full size.\n")
-    print("| Work | gputrace | Peak memory | Baseline | Ratio |\n|---|---|---|---|---|", flush=True)
+    print("| Work | Time | Processor time | Peak memory | Baseline | Ratio |\n|---|---|---|---|---|---|", flush=True)
     for name in arguments.cases or CASES:
         for runs in zip(*(list(CASES[name](bench)) for _ in range(arguments.runs)), strict=True):
             print(row(runs), flush=True)

@@ -1,9 +1,11 @@
 import shutil
 
+import duckdb
 from pytest import approx
 
 from gputrace.sources.alibaba.sample import write_days
 from gputrace.warehouse import batches
+from support.alibaba import member, pod, unpacked
 from support.homes import build, cli, marts, rows
 
 HOUR = 24 * 111 + 10
@@ -100,3 +102,22 @@ def test_a_day_at_a_time_equals_all_at_once_and_leaves_loaded_days_alone(tmp_pat
     assert touched == {"all", "day-5", "day-110", "day-111"}
     assert marts(tmp_path / "home") == marts(trace / "home")
     assert build(tmp_path / "home", "alibaba", trace / "input") == {}
+
+
+def test_a_new_day_sums_again_only_its_own_pods_and_a_changed_day_sums_them_all(tmp_path, trace):
+    home, fractions = shutil.copytree(trace / "home", tmp_path / "home"), "select * from marts.idle_fractions"
+    before = {row[2]: row for row in rows(home, fractions)}
+
+    def load(pods):
+        build(home, "alibaba", unpacked(tmp_path / "input", {member("pod_hourly", 112, 0): pods}))
+        after = {row[2]: row for row in rows(home, fractions)}
+        changed = [name for name in after if after[name] != approx(before.get(name, ()))]
+        assert after.keys() >= before.keys()
+        return rows(home, f"select job_id, idle_fraction from ({fractions}) where job_id in ? order by 1", changed)
+
+    # A row that no model would make shows whether the table was written again.
+    with duckdb.connect(home / "warehouse.duckdb") as connection:
+        connection.execute("update marts.idle_fractions set cluster = 'kept' where job_id = 'standby'")
+    idle = {"avg_gpu_sm_util": 0.0}
+    assert load([pod("twice", 0.5, **idle), pod("unread", **idle)]) == [("standby", 1), ("twice", 0.5), ("unread", 1)]
+    assert load([pod("new", **idle)]) == [("new", 1)]
