@@ -4,6 +4,7 @@ import sys
 
 import pytest
 
+from gputrace.home.budget import Budget
 from support.homes import cli
 
 
@@ -80,3 +81,12 @@ def test_light_commands_import_no_heavy_library(demo_home, monkeypatch, args):
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "typer" in imported
     assert not imported & {"dagster", "dbt", "great_expectations", "matplotlib", "pyarrow"}
+
+
+def test_a_query_stays_within_memory_unless_it_cannot(tiny_home, monkeypatch):
+    monkeypatch.setattr(Budget, "duckdb_memory", 30 * 2**20)
+    within = cli("query", "select current_setting('memory_limit')", "--home", tiny_home)
+    assert "30.0 MiB" in within.out and not within.err
+    sql = "create temp view big as from range(10000000); pivot (select len(list(range)) as n, 'a' as k from big)"
+    beyond = cli("query", f"{sql} on k using max(n)", "--format", "csv", "--home", tiny_home)
+    assert beyond.out.split() == ["a", "10000000"] and "runs again with no limit" in beyond.err

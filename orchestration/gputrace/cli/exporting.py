@@ -43,7 +43,7 @@ def export(
     from gputrace.exports.simulators import write_record
     from gputrace.sql import literal
     from gputrace.warehouse.choice import chosen_source, holds_synthetic_data
-    from gputrace.warehouse.connection import open_published
+    from gputrace.warehouse.connection import limit_memory, open_published
 
     name, located, budget = name.lower(), locate(home), Budget.parse(memory)
     if name not in format_names():
@@ -62,8 +62,8 @@ def export(
     path = destination.checked(out, located, is_folder=not is_trace)
     folder = path.parent if is_trace else path
     with open_published(located) as connection, destination.workspace(folder) as staged:
-        connection.execute(f"set memory_limit = '{budget.duckdb_memory}B'; set threads = {budget.threads}")
-        connection.execute(f"set temp_directory = {literal(staged / '.spill')}")
+        limit_memory(connection, budget)
+        connection.execute(f"set threads = {budget.threads}; set temp_directory = {literal(staged / '.spill')}")
         is_synthetic = holds_synthetic_data(connection)
         if is_trace:
             replay = Replay(connection, selection, is_synthetic, needs_work=name == "tiresias")

@@ -13,6 +13,7 @@ from gputrace.cli import output
 from gputrace.cli.options import FormatOption, HomeOption, home_flag, locate
 from gputrace.errors import GputraceError, UsageError
 from gputrace.files.checksums import describe_damage, find_damage
+from gputrace.home.budget import Budget
 from gputrace.home.catalog import Catalog
 from gputrace.home.last_build import last_build
 from gputrace.home.layout import Home, disk_use
@@ -32,7 +33,7 @@ def query(
     """Run read-only SQL on the warehouse. The tables are in the schemas marts and audit."""
     import duckdb
 
-    from gputrace.warehouse.connection import explain_query_error, open_published
+    from gputrace.warehouse.connection import explain_query_error, open_published, run_within
 
     located = locate(home)
     with open_published(located) as connection:
@@ -47,7 +48,7 @@ def query(
             }
             if refused := kinds - {"SELECT", "EXPLAIN", "SET", "CREATE", "MULTI"}:
                 raise GputraceError(f"`query` is read-only, so it does not run {refused.pop()} statements.")
-            connection.execute(sql)
+            run_within(connection, statements, Budget())
             note_synthetic(located)
             names = [column[0] for column in connection.description or []]
             rows = (row for batch in iter(lambda: connection.fetchmany(10_000), []) for row in batch)

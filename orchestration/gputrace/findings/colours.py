@@ -9,7 +9,7 @@ CLUSTER_MARKERS = "PX*<>ph"
 
 # Paul Tol's muted scheme. The sources have Okabe and Ito's colours, which are kept for them alone.
 INDIGO, CYAN, SAND, WINE, TEAL, OLIVE = "#332288", "#88CCEE", "#DDCC77", "#882255", "#44AA99", "#999933"
-GREY, PALE = "#999999", "#E4E4E4"
+GREY = "#999999"
 CATEGORY_COLOURS = (INDIGO, CYAN, WINE, SAND, TEAL, OLIVE, GREY, "#117733", "#AA4499", "#000000")
 
 

@@ -116,11 +116,11 @@ def _write_pages(home: Home, folder: Path, price: float, selection: Selection, w
     from gputrace.reports.findings.scope import Scope
     from gputrace.reports.pages import render, status_files
     from gputrace.reports.quality import describe_quality
-    from gputrace.warehouse.connection import open_published
+    from gputrace.warehouse.connection import limit_memory, open_published
 
     synthetic = _is_synthetic(home)
     with open_published(home) as connection:
-        connection.execute(f"set memory_limit = '{Budget().duckdb_memory // 10**6}MB'")
+        limit_memory(connection, Budget())
         described = describe_quality(home, synthetic)
         is_outdated = Catalog.load(home).project != Project(home).fingerprint
         pages = Answers(connection, folder / "figures", price, synthetic, is_outdated).pages(

@@ -15,6 +15,7 @@ from gputrace.errors import GputraceError
 from gputrace.files.hashes import crc_of, remember_hash
 from gputrace.home.budget import Budget
 from gputrace.home.layout import Home
+from gputrace.progress import size_text, warn
 from gputrace.sql import OFFLINE, identifier, literal
 
 OLD_FORMAT = {"storage_compatibility_version": "v1.0.0"}  # users' clients are often older than ours
@@ -81,6 +82,22 @@ def open_published(home: Home) -> duckdb.DuckDBPyConnection:
         if not os.access(home.warehouse, os.R_OK):
             raise GputraceError(f"You may not read {home.warehouse}. Its owner can share it with chmod.") from error
         raise _corrupt(home, error) from error
+
+
+def limit_memory(connection: duckdb.DuckDBPyConnection, budget: Budget) -> None:
+    """Left alone, DuckDB would keep what it reads until it has most of the machine's memory."""
+    connection.execute(f"set memory_limit = '{budget.duckdb_memory}B'")
+
+
+def run_within(connection: duckdb.DuckDBPyConnection, statements: list[duckdb.Statement], budget: Budget) -> None:
+    """A statement that cannot run within the budget gets the machine's memory, with a warning."""
+    limit_memory(connection, budget)
+    for statement in statements:
+        try:
+            connection.execute(statement)
+        except duckdb.OutOfMemoryException:
+            warn(f"The query needs more than {size_text(budget.memory)} of memory, so it runs again with no limit.")
+            connection.execute("reset memory_limit").execute(statement)
 
 
 def explain_query_error(home: Home, error: duckdb.Error) -> GputraceError:
