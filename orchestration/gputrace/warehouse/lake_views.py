@@ -12,8 +12,8 @@ from gputrace.sources import get_source
 from gputrace.sql import HOME_FOLDER, literal
 
 # A file is lake/<source>/<day or shard>[.<rest>]/<fingerprint>/<table>.parquet.
-PART_OF_FILE = "split_part(split_part(filename, '/', -3), '.', 1)"
-FINGERPRINT_OF_FILE = "split_part(filename, '/', -2)"
+PART_OF_FILE = "regexp_extract(lake_file, '([^/.]*)[^/]*/[^/]*/[^/]*$', 1)"
+FINGERPRINT_OF_FILE = "regexp_extract(lake_file, '([^/]*)/[^/]*$', 1)"
 CHOSEN_PARTS = "string_split(getvariable('gputrace_partition'), ',')"
 Slices = dict[str, list[str] | None]  # by partition
 
@@ -58,16 +58,18 @@ def _scan(table: RawTable, partitions: list[Partition], slices: Slices) -> str:
     paths = ", ".join(f"{HOME_FOLDER} || {literal('/' + p.file(table.name).as_posix())}" for p in partitions)
     # Comparing every file's footer is only needed when they may differ.
     by_name = len({partition.reader for partition in partitions}) > 1
-    scan = f"read_parquet([{paths}], hive_partitioning = false, union_by_name = {by_name})"
-    # While some slices are being built, DuckDB skips the other slices' files by their names.
+    # While some slices are being built, DuckDB skips the other slices' files by their names. It does so only with the
+    # option `filename`. With the column of that name that every scan has, it would test each row.
+    scan = f"read_parquet([{paths}], hive_partitioning = false, union_by_name = {by_name}, filename = 'lake_file')"
+    rows = "select * exclude (lake_file)"
     if table.is_in_parts:
-        return f"select *, {PART_OF_FILE} as source_partition from {scan} where {_is_chosen(PART_OF_FILE)}"
+        return f"{rows}, {PART_OF_FILE} as source_partition from {scan} where {_is_chosen(PART_OF_FILE)}"
     if not table.has_slices or any(slices[partition.name] in (None, [ALL]) for partition in partitions):
-        return f"select * from {scan}"
+        return f"{rows} from {scan}"
     of_each = ", ".join(literal(",".join(slices[partition.name] or [])) for partition in partitions)
     place = f"list_position({_list(partition.fingerprint for partition in partitions)}, {FINGERPRINT_OF_FILE})"
     is_needed = f"list_has_any({CHOSEN_PARTS}, string_split([{of_each}][{place}], ','))"
-    return f"select * from {scan} where {CHOSEN_PARTS} is null or {is_needed}"
+    return f"{rows} from {scan} where {CHOSEN_PARTS} is null or {is_needed}"
 
 
 def _is_chosen(part: str) -> str:

@@ -121,3 +121,8 @@ def test_a_new_day_sums_again_only_its_own_pods_and_a_changed_day_sums_them_all(
     idle = {"avg_gpu_sm_util": 0.0}
     assert load([pod("twice", 0.5, **idle), pod("unread", **idle)]) == [("standby", 1), ("twice", 0.5), ("unread", 1)]
     assert load([pod("new", **idle)]) == [("new", 1)]
+
+
+def test_a_slice_opens_only_its_own_lake_file(trace):
+    query = "set variable gputrace_partition = 'day-5'; explain select max(hour) from raw.alibaba__pod_hourly"
+    assert "Scanning Files: 1/4" in rows(trace / "home", query)[0][1]
