@@ -1,8 +1,9 @@
 unit_tests:
   - name: the_last_span_is_the_usable_one_that_ends_latest
-    model: job_spans
+    model: int_last_retries
     given:
-      - input: ref('int_spans')
+      - &five_spans
+        input: ref('int_spans')
         format: sql
         rows: |
           select 's' as source, 'c' as cluster, 'j' as job_id, 1::ubigint as job_key, span_number,
@@ -18,6 +19,17 @@ unit_tests:
               (4, null, '2020-01-01 09:00'),
               (5, '2020-01-01 11:00', '2020-01-01 10:00')
           ) as spans (span_number, started_at, ended_at)
+    expect:
+      rows:
+        - {job_key: 1, last_span_number: 1}
+
+  - name: a_span_has_either_a_defect_or_a_run_time
+    model: job_spans
+    given:
+      - *five_spans
+      - input: ref('int_last_retries')
+        format: sql
+        rows: select 's' as source, 1::ubigint as job_key, 1 as last_span_number, 'all' as source_partition
     expect:
       rows:
         - {span_number: 1, is_last_span: true, run_s: 3600, gpu_seconds: 7200, defect: null}

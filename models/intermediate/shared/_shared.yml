@@ -15,5 +15,8 @@ models:
   - name: int_job_summary
     description: One row for each cluster, with the statistics of its jobs.
 
+  - name: int_last_retries
+    description: One row for each job with a usable span after its first, naming the span that ends last.
+
   - name: int_monthly_usage
     description: The rows of monthly_usage, apart for each slice.

@@ -83,3 +83,24 @@ unit_tests:
       rows:
         - {job_key: 1, trace_hour: 0, held_bits: 30, last_bit: 16, last_shortfall: 0.5}
         - {job_key: 2, trace_hour: 1, held_bits: 3, last_bit: 0, last_shortfall: 1}
+
+  - name: a_median_is_the_middle_value_or_the_mean_of_the_middle_two
+    model: int_job_summary
+    given:
+      - input: ref('jobs')
+        format: sql
+        rows: |
+          select 's' as source, cluster, gpus::double as gpus, run_s::double as run_s, wait_s::double as wait_s,
+              null::timestamp as submitted_at, null::timestamp as started_at, null::timestamp as ended_at,
+              0::double as submit_offset_s, 0::double as start_offset_s, 0::double as end_offset_s, 'u' as user_id,
+              null::varchar as censored, 'failed' as status, 0::double as gpu_seconds, 'all' as source_partition
+          from (values
+              (null, 1, 10, 5), (null, 1, 20, null), (null, 1, 40, 7), (null, 8, 90, 30), (null, 0, 999, 999),
+              ('pairs', 2, 1, null), ('pairs', 2, 3, null), ('pairs', 4, 3, null), ('pairs', 4, 8, null),
+              ('no GPUs', 0, 1, 1)
+          ) as jobs (cluster, gpus, run_s, wait_s)
+    expect:
+      rows:
+        - {cluster: null, median_gpus: 1, median_run_s: 30, median_wait_s: 7}
+        - {cluster: pairs, median_gpus: 3, median_run_s: 3, median_wait_s: null}
+        - {cluster: no GPUs, median_gpus: null, median_run_s: null, median_wait_s: null}

@@ -57,7 +57,7 @@ files as (
     group by source_partition, job_key, machine_id, file_span
 ),
 
--- Left to itself, DuckDB may pair every reading with every file of its shard before it looks at the job.
+-- Left to itself, DuckDB may join every reading to every file of its shard before it looks at the job.
 file_hours as materialized (
     select
         span_hours.*,
