@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import closing
 from dataclasses import dataclass, field
 from functools import reduce
 from typing import IO
@@ -16,7 +17,7 @@ from gputrace.ingest.job_limits import beyond_limits
 from gputrace.ingest.rows import Rows
 from gputrace.ingest.schema import RawTable
 from gputrace.ingest.writer import PartitionWriter
-from gputrace.parallel import ordered_map
+from gputrace.parallel import ordered_map, read_ahead
 from gputrace.progress import byte_progress
 from gputrace.sources.alibaba.listing import PODS, SUMMARY, TraceFile
 from gputrace.sources.alibaba.plan import Payload, ranges_text
@@ -57,9 +58,9 @@ def read_partition(payload: Payload, home: Home, writer: PartitionWriter) -> Non
     if table.name == SUMMARY:
         with downloaded(payload.files, home) as files:
             for file, stream in _opened(files, writer):
-                with stream:
-                    parts = batches(stream, file.entry.label, table, writer.warnings)
-                    add(file, (_typed(rows, table) for rows in parts))
+                parts = (_typed(rows, table) for rows in batches(stream, file.entry.label, table, writer.warnings))
+                with stream, closing(read_ahead(parts)) as typed:
+                    add(file, typed)
         return
     for hour in ordered_map(lambda opened: _read_hour(*opened, table), _opened(payload.files, writer), writer.threads):
         add(hour.file, hour.rows)
