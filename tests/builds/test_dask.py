@@ -17,7 +17,7 @@ from support import processes
 from support.homes import build, marts, rows
 from support.server import serving
 
-pytestmark = pytest.mark.services
+pytestmark = pytest.mark.slow
 
 distributed = pytest.importorskip("distributed")
 ARCHIVE = "asi_opensource_pod_hourly.zip"

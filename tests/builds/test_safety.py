@@ -27,7 +27,7 @@ print(duckdb.__version__[0], connection.execute("select count(*) from marts.jobs
 """
 
 
-@pytest.mark.services
+@pytest.mark.slow
 def test_kill_9_at_every_stage(home, tmp_path):
     old, undisturbed = marts(home), shutil.copytree(home, tmp_path / "undisturbed")
     with serving({"data.zip": zip_bytes({"data/Venus/cluster_log.csv": NEW_LOG})}) as server:

@@ -21,7 +21,7 @@ from support.runs import config, instance_of
 from support.sacct import record, write_export
 from support.traces import HELIOS_LOG, PHILLY_FILES, helios_folder, tar_bytes, write_files
 
-pytestmark = pytest.mark.services
+pytestmark = pytest.mark.slow
 
 ENDLESS = "select sum(hash(range) % 7) as total from range(10000000000000), {{ ref('jobs') }}"
 

@@ -1,6 +1,7 @@
 """Each kind of reply. A real server gives those that it can, and a mock the rest."""
 
 import base64
+import shutil
 import threading
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, HTTPServer
@@ -12,6 +13,7 @@ import pytest
 from gputrace.errors import GputraceError
 from gputrace.home.pulls import load_pulls
 from gputrace.ingest.prometheus import pulling, server
+from gputrace.ingest.source import Request
 from gputrace.window import parse_time
 from support.homes import ingest
 from support.prometheus import TEN, dcgm, real_prometheus, reply
@@ -62,7 +64,7 @@ def gpus_for(query, gpus=GPUS, **more):
     return 200, reply(*gpus if query.startswith("DCGM_FI_DEV_GPU_UTIL") else (), **more)
 
 
-@pytest.mark.services
+@pytest.mark.slow
 def test_too_many_samples_halve_the_page_and_each_sample_counts_once(opened, tmp_path, capsys):
     with real_prometheus(tmp_path / "server", GPUS, "--query.max-samples=50", path="/metrics") as url:
         pull(opened, url)
@@ -78,7 +80,7 @@ def test_too_many_samples_halve_the_page_and_each_sample_counts_once(opened, tmp
         assert len(samples(opened)) == 480
 
 
-@pytest.mark.services
+@pytest.mark.slow
 def test_credentials_come_from_a_file_or_the_environment_and_stay_out_of_the_home(
     opened, tmp_path, monkeypatch, capsys
 ):
@@ -174,3 +176,14 @@ def test_a_bad_day_holds_back_no_later_one_and_is_asked_for_again(opened, monkey
         assert (refresh(), load_pulls(opened.home)[0].error) == (["2026-01-07"], "a bad block")
         broken.clear()
         assert (refresh(), load_pulls(opened.home)[0].error) == (["2026-01-06"], None)
+
+
+def test_a_fetched_day_outlives_the_warehouses_copy_and_is_never_stored_without_its_files(opened):
+    with mock_server(lambda query, headers: gpus_for(query)) as url:
+        tasks = opened.plan("kubernetes", Request(None, {"prometheus": url, "cluster": "pool", **PERIOD}), print)
+    opened.with_copy_started()
+    assert any(opened.home.scratch.rglob("*.parquet"))
+    shutil.rmtree(opened.home.scratch)
+    with pytest.raises(FileNotFoundError):
+        opened.ingest("kubernetes", tasks)
+    assert not opened.catalog().partitions

@@ -7,7 +7,7 @@ import pytest
 from support.homes import cli, rows
 from support.slurm import real_slurm
 
-pytestmark = pytest.mark.services
+pytestmark = pytest.mark.slow
 JOBS = "select job_id, status, gpu_seconds from marts.jobs order by job_id::integer"
 
 

@@ -12,7 +12,7 @@ from support.homes import build, cli, marts, rows
 from support.prometheus import TEN, dcgm, pod, real_prometheus, series
 from support.sacct import load_all, record, write_export, write_log
 
-pytestmark = pytest.mark.services
+pytestmark = pytest.mark.slow
 MIDNIGHT = TEN + 14 * 3600
 TWO = "gres/gpu=2"
 JOBS = [

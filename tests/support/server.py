@@ -15,6 +15,7 @@ class FileServer(ThreadingHTTPServer):
         self.statuses = []  # answered first, one for each request
         self.retry_after = None  # sent with those
         self.drops = []  # each cuts one longer response off after that many bytes
+        self.before_head = lambda path, wanted: None  # `wanted` is the Range header
         self.before_body = lambda path, start, end: None
         self.requests = []  # (path, Range header)
         self.bytes_sent = 0
@@ -36,6 +37,7 @@ class _Handler(BaseHTTPRequestHandler):
                 self.send_header("Retry-After", server.retry_after)
             self.end_headers()
             return
+        server.before_head(path, self.headers.get("Range"))
         data = server.files[path]
         start, end = 0, len(data)
         wanted = server.honours_range and re.fullmatch(r"bytes=(\d*)-(\d*)", self.headers.get("Range", ""))

@@ -19,13 +19,14 @@ from support.homes import cli, marts, rows
 MACROS = jinja2.Template((project_root() / "dbt_project" / "macros" / "expressions.sql").read_text()).module
 
 
+@pytest.mark.slow
 def test_plain_dbt_passes_every_test_and_builds_the_same_rows(demo_home, tmp_path):
     home = shutil.copytree(demo_home, tmp_path / "home")
     published = (home / "warehouse.duckdb").read_bytes()
     cli("dbt", "build", "--home", home)
     results = json.loads((home / ".dbt" / "target" / "run_results.json").read_text())["results"]
     assert {result["status"] for result in results} == {"success", "pass"}
-    assert sum(result["unique_id"].startswith("unit_test") for result in results) == 8
+    assert sum(result["unique_id"].startswith("unit_test") for result in results) == 10
     assert marts(home / ".dbt", ("marts", "audit")) == marts(demo_home, ("marts", "audit"))
     assert (home / "warehouse.duckdb").read_bytes() == published
 

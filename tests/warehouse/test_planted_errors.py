@@ -69,6 +69,7 @@ def home(demo_home, tmp_path):
     return shutil.copytree(demo_home, tmp_path / "home")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("mistakes", "check", "sources"),
     [

@@ -178,9 +178,8 @@ class Build:
         return self.has_work() and read_disposable(self.home.draft_ready).get("key") != self._draft_key()
 
     def with_copy_started(self) -> Build:
-        """Clear away unfinished work, and begin to copy the warehouse that the draft will start from."""
-        recover(self.home)
-        is_needed = self.home.warehouse.exists() and not self.settings.full_refresh
+        """Begin to copy the warehouse that the draft will start from, unless an earlier run's draft is in the way."""
+        is_needed = self.home.warehouse.exists() and not (self.settings.full_refresh or self.home.draft.exists())
         return replace(self, copy=WarehouseCopy(self.home) if is_needed else None)
 
     def transform(self) -> Generator[Event, None, None]:
@@ -190,7 +189,10 @@ class Build:
         with self.recording_failure():
             self._check_sources_are_installed()
             self._stamp()
-            copy = self.copy if self.copy and self.copy.path.exists() else self.with_copy_started().copy
+            copy = self.copy
+            if not (copy and copy.path.exists()):
+                recover(self.home)
+                copy = self.with_copy_started().copy
             options = {"from_scratch": self.settings.full_refresh, "with_studies": self.pending().wants_studies}
             draft = Draft(self.project, self.catalog(), self.settings.budget, copy, **options)
             yield from draft.write()

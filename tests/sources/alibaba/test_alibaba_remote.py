@@ -96,16 +96,19 @@ def test_a_changed_archive_stops_the_load_which_goes_on_from_the_finished_day(tm
     archive = server.files[f"data/{PODS}"]
     day_110 = range(archive.index(b"day=110/hour=00") - 100, archive.index(b"day=111/hour=00"))
 
-    def republish(path, start, end):
-        if start in day_110:
+    def start_of(wanted):
+        return int(wanted.removeprefix("bytes=").partition("-")[0])
+
+    def republish(path, wanted):
+        if start_of(wanted) in day_110:
             server.files[path] = archive[:-2] + b"\x03\x00new"  # with a comment
 
-    server.before_body = republish
+    server.before_head = republish
     with pytest.raises(GputraceError, match="changed while it was being read"):
         load()
     server.requests.clear()
     assert [partition.name for partition in load()] == ["day-109.pod_hourly", "day-110.pod_hourly"]
-    starts = [int(wanted.removeprefix("bytes=").partition("-")[0]) for _, wanted in server.requests]
+    starts = [start_of(wanted) for _, wanted in server.requests]
     assert any(start in day_110 for start in starts)
     assert not any(archive.index(b"day=109/hour=00") <= start < day_110.start for start in starts)
 

@@ -110,7 +110,8 @@ class PrometheusSource(Source):
         folder, facts, warnings = task.payload
         writer.facts |= facts
         writer.warnings += warnings
-        for file in sorted(folder.glob("*.parquet")):
+        # Unlike glob, iterdir fails if the folder is gone. The day would otherwise be stored as answered and empty.
+        for file in sorted(path for path in folder.iterdir() if path.suffix == ".parquet"):
             writer.count_file(file.stem)
             for batch in pq.ParquetFile(file).iter_batches(250_000):
                 rows = Rows(file.name, pa.table(batch), len(batch))
