@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from bench import Bench, Result
+from gputrace.progress import count_text
 from gputrace.sources.alibaba import sample as alibaba_sample
 from gputrace.sources.alibaba.sample_fleet import Fleet
 from gputrace.sources.supercloud import sample as supercloud_sample
@@ -62,7 +63,7 @@ def _days(bench: Bench, count: int, rows: int) -> Iterator[Result]:
     yield Result("The second day", second := load(range(1, 2)))
     middle, step = range(2, count - 1), INPUT_ROWS_AT_ONCE // rows
     loads = [load(middle[first : first + step]) for first in range(0, len(middle), step)]
-    yield Result(f"The next {len(middle)} days, in {len(loads)} builds", total_of(loads))
+    yield Result(f"The next {len(middle)} days, in {count_text(len(loads), 'build')}", total_of(loads))
     yield Result(f"Day {count}, against the second", load(range(count - 1, count)), second)
     yield Result("A query of every pod-hour", bench.run("query", QUERY))
     yield Result("`report`", bench.run("report"))
