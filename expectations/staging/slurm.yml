@@ -5,8 +5,8 @@ stg_slurm__sacct:
               state_name: varchar, printed_submit: timestamp, submitted_at: timestamp, started_at: timestamp,
               ended_at: timestamp, elapsed_s: bigint, gpus: double, gpu_model: varchar, cpu_cores: integer,
               memory_gib: double, machines: "varchar[]", node_count: integer, has_stated_end: boolean,
-              account: varchar, qos: varchar, time_limit_s: double, array_job_id: varchar, eligible_at: timestamp,
-              exit_code: integer, exit_signal: integer, gpu_sharing: varchar,
+              may_be_cut: boolean, account: varchar, qos: varchar, time_limit_s: double, array_job_id: varchar,
+              eligible_at: timestamp, exit_code: integer, exit_signal: integer, gpu_sharing: varchar,
               gpus_by_model: "struct(gpu_model varchar, gpus double)[]", requested_gpus: double, source_partition: varchar}
   - {expect: table_row_count_to_equal, value: {sql: select count(*) from raw.slurm__sacct where not is_step}}
 
@@ -39,6 +39,20 @@ int_slurm__records:
     column: state_name
     value_set: [COMPLETED, CANCELLED, FAILED, TIMEOUT, DEADLINE, NODE_FAIL, BOOT_FAIL, OUT_OF_MEMORY, PREEMPTED,
                 PENDING, RUNNING, SUSPENDED, REQUEUED, RESIZING, REVOKED]
+  - name: jobs_end_by_their_time_limit
+    problem: >-
+      are runaway jobs, which count only up to their time limit (Slurm lists and fixes them with
+      `sacctmgr show runawayjobs`)
+    expect: column_values_to_be_between
+    expression: is_runaway::integer
+    max_value: 0
+  - name: finished_copies_agree
+    problem: >-
+      have finished copies that disagree, so the longest or else the newest counts (check each export's --timezone,
+      and export without --truncate)
+    expect: column_values_to_be_between
+    expression: has_conflict::integer
+    max_value: 0
 
 int_slurm__gpu_logs:
   # Such a log stays out of the marts.

@@ -83,7 +83,7 @@ models:
         description: '{{ doc("censored") }}'
       - name: account
         data_type: varchar
-        description: The account that it is billed to, where the log has accounts.
+        description: The account of its last attempt, where the log has accounts. job_spans has each attempt's.
       - name: qos
         data_type: varchar
         description: Slurm's quality of service.
@@ -185,3 +185,15 @@ models:
       - name: source_partition
         data_type: varchar
         description: '{{ doc("source_partition") }}'
+      - name: account
+        data_type: varchar
+        description: The account that this attempt is billed to, where the log has accounts.
+      - name: virtual_cluster
+        data_type: varchar
+        description: The virtual cluster or Slurm partition that this attempt ran in.
+      - name: qos
+        data_type: varchar
+        description: Slurm's quality of service for this attempt.
+      - name: is_runaway
+        data_type: boolean
+        description: Whether Slurm still lists it as running far beyond its time limit. It then counts up to that limit.

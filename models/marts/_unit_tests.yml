@@ -11,7 +11,9 @@ unit_tests:
               null::double as start_offset_s, null::double as end_offset_s,
               2::double as gpus, 1 as nodes, 1 as cpu_cores, null::double as stated_gpu_seconds, 'failed' as status,
               null::timestamp as submitted_at, 0::double as stated_wait_s, 1 as exit_code, 0 as exit_signal,
-              null::varchar as censored, false as is_inferred, 'all' as source_partition
+              null::varchar as censored, false as is_inferred, 'all' as source_partition,
+              if(span_number = 1, 'own', null) as account, null::varchar as virtual_cluster, null::varchar as qos,
+              null::boolean as is_runaway
           from (values
               (1, '2020-01-01 05:00', '2020-01-01 06:00'),
               (2, '2020-01-01 01:00', '2020-01-01 01:01'),
@@ -30,6 +32,9 @@ unit_tests:
       - input: ref('int_last_retries')
         format: sql
         rows: select 's' as source, 1::ubigint as job_key, 1 as last_span_number, 'all' as source_partition
+      - input: ref('int_jobs')
+        format: sql
+        rows: select 1::ubigint as job_key, 'of the job' as account, 'gpu' as virtual_cluster, 'normal' as qos
     expect:
       rows:
         - {span_number: 1, is_last_span: true, run_s: 3600, gpu_seconds: 7200, defect: null}

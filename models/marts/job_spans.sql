@@ -9,6 +9,17 @@ last_retries as (
         job_key,
         last_span_number
     from {{ this_slice('int_last_retries') }}
+),
+
+-- The filter spares the sources that have none of these a pass over their jobs.
+owners as (
+    select
+        job_key,
+        account,
+        virtual_cluster,
+        qos
+    from {{ ref('int_jobs') }}
+    where coalesce(account, virtual_cluster, qos) is not null
 )
 
 select
@@ -34,6 +45,13 @@ select
     exit_signal,
     if(defect is null, censored, null) as censored,
     coalesce(is_inferred, false) as is_inferred,
-    coalesce(source_partition, 'all') as source_partition
+    coalesce(source_partition, 'all') as source_partition,
+    {% for column in ['account', 'virtual_cluster', 'qos'] %}
+        if(
+            coalesce(spans.account, spans.virtual_cluster, spans.qos) is null, owners.{{ column }}, spans.{{ column }}
+        ) as {{ column }},
+    {% endfor %}
+    coalesce(is_runaway, false) as is_runaway
 from spans
 left join last_retries using (job_key)
+left join owners using (job_key)

@@ -21,6 +21,10 @@ select
     null::integer as exit_signal,
     null::varchar as censored,  -- start, end or both, where the edge of the trace cuts the span
     null::boolean as is_inferred,  -- whether it is made from samples, because the trace has no job log
+    null::varchar as account,  -- a span that names none of these three has its job's
+    null::varchar as virtual_cluster,
+    null::varchar as qos,
+    null::boolean as is_runaway,  -- whether the log missed its end, so that it is counted up to its time limit
     null::varchar as source_partition  -- the slice, for a source that is built in ranges of jobs
 where false
 {{ union_sources('spans') }}

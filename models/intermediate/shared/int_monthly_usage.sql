@@ -26,9 +26,9 @@ select
     pieces.source,
     pieces.cluster,
     pieces.month_start::date as month,
-    jobs.account,
+    pieces.account,
     jobs.user_id,
-    jobs.virtual_cluster,
+    pieces.virtual_cluster,
     pieces.source_partition,
     if(models.job_key is null, pieces.gpu_model, models.gpu_model) as gpu_model,
     fsum(coalesce(models.gpu_fraction, 1) * pieces.gpus * {{ seconds_between(

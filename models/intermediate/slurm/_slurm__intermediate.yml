@@ -34,7 +34,7 @@ models:
     description: One row for each job, node, GPU and minute, from the logs and from Prometheus.
 
   - name: int_slurm__periods
-    description: One row for each export, with the hours that it covers.
+    description: One row for each stretch of hours that an export covers.
 
   - name: int_slurm__gpu_models
     description: One row for each GPU model of a span that has several.

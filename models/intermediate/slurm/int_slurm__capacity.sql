@@ -1,5 +1,21 @@
-with lines as (
+with loads as (
+    select
+        facts::json ->> 'cluster' as cluster,
+        (facts::json ->> 'revision')::integer as revision,
+        coalesce(facts::json ->> 'path', origin) as path
+    from {{ source('audit', 'loads') }}
+    where source = 'slurm' and table_name = 'capacity'
+),
+
+-- Only the newest version of a file counts, so a line that was deleted from it is out of force.
+newest as (
+    select max(revision) as revision from loads
+    group by cluster, path
+),
+
+lines as (
     select * from {{ ref('stg_slurm__capacity') }}
+    where revision in (select newest.revision from newest)
 ),
 
 files as (

@@ -10,7 +10,7 @@ select
     {{ slurm_status('state_name') }} as status,
     source_status,
     first_submitted_at as submitted_at,
-    gpu_model,
+    job_gpu_model as gpu_model,
     account,
     qos,
     time_limit_s,

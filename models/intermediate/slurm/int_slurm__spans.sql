@@ -20,6 +20,10 @@ select
     if(status = 'unfinished', 'end', null) as censored,
     if(status = 'unfinished', null, exit_code) as exit_code,
     if(status = 'unfinished', null, exit_signal) as exit_signal,
+    account,
+    virtual_cluster,
+    qos,
+    is_runaway,
     source_partition
 from {{ this_slice('int_slurm__records') }}
 where span_number is not null

@@ -6,7 +6,7 @@ sources:
       meta:
         known_defects:
           - An export also has jobs that began before its period or ended after it, and no others from those days.
-          - A job that was running at the time of the export counts up to then.
+          - A job that was running at the time of the export counts up to then, and a runaway up to its time limit.
           - sacct has no GPU utilisation. Idle time is known only for jobs with samples from Prometheus or an nvidia-smi log.
           - An export cannot show what it lacks, such as earlier attempts when it was made without --duplicates.
           - A GPU log can end in the middle of a line, which is rejected.
@@ -26,7 +26,7 @@ sources:
             config: {meta: {derived: true}}
           - name: file_number
             data_type: integer
-            description: The export's place in its archive, from 1.
+            description: The export's place among those that are joined in one file or archive, from 1.
             config: {meta: {derived: true}}
           - name: line
             data_type: bigint
@@ -151,6 +151,10 @@ sources:
             data_type: bigint
             description: Either of those in seconds. NULL for a word.
             config: {meta: {derived: true}}
+          - name: may_be_cut
+            data_type: boolean
+            description: Whether it is a last line with no line end.
+            config: {meta: {derived: true}}
 
       - name: capacity
         identifier: slurm__capacity
@@ -216,7 +220,7 @@ sources:
             config: {meta: {derived: true}}
           - name: index
             data_type: integer
-            description: The GPU's number on the node.
+            description: The GPU's number on the node. In a log without this column, its place among the rows of a sweep.
             config: {meta: {required: true}}
           - name: utilization_gpu
             data_type: double

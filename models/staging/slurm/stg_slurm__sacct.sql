@@ -8,13 +8,17 @@ with records as (
         regexp_extract(tres, '(?:^|,)gres/gpu=([^,]+)', 1) as generic_gpus,
         regexp_extract_all(tres, '(?:^|,)gres/gpu:[^=,]+=([^,]+)', 1) as typed_gpus,
         regexp_extract_all(tres, '(?:^|,)gres/gpu:([^=,]+)=', 1) as gpu_types,
+        replace(lower(req_tres), ' ', '') as request,
+        regexp_extract(request, '(?:^|,)gres/gpu=([^,]+)', 1) as generic_request,
+        regexp_extract_all(request, '(?:^|,)gres/gpu:[^=,]+=([^,]+)', 1) as typed_requests,
         regexp_extract(tres, '(?:^|,)cpu=([^,]+)', 1) as cpus,
         regexp_extract(tres, '(?:^|,)mem=([^,]+)', 1) as memory,
         -- Slurm may print a start for a job that is still waiting, or was cancelled while it waited.
         -- A federated job that ran on another cluster leaves a REVOKED record here.
         start_utc is not null and state_name not in ('PENDING', 'REVOKED') and coalesce(len(nodes) > 0, true)
             as has_started,
-        list_transform(typed_gpus, lambda amount: {{ tres_amount('amount') }}) as typed_counts  -- noqa: PRS, LT01
+        list_transform(typed_gpus, lambda amount: {{ tres_amount('amount') }}) as typed_counts,  -- noqa: PRS, LT01
+        list_transform(typed_requests, lambda amount: {{ tres_amount('amount') }}) as requested_counts  -- noqa: PRS
     from {{ source('slurm', 'sacct') }}
     where not is_step
 )
@@ -34,16 +38,16 @@ select
     submit as printed_submit,
     submit_utc as submitted_at,
     if(has_started, start_utc, null) as started_at,
-    coalesce(end_utc, if(state_name in ('RUNNING', 'SUSPENDED'), start_utc + to_seconds(elapsed_raw), null))
-        as ended_at,
+    coalesce(end_utc, started_at + to_seconds(elapsed_raw)) as ended_at,
     elapsed_raw as elapsed_s,
     round(coalesce({{ tres_amount('generic_gpus') }}, list_sum(typed_counts), 0)) as gpus,
     nullif(array_to_string(list_sort(gpu_types), '+'), '') as gpu_model,
     coalesce(try_cast({{ tres_amount('cpus') }} as integer), ncpus) as cpu_cores,
     {{ tres_amount('memory', bare_power=2) }} / pow(1024, 3) as memory_gib,
-    nodes as machines,
-    coalesce(len(nodes), nnodes)::integer as node_count,
+    if(node_list = '(unknown)', null, nodes) as machines,
+    coalesce(len(machines), nnodes)::integer as node_count,
     end_utc is not null as has_stated_end,
+    may_be_cut is true as may_be_cut,
     account,
     qos,
     time_limit_s::double as time_limit_s,
@@ -60,12 +64,7 @@ select
     if(len(gpu_types) > 1 or typed_counts[1] < gpus, list_zip(gpu_types, typed_counts), null)::struct(
         gpu_model varchar, gpus double
     )[] as gpus_by_model,
-    case
-        when req_tres is not null then coalesce(
-            try_cast(regexp_extract(lower(req_tres), 'gres/gpu=(\d+)', 1) as double),
-            try_cast(regexp_extract(lower(req_tres), 'gres/gpu:[^=,]+=(\d+)', 1) as double),
-            0
-        )
-    end as requested_gpus,
+    if(request is null, null, round(coalesce({{ tres_amount('generic_request') }}, list_sum(requested_counts), 0)))
+        as requested_gpus,
     source_partition
 from records

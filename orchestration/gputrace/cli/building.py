@@ -26,6 +26,7 @@ from gputrace.home.pulls import repeated_pulls
 from gputrace.ingest.source import Option, Task
 from gputrace.progress import count_text, say, size_text, warn
 from gputrace.reports.attribution import describe_attribution
+from gputrace.reports.model_warnings import describe_model_warnings
 from gputrace.reports.site import failure_page, keeping_status_pages_true, write_site
 from gputrace.sources import all_sources, get_source, source_names
 
@@ -186,6 +187,10 @@ def run_planned(build: Build, tasks: dict[str, list[Task]]) -> None:
                 say(f"    {caveat}")
         for line in describe_attribution(connection, [name for name, own in tasks.items() if own]):
             say(f"  {line}")
+        for line in describe_model_warnings(
+            connection, [n for n in catalog.sources if not get_source(n).has_publisher]
+        ):
+            warn(line)
         checks = "select count(*) filter (status = 'pass'), count(*) filter (status = 'warn') from audit.check_results"
         passed, warned = connection.execute(checks).fetchall()[0]
     say(f"  checks: {passed:,} pass, {warned:,} warn")

@@ -68,6 +68,11 @@ class PartitionWriter:
             columns = [data[f.name] if f.name in data.column_names else pa.nulls(len(data), f.type) for f in schema]
             self._files[table].write(pa.Table.from_arrays(columns, names=schema.names).cast(schema))
 
+    def finished_file(self, table: str) -> Path:
+        """For a reader that looks at its own rows. No more can be added to this table."""
+        self._files[table].finish()
+        return self._files[table].path
+
     def finish(self) -> None:
         for table in self.counts:
             self._check_reject_limit(table)

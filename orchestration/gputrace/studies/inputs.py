@@ -82,6 +82,8 @@ def _read(path: Path, *columns: Column) -> pa.Table:
     tables = []
     with file_member(path, str(path)).open() as stream:
         for rows in TextTable(stream, str(path), columns).read(lambda rows: rows):
+            for column in (column for column in columns if column.identifier):
+                rows.reject_totals(column.name, "one of the list")
             if rows.rejects:
                 line, reason, *_ = min(rows.rejects)
                 raise GputraceError(f"{path}, line {line}: {reason}. Correct that row.")

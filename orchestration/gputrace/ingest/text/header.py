@@ -59,10 +59,9 @@ def find_header(block: bytes, columns: Sequence[Column], label: str) -> tuple[He
     )
 
 
-def best_header(block: bytes, columns: Sequence[Column], label: str) -> tuple[Header, bytes]:
-    """The first line that names the most columns, for a reader that judges for itself which are missing."""
+def best_header(block: bytes, columns: Sequence[Column]) -> tuple[Header, bytes]:
+    """The first line that names the most columns, for a reader that itself judges which are missing or repeated."""
     header = max((_as_header(line, tuple(columns), n) for n, line in enumerate(_first_lines(block), 1)), key=_places)
-    _check_no_repeats(header, label)
     return header, block.split(b"\n", header.lines)[-1]
 
 
@@ -77,7 +76,6 @@ def header_of_order(block: bytes, names: Sequence[str], columns: Sequence[Column
     if not any(line.count(separator) >= len(names) - 1 for line in lines):
         raise GputraceError(f"{label} has no line with the {len(names)} fields {', '.join(names)}. Check the file.")
     header = _as_header(separator.join(names), tuple(columns), 0)
-    _check_no_repeats(header, label)
     return replace(header, separator=separator), block
 
 

@@ -48,8 +48,12 @@ def find_exports(request: Request, home: Home) -> list[Export]:
             raise GputraceError(f"{path} holds no sacct export. {files.passed_over(notes)}")
         if notes:
             warn(f"slurm: {files.passed_over(notes)}")
-    stored = (str(file.relative_to(home.root) if file.is_relative_to(home.root) else file) for file in paths)
-    return list(map(Export, paths, stored, content_hashes(paths, home)))
+    return list(map(Export, paths, (stored_path(file, home) for file in paths), content_hashes(paths, home)))
+
+
+def stored_path(file: Path, home: Home) -> str:
+    """A path inside the home is kept relative to it, so that it moves with the home."""
+    return str(file.relative_to(home.root) if file.is_relative_to(home.root) else file)
 
 
 def stated_clusters(export: Export, request: Request, held: list[Partition]) -> list[str]:
@@ -61,8 +65,9 @@ def stated_clusters(export: Export, request: Request, held: list[Partition]) -> 
 
     base = base_of(export.file, export.stored_path, split)
     known = base.partitions[0].facts["clusters"] if base.lines else []
-    found = clusters_in(export.file, files.column_names(request.options.get("columns")), base.lines)
-    if not (clusters := sorted({*known, *found})):
+    if not (
+        clusters := clusters_in(export.file, files.column_names(request.options.get("columns")), base.lines, known)
+    ):
         warn(f"slurm: {export.file.name} has no rows, so it names no cluster and is not loaded.")
     return clusters
 

@@ -14,6 +14,9 @@ XDMOD_COLUMNS = (
 )
 HEAD_BYTES = 16_384
 _RECORD = re.compile(rb"^[^\n]*\|(\d{4}-\d\d-\d\dT\d\d:\d\d|\d{10}\|)", re.MULTILINE)
+_JSON_START = re.compile(rb'^[^\w{\n]*\{\s*"(meta|jobs|errors|warnings)"', re.MULTILINE)
+_PBS_RECORD = re.compile(rb"^\d\d/\d\d/\d{4} \d\d:\d\d:\d\d;[A-Za-z];", re.MULTILINE)
+_SWF_RECORD = re.compile(rb"^[ \t]*(-?[\d.]+[ \t]+){17}-?[\d.]+\s*$|^; *(UnixStartTime|MaxProcs):", re.MULTILINE)
 
 
 def column_names(typed: str | None) -> list[str]:
@@ -26,12 +29,14 @@ def why_no_export(member: origin.Member, has_columns: bool = False) -> str | Non
     """None for what looks like an export."""
     with member.open() as stream:
         head = stream.read(HEAD_BYTES).replace(b"\0", b"")
-    if names_sacct_columns(head) or is_json(head):
+    if names_sacct_columns(head) or text_above_json(head) is not None:
         return None
     if _RECORD.search(head):
         return None if has_columns else "it has no header, so it needs --columns"
     if not head.strip():
         return "it is empty"
+    if kind := other_kind_of_log(head):
+        return f"it is {kind}"
     return "it holds an error from sacct" if b"sacct: " in head else "it is no sacct export"
 
 
@@ -41,8 +46,20 @@ def names_sacct_columns(head: bytes) -> bool:
     return any(words & {b"jobid", b"jobidraw"} and len(words & {b"submit", b"start", b"state"}) > 1 for words in lines)
 
 
-def is_json(head: bytes) -> bool:
-    return bool(re.match(rb'[^\w{]*\{\s*"(meta|jobs|errors|warnings)"', head.replace(b"\0", b"")))
+def text_above_json(head: bytes) -> bytes | None:
+    """The login banner or warnings above `sacct --json`, mostly nothing. None if this is no such JSON."""
+    head = head.replace(b"\0", b"")
+    if not (found := _JSON_START.search(head)):
+        return None
+    above = head[: found.start()]
+    return None if names_sacct_columns(above) or _RECORD.search(above) else above  # then it is in a job's name
+
+
+def other_kind_of_log(head: bytes) -> str | None:
+    """What a file that people take for an export really is."""
+    if _PBS_RECORD.search(head):
+        return "a PBS accounting log"
+    return "an SWF trace" if _SWF_RECORD.search(head) else None
 
 
 def exports_in(folder: Path, has_columns: bool, others: list[Path]) -> tuple[list[Path], list[str]]:

@@ -18,6 +18,12 @@ def newest(partitions: list[Partition]) -> Partition | None:
     return max(partitions, key=lambda partition: partition.facts["revision"], default=None)
 
 
+def last_zone(exports: list[Partition]) -> str:
+    """Of the newest export file. A pull is always in UTC, and so says nothing about the site's files."""
+    latest = newest([partition for partition in exports if "pulled" not in partition.facts])
+    return zone_of(latest) if latest else "UTC"
+
+
 def of_cluster(partitions: list[Partition], cluster: str, table: str) -> list[Partition]:
     return [p for p in partitions if p.options["cluster"] == cluster and table in p.tables]
 

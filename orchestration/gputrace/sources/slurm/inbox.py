@@ -10,7 +10,7 @@ from gputrace.home.catalog import Catalog
 from gputrace.home.layout import Home
 from gputrace.ingest.source import Request
 from gputrace.sources.slurm.files import why_no_export
-from gputrace.sources.slurm.held import SACCT, name_given_to, newest, of_cluster, zone_of
+from gputrace.sources.slurm.held import SACCT, last_zone, name_given_to, of_cluster
 from gputrace.sources.slurm.read_export import clusters_in
 
 _MONTHS = "|".join(name.lower() for name in (*calendar.month_name, *calendar.month_abbr) if name)
@@ -34,13 +34,13 @@ def request_for(path: Path) -> Request | None:
         )
     if not cluster:
         raise GputraceError(f"{path.name} does not say which cluster it is from. Name it like CLUSTER-2026-01.txt.")
-    latest = newest(of_cluster(held, cluster, SACCT))
+    exports = of_cluster(held, cluster, SACCT)
     # Nobody is there to ask, so a home that hashes any names gets no clear ones for a new cluster.
-    hashing = {"hash_users": True} if not latest and any(p.options.get("hash_users") for p in held) else {}
+    hashing = {"hash_users": True} if not exports and any(p.options.get("hash_users") for p in held) else {}
     named = {"cluster": cluster} if len(stated) < 2 else {}
     if not named and any(partition.options.get("hash_users") for partition in held):
         hashing = {"hash_users": True}
-    return Request(str(path), {**named, "timezone": zone_of(latest) if latest else "UTC", **hashing})
+    return Request(str(path), {**named, "timezone": last_zone(exports), **hashing})
 
 
 def _stated_clusters(path: Path) -> list[str]:

@@ -4,7 +4,6 @@ The lake may be the only copy, so a partition is named by its cluster and its fi
 by another reading of the same bytes. Where inputs overlap, the models choose, and `revision` tells them which is newer.
 """
 
-import re
 import zoneinfo
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -21,14 +20,34 @@ from gputrace.ingest.source import Request, Task
 from gputrace.progress import count_text, say, warn
 from gputrace.project import fingerprint
 from gputrace.sources.slurm import files
-from gputrace.sources.slurm.exports import Export, existing, find_exports, stated_clusters
-from gputrace.sources.slurm.held import CAPACITY, GPU_LOGS, HOST_MAP, SACCT, name_given_to, newest, of_cluster, zone_of
-from gputrace.sources.slurm.id_groups import group_of
+from gputrace.sources.slurm.exports import Export, existing, find_exports, stated_clusters, stored_path
+from gputrace.sources.slurm.held import (
+    CAPACITY,
+    GPU_LOGS,
+    HOST_MAP,
+    SACCT,
+    last_zone,
+    name_given_to,
+    newest,
+    of_cluster,
+    zone_of,
+)
 from gputrace.sources.slurm.salt import ensure_salt
 from gputrace.sources.slurm.versions import Base, base_of
 
 LOGS_IN_A_PARTITION = 2000
 SIDE_INPUTS = {CAPACITY: "capacity", GPU_LOGS: "gpu_logs", HOST_MAP: "host_map"}  # the option that gives each table
+
+
+@dataclass(frozen=True)
+class ZoneChecks:
+    """How an export's reader makes sure of its zone."""
+
+    needs_offsets: bool = False  # no zone was given, and the cluster's last export was not in UTC
+    others: list[Partition] | None = None  # whose jobs it must not have at other times; None if it was checked before
+    # Nor those of the exports that are read just before it: the content of each one's task, by its name.
+    loaded_with: dict[str, str] = field(default_factory=dict)
+    is_correction: bool = False  # the home holds it in another zone
 
 
 @dataclass(frozen=True)
@@ -38,6 +57,7 @@ class Payload:
     facts: dict[str, Any]
     warnings: list[str] = field(default_factory=list)
     base: Base = field(default_factory=Base)
+    zones: ZoneChecks = field(default_factory=ZoneChecks)
 
 
 def plan_tasks(request: Request, home: Home, held: list[Partition]) -> list[Task]:
@@ -120,47 +140,53 @@ class Planner:
             raise UsageError("A download would put clear names in the home. Save the export and give its path.")
         used = {partition.facts["salt"] for partition in self.held if partition.facts.get("salt")}
         salt = {"salt": ensure_salt(self.home, used)} if self.is_hashed else {}
-        # Leaving out the flag must not move an export that is already loaded to UTC.
         names = {
             self._name(SACCT, [export.digest, export.facts] if export.facts else export.digest): export
             for export in exports
         }
-        if "timezone" not in self.request.options and (same := newest([p for p in self.held if p.name in names])):
-            self.zone = zone_of(same)
-        tasks, held = [], self._held(SACCT)
-        in_other_zones = [p for p in held if zone_of(p) != self.zone and "pulled" not in p.facts | exports[0].facts]
+        tasks, held = list[Task](), self._held(SACCT)
+        is_zone_given = "timezone" in self.request.options
+        if not is_zone_given:
+            self.zone = last_zone(held)
+        others = [partition for partition in held if partition.name not in names]
         for name, export in names.items():
-            warnings = [
-                f"This export is read in {self.zone}, and another of {self.cluster} in {zone}. "
-                "If one is wrong, load it again with the right --timezone."
-                for zone in sorted({zone_of(partition) for partition in in_other_zones if partition.name != name})
-            ]
+            if not self._may_load(name, SACCT, is_certain=bool(export.cluster)):
+                continue
+            # Leaving out the flag must not move an export that is already loaded.
+            same = self.by_name.get(name)
+            zone = zone_of(same) if same and not is_zone_given else self.zone
+            zones = ZoneChecks(needs_offsets=not (same or is_zone_given or zone == "UTC"))
+            if not same or zone_of(same) != zone:
+                unchanged = [p for p in held if p.name in names and (zone_of(p) == zone or not is_zone_given)]
+                earlier = {task.name: task.content for task in tasks}
+                zones = replace(zones, others=others + unchanged, loaded_with=earlier, is_correction=bool(same))
             facts: dict[str, Any] = salt | {"path": export.stored_path, "digest": export.digest, **export.facts}
             facts |= {"clusters": export.clusters, "stated_cluster": export.cluster} if export.cluster else {}
-            if self._may_load(name, SACCT, is_certain=bool(export.cluster)):
-                payload = Payload(SACCT, [export.file], facts, warnings, self._base(name, export, held))
-                tasks.append(self._task(name, str(self.request.origin), payload))
+            warnings = [
+                f"This export is read in {zone}, and another of {self.cluster} in {other}. "
+                "If one is wrong, load it again with the right --timezone."
+                for other in sorted({zone_of(p) for p in others if "pulled" not in p.facts | facts} - {zone})
+            ]
+            payload = Payload(SACCT, [export.file], facts, warnings, Base() if same else self._base(export), zones)
+            tasks.append(self._task(name, str(self.request.origin), payload, zone=zone))
         return tasks
 
-    def _base(self, name: str, export: Export, held: list[Partition]) -> Base:
-        """A partition that is read again keeps to the versions that it built on."""
-        if same := self.by_name.get(name):
-            earlier = [self.by_name[older] for older in same.facts.get("extends", []) if older in self.by_name]
-            return Base(tuple(self._usable(earlier)))
-        versions = [partition for partition in held if partition.facts.get("path") == export.stored_path]
-        if not versions or self.request.is_remote:
-            return Base()
-        columns = self.request.options.get("columns")
-        alike = [partition for partition in versions if partition.options.get("columns") == columns]
-        return base_of(export.file, export.stored_path, self._usable(alike))
-
-    def _usable(self, partitions: list[Partition]) -> list[Partition]:
-        """Those whose rows a new partition may leave out."""
+    def _base(self, export: Export) -> Base:
+        """The earlier versions that the file continues, if they are whole and were read in the same way."""
         from gputrace.sources.slurm import SOURCE
 
-        alike = [p for p in partitions if zone_of(p) == self.zone and SOURCE.has_current_reader(p)]
+        if self.request.is_remote or "pulled" in export.facts:
+            return Base()
+        alike = [
+            partition
+            for partition in self._held(SACCT)
+            if partition.facts.get("path") == export.stored_path
+            and partition.options.get("columns") == self.request.options.get("columns")
+            and zone_of(partition) == self.zone
+            and SOURCE.has_current_reader(partition)
+        ]
         damaged = [damage.partition for damage in find_damage(self.home, alike)]
-        return [partition for partition in alike if partition not in damaged]
+        return base_of(export.file, export.stored_path, [partition for partition in alike if partition not in damaged])
 
     def _capacity(self, place: str) -> list[Task]:
         path = existing(place, "--capacity")
@@ -170,7 +196,9 @@ class Planner:
         # Going back to an earlier file makes it the newest again.
         latest = newest([p for p in self.refreshed or self._held(CAPACITY) if CAPACITY in p.tables])
         is_newest = latest is not None and latest.name == name
-        task = self._task(name, place, Payload(CAPACITY, [path], {}), renew=not is_newest)
+        task = self._task(
+            name, place, Payload(CAPACITY, [path], {"path": stored_path(path, self.home)}), renew=not is_newest
+        )
         return [task] if self._may_load(name, CAPACITY) else []
 
     def _host_map(self, place: str) -> list[Task]:
@@ -196,13 +224,8 @@ class Planner:
         present = {fingerprint(files.job_and_node(log), digest)[:14]: log for log, digest in digests}
 
         def batch(marks: list[str]) -> Task:
-            name, held = self._name(GPU_LOGS, marks), self._held(GPU_LOGS)
-            same = self.by_name.get(name)
-            earlier = [p for p in held if p.name in same.facts.get("extends", [])] if same else held
-            logs = [present[mark] for mark in marks]
-            groups = {group_of(int(re.split(r"\D", log.name)[0][:15])) for log in logs}
-            base = Base(tuple(self._usable([p for p in earlier if groups.intersection(p.facts.get("groups", []))])))
-            return self._task(name, place, Payload(GPU_LOGS, logs, {"logs": marks}, base=base))
+            payload = Payload(GPU_LOGS, [present[mark] for mark in marks], {"logs": marks})
+            return self._task(self._name(GPU_LOGS, marks), place, payload)
 
         tasks, covered = [], set()
         for partition in sorted(self._held(GPU_LOGS), key=lambda partition: partition.facts["revision"]):
@@ -233,8 +256,10 @@ class Planner:
             return False
         return newest(sharing) in self.refreshed
 
-    def _task(self, name: str, place: str, payload: Payload, *, renew: bool = False) -> Task:
-        options = {"cluster": self.cluster} | ({} if payload.table in (CAPACITY, HOST_MAP) else {"timezone": self.zone})
+    def _task(self, name: str, place: str, payload: Payload, *, renew: bool = False, zone: str | None = None) -> Task:
+        options = {"cluster": self.cluster}
+        if payload.table not in (CAPACITY, HOST_MAP):
+            options["timezone"] = zone or self.zone
         if payload.table == SACCT and (columns := self.request.options.get("columns")):
             options["columns"] = columns
         same = self.by_name.get(name)

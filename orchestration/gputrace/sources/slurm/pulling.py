@@ -1,6 +1,7 @@
 """Runs sacct for one period after another, from where the last pull ended. Each output is then an export."""
 
 import os
+import re
 import shutil
 import subprocess
 import tempfile
@@ -20,7 +21,7 @@ from gputrace.ingest.prometheus.source import period_of
 from gputrace.ingest.source import Request, Task
 from gputrace.progress import count_text, say, warn
 from gputrace.sources.slurm.exports import Export
-from gputrace.sources.slurm.held import SACCT, name_given_to, newest
+from gputrace.sources.slurm.held import SACCT, name_given_to
 from gputrace.sources.slurm.planning import Planner
 from gputrace.window import EPOCH
 
@@ -32,6 +33,14 @@ FLAGS = ("--local", "--allusers", "--allocations", "--duplicates", "--parsable2"
 PERIOD = timedelta(days=7)  # one query of more could strain the accounting database
 OVERLAP = timedelta(days=1)  # Slurm may write a record to its database late
 TIMEOUT_S, IDS_IN_A_QUERY = 1800, 1000
+TOO_WIDE, SHORTEST_PERIOD = "Too wide of a date range", timedelta(minutes=1)
+# Every Slurm client prints `error:` lines about slurm.conf's leftover options, and then works as usual.
+_LEFTOVER_OPTION = re.compile(r"error:.*\b(obsolete|defunct|deprecated|no longer|ignoring|removed)\b", re.IGNORECASE)
+_LOST_DATABASE = re.compile(
+    r"error:.*(slurmdbd|dbd_|database|mysql|mariadb|connect|persist|socket|timed out|munge|authenticat|denied"
+    r"|response|message|unpack|accounting.storage\b)",
+    re.IGNORECASE,
+)
 
 
 def set_up_sacct(request: Request, home: Home, held: list[Partition]) -> list[Task]:
@@ -116,7 +125,7 @@ def _watermark(pull: Pull, earlier: list[Partition]) -> datetime | None:
 
 
 def _run(pull: Pull, path: Path, start: datetime, end: datetime, *more: str) -> None:
-    """Adds sacct's output to the file."""
+    """Adds sacct's output to the file. A period that is over the site's MaxQueryTimeRange is asked for in halves."""
     if not (program := shutil.which("sacct") or shutil.which(pull.options["program"] or "sacct")):
         raise GputraceError("There is no sacct on the PATH. Run this on a login node, or load an export with --from.")
     environment = {name: value for name, value in os.environ.items() if name != "SLURM_CONF"}
@@ -125,6 +134,7 @@ def _run(pull: Pull, path: Path, start: datetime, end: datetime, *more: str) -> 
     command = [program, *FLAGS, "-S", f"{start:%Y-%m-%dT%H:%M:%S}", "-E", f"{end:%Y-%m-%dT%H:%M:%S}", *more]
     try:
         with path.open("ab") as file:
+            size_before = file.tell()
             done = subprocess.run(
                 command,
                 stdin=subprocess.DEVNULL,
@@ -135,10 +145,16 @@ def _run(pull: Pull, path: Path, start: datetime, end: datetime, *more: str) -> 
             )
     except subprocess.TimeoutExpired:
         raise GputraceError(f"sacct gave no answer in {TIMEOUT_S // 60} minutes.") from None
-    words = " ".join(done.stderr.decode(errors="replace").split())[:600]
+    said = [line for line in done.stderr.decode(errors="replace").splitlines() if not _LEFTOVER_OPTION.search(line)]
+    words = " ".join(" ".join(said).split())
+    if TOO_WIDE in words and end - start > SHORTEST_PERIOD:
+        os.truncate(path, size_before)
+        middle = (start + (end - start) / 2).replace(microsecond=0)
+        _run(pull, path, start, middle, *more)
+        _run(pull, path, middle, end, *dict.fromkeys(["--noheader", *more]))
     # Some releases report a lost database and still exit with 0.
-    if done.returncode or "error:" in words or not path.stat().st_size:
-        raise GputraceError(f"sacct failed with exit status {done.returncode}: {words or 'it printed nothing.'}")
+    elif done.returncode or TOO_WIDE in words or any(map(_LOST_DATABASE.search, said)) or not path.stat().st_size:
+        raise GputraceError(f"sacct failed with exit status {done.returncode}: {words[-600:] or 'it printed nothing.'}")
 
 
 def _summary(path: Path) -> tuple[set[str], set[str], datetime | None]:
@@ -160,8 +176,9 @@ def _add_unfinished(
     """A job that was still running shows again in the next period, unless its end was recorded as before that."""
     import pyarrow.parquet as pq
 
-    last = newest(earlier)
-    recent = [p for p in earlier if last and p.name in (last.name, *last.facts["extends"])]
+    last = max(earlier, key=lambda partition: (partition.facts["reaches"], partition.facts["revision"]))
+    # A pull of format version 2 left out the rows that the pulls named in `extends` had.
+    recent = [p for p in earlier if p.name in (last.name, *last.facts.get("extends", []))]
     waiting: dict[str, datetime] = {}
     for partition in sorted(recent, key=lambda p: p.facts["revision"]) if not find_damage(home, recent) else []:
         for row in (

@@ -3,11 +3,10 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from gputrace.errors import GputraceError
+from gputrace.errors import GputraceError, UsageError
 from gputrace.files import origin
 from gputrace.files.hashes import sha256_of
 from gputrace.home.layout import Home
@@ -16,18 +15,16 @@ from gputrace.ingest.source import Task
 from gputrace.ingest.text.table import TextTable
 from gputrace.ingest.text.values import Converter
 from gputrace.ingest.writer import PartitionWriter
-from gputrace.progress import count_text
+from gputrace.progress import count_text, warn
 from gputrace.sources.slurm import files
 from gputrace.sources.slurm.held import CAPACITY, GPU_LOGS, HOST_MAP, SACCT
 from gputrace.sources.slurm.read_clock import Clock
 from gputrace.sources.slurm.read_export import ExportFile
-from gputrace.sources.slurm.read_gpu_log import gpu_log_rows
-from gputrace.sources.slurm.read_known import KnownRows, leave_out
+from gputrace.sources.slurm.read_gpu_log import GpuLog
 from gputrace.sources.slurm.read_notes import ExportNotes, GroupNotes
 from gputrace.sources.slurm.read_sacct import typed_records
 from gputrace.sources.slurm.salt import load_salt
-
-PLACE_COLUMNS = ("cluster", "revision", "time_zone", "file_number", "line")  # they say where a row is from
+from gputrace.sources.slurm.zones import check_zone
 
 
 def read_partition(task: Task, home: Home, writer: PartitionWriter) -> None:
@@ -41,6 +38,8 @@ def read_partition(task: Task, home: Home, writer: PartitionWriter) -> None:
         rows.set("revision", writer.facts["revision"])
         rows.set("time_zone", clock.zone.key)
         writer.add(table, rows)
+    if task.payload.zones.others is not None:
+        writer.warnings += check_zone(home, task, writer)
     if clock.skipped:
         writer.warnings.append(
             f"{min(clock.skipped):%Y-%m-%d %H:%M} never happened in {clock.zone.key}, where the clocks went forward. "
@@ -76,26 +75,29 @@ class _Reader:
         return self._small_table(HOST_MAP, "10.0.0.7,gpu07")
 
     def gpu_logs(self) -> Iterator[Rows]:
-        writer, empty = self.writer, []
+        writer, empty, unreadable = self.writer, [], []
         names = {path: files.job_and_node(path) or ("", "") for path in self.payload.inputs}
-        job_ids = pa.chunked_array([[job_id for job_id, _ in names.values()]])
-        known = self._known(GPU_LOGS, job_ids.to_pylist())
         for path, (job_id, node) in names.items():
             writer.count_file(GPU_LOGS)
-            readings = 0
-            for rows in gpu_log_rows(origin.file_member(path), writer.tables[GPU_LOGS].file_columns, self.clock):
-                readings += len(rows.table)
+            log = GpuLog(path, writer.tables[GPU_LOGS].file_columns, self.clock)
+            for rows in log.rows():
                 rows.set("job_id", job_id)
                 rows.set("node", node)
-                if known and len(rows.table):
-                    leave_out(rows, _in_known_minutes(rows.table, known.mask(rows.table)))
                 yield rows
-            empty += [] if readings else [path.name]
+            if log.problem:
+                unreadable.append(log.problem)
+            elif not log.readings:
+                empty.append(path.name)
         if empty:
             writer.warnings.append(f"No readings in {count_text(len(empty), 'GPU log')}: {', '.join(empty[:20])}.")
+        if unreadable:
+            writer.warnings.append(
+                f"{count_text(len(unreadable), 'GPU log')} cannot be read. {' '.join(unreadable[:20])}"
+            )
+        job_ids = pa.chunked_array([[job_id for job_id, _ in names.values()]])
         self.groups.add(job_ids, job_ids)
         writer.facts["named_array_groups"] = sorted({array for array, _ in self.groups.arrays})
-        writer.facts |= {"groups": sorted(self.groups.groups), "extends": sorted(known.used) if known else []}
+        writer.facts["groups"] = sorted(self.groups.groups)
 
     def _small_table(self, table: str, example: str) -> Iterator[Rows]:
         path, writer = self.payload.inputs[0], self.writer
@@ -109,32 +111,34 @@ class _Reader:
     def _exports_at(self, path: Path, label: str, sha256: str) -> Iterator[Rows]:
         writer, base, names = self.writer, self.payload.base, files.column_names(self.options.get("columns"))
         writer.note_input(label, sha256)
-        known = None if base.lines else self._known(SACCT)
-        periods, others = list[list[int]](), list[str]()
-        for number, member in enumerate(files.export_members(path, label, bool(names), others), 1):
+        periods, others, sections = list[list[int]](), list[str](), 0
+        for member in files.export_members(path, label, bool(names), others):
             export, notes = ExportFile(member, names, base.lines), ExportNotes()
             for rows in self._records(export, notes):
-                rows.set("file_number", number)
-                if known and len(rows.table):
-                    leave_out(rows, known.mask(rows.table))
+                rows.set("file_number", sections + export.section)
                 if len(rows.table):
                     self.groups.add(rows.table["job_id_raw"], rows.table["job_id"])
                     self.groups.add_times(rows.table)
                 yield rows
-            periods += filter(None, [notes.period()])
+            sections += export.section
+            periods += self._periods(notes)
             # Only then can a later version be known to be this one with more lines.
             if export.lines and not (member.container or export.open_line) and _is_plain(path):
                 writer.facts |= {"lines": export.lines, "bytes": path.stat().st_size}
-        if base.lines:
-            hours = [hour for period in [*base.partitions[0].facts["periods"], *periods] for hour in period]
-            periods = [[min(hours), max(hours)]] if hours else []
         writer.warnings += [files.passed_over(others)] if others else []
-        extends = (
-            [partition.name for partition in base.partitions] if base.lines else sorted(known.used if known else [])
-        )
         periods = self.payload.facts.get("periods", periods)  # a pull knows what it asked for
-        writer.facts |= {"periods": periods, "extends": extends, "days": self.groups.days}
+        writer.facts |= {"periods": periods, "sections": sections, "days": self.groups.days, **base.facts}
         writer.facts |= {"groups": sorted(self.groups.groups), "array_groups": sorted(map(list, self.groups.arrays))}
+
+    def _periods(self, notes: ExportNotes) -> list[list[int]]:
+        """Lines that were added below the same header go on from where that export had got to."""
+        base, found = self.payload.base, []
+        before = [period for partition in base.partitions for period in partition.facts["periods"][-1:]]
+        for line, period in notes.periods.items():
+            if (hours := period.hours()) and before and line <= base.lines:
+                hours = [before[0][1], max(before[0][1], hours[1])]
+            found += [hours] if hours else []
+        return found
 
     def _records(self, export: ExportFile, notes: ExportNotes) -> Iterator[Rows]:
         writer, facts = self.writer, self.payload.facts
@@ -145,16 +149,32 @@ class _Reader:
         def finish(rows: Rows, present: set[str], converter: Converter) -> Rows:
             notes.has_raw_ids &= "job_id_raw" in present
             if "clusters" in facts:
-                _keep_cluster(rows, facts["stated_cluster"], is_first)
-            return typed_records(rows, present, converter, export.columns, self.clock, salt)
+                _keep_cluster(rows, facts["stated_cluster"], facts["clusters"])
+            rows = typed_records(rows, present, converter, export.columns, self.clock, salt)
+            rows.set("may_be_cut", pc.equal(rows.table["line"], export.open_line or 0))
+            if self.payload.zones.needs_offsets and not pc.all(_has_offset(rows.table), min_count=0).as_py():
+                raise UsageError(
+                    f"The last export of {self.options['cluster']} was in {self.clock.zone.key}, and {export.label} "
+                    f"does not say its zone. Add --timezone {self.clock.zone.key}, or --timezone UTC if it is in UTC."
+                )
+            return rows
 
         writer.count_file(SACCT)
         for rows in export.rows(finish, writer.threads):
-            notes.add(rows)
+            notes.add(rows, export.section_line)
             yield rows
         writer.warnings += notes.warnings(
-            export, is_hashed=salt is not None, is_pulled=facts.get("goes_on", False), said=facts.get("sharing", [])
+            export,
+            is_hashed=salt is not None,
+            is_pulled=facts.get("goes_on", False),
+            is_shared=len(facts.get("clusters", [])) > 1,
+            said=facts.get("sharing", []),
         )
+        if export.free_columns and is_first and not self.payload.zones.loaded_with:
+            warn(
+                f"slurm: {export.label} has {', '.join(sorted(export.free_columns))}, which users write themselves. "
+                "sacct does not quote it, so text in it can pass for another job. For bills, export without it."
+            )
         writer.facts["sharing"] = sorted(+notes.sharing)
         writer.facts |= {"stated_cluster": min(notes.clusters)} if notes.clusters else {}
         if is_first:
@@ -162,26 +182,18 @@ class _Reader:
             messages.rejects = [r._replace(raw_text=None) if salt else r for r in messages.rejects]
             yield messages
 
-    def _known(self, table: str, job_ids: list[str] | None = None) -> KnownRows | None:
-        held = {partition.name: self.home.root / partition.file(table) for partition in self.payload.base.partitions}
-        schema = pa.schema(field for field in self.writer.tables[table].arrow_schema if field.name not in PLACE_COLUMNS)
-        return KnownRows(held, schema, job_ids) if held else None
 
-
-def _keep_cluster(rows: Rows, cluster: str, is_first: bool) -> None:
+def _keep_cluster(rows: Rows, cluster: str, clusters: list[str]) -> None:
     rows.reject(pc.is_null(rows.table["stated_cluster"]), "Cluster has no value")
+    is_cut = pc.invert(pc.is_in(rows.table["stated_cluster"], pa.array(clusters)))
+    rows.reject(is_cut, "the line is cut short inside its Cluster", known_defect=True)
     rows.table = rows.table.filter(pc.equal(rows.table["stated_cluster"], cluster))
-    rows.rejects = rows.rejects if is_first else []
+    rows.rejects = rows.rejects if cluster == clusters[0] else []
     rows.read = len(rows.table) + len(rows.rejects)
 
 
-def _in_known_minutes(samples: pa.Table, is_known: np.ndarray) -> np.ndarray:
-    """The models take each minute from its fullest copy, so a minute with any new sample is stored whole.
-
-    The first and last minute of a block may go on in the next one, and are always stored.
-    """
-    minutes = samples["timestamp_utc"].to_numpy().astype("datetime64[m]")
-    return ~np.isin(minutes, [*minutes[~is_known], minutes[0], minutes[-1]])
+def _has_offset(records: pa.Table) -> pa.Array:
+    return pc.or_(records["is_step"], records["submit_is_utc"])
 
 
 def _is_plain(path: Path) -> bool:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, groupby
 from pathlib import Path
+from typing import IO
 
 import pyarrow.compute as pc
 
@@ -14,6 +15,7 @@ from gputrace.ingest.text.blocks import Lines, line_blocks
 from gputrace.ingest.text.values import Converter
 from gputrace.sources.slurm import SOURCE, files
 from gputrace.sources.slurm.held import SACCT
+from gputrace.sources.slurm.read_delimiter import with_bars
 from gputrace.sources.slurm.read_fixed_width import as_parsable
 from gputrace.sources.slurm.read_json import json_rows
 from gputrace.sources.slurm.read_lines import SacctTable
@@ -32,51 +34,45 @@ class ExportFile:
         self.messages = Messages("sacct", b"sacct: ", b"slurm_load_")
         self.lines: int | None = None  # how many there were, if the file is text
         self.open_line: int | None = None  # the last line, if it has no line end
+        self.section = 0  # counts the headers, each of which starts a further export
+        self.section_line = 0  # where the section that is being read began
+        self.free_columns: set[str] = set()
         self.loose_lines: list[int] = []
         self.other_headers: list[int] = []  # the lines of headers whose columns differ from those above
 
     def rows(self, finish: Finish, threads: int = 1) -> Iterator[Rows]:
-        columns = self.columns
         with self.member.open() as stream:
-            if files.is_json(stream.peek(512)[:512]):  # type: ignore[attr-defined]
-                present, converter = {column.name for column in columns}, Converter(self.label)
-                yield from (finish(rows, present, converter) for rows in json_rows(stream, self.label, columns))
+            banner = files.text_above_json(stream.read(files.HEAD_BYTES))
+        with self.member.open() as stream:
+            if banner is None:
+                yield from self._text_rows(stream, finish, threads)
                 return
-            blocks = self._noted(line_blocks(stream, self.label, self._note_open_line))
-            above = None
-            for _, section in groupby(
-                self._sections(self.messages.taken_from(blocks, self.after_line)), lambda s: s[0]
-            ):
-                lines = from_first_text(piece for _, piece in section)
-                if (first := next(lines, None)) is None:
-                    continue
-                lines = as_parsable(chain([first], lines), self.label)
-                table = SacctTable(lines, self.label, columns, self.names, self.after_line)
-                self.other_headers += [first[0]] * (
-                    above not in (None, table.header.places) and first[0] > self.after_line
-                )
-                above = table.header.places
-                yield from table.finished(finish, threads)
-                self.loose_lines += table.loose_lines
+            list(self.messages.taken_from([(1, banner.count(b"\n"), banner)]))
+            self.section, present, converter = 1, {column.name for column in self.columns}, Converter(self.label)
+            yield from (finish(rows, present, converter) for rows in json_rows(stream, self.label, self.columns))
+
+    def _text_rows(self, stream: IO[bytes], finish: Finish, threads: int) -> Iterator[Rows]:
+        blocks = self._counted(line_blocks(stream, self.label, self._note_open_line))
+        above = None
+        for _, section in groupby(self._sections(self.messages.taken_from(blocks, self.after_line)), lambda s: s[0]):
+            lines = from_first_text(piece for _, piece in section)
+            if (first := next(lines, None)) is None:
+                continue
+            lines = with_bars(as_parsable(chain([first], lines), self.label), self.names)
+            table = SacctTable(lines, self.label, self.columns, self.names, self.after_line)
+            if above not in (None, table.header.places) and first[0] > self.after_line:
+                self.other_headers.append(first[0])
+            above, self.section, self.section_line = table.header.places, self.section + 1, first[0]
+            self.free_columns.update(table.header.names[place] for place in table.free)
+            yield from table.finished(finish, threads)
+            self.loose_lines += table.loose_lines
 
     def _note_open_line(self, line: int) -> None:
         self.open_line = line
 
-    def _noted(self, blocks: Iterable[Lines]) -> Iterator[Lines]:
-        """Counts the lines. A last line that is cut inside its cluster's name gets the name of the line above."""
-        above = b""
+    def _counted(self, blocks: Iterable[Lines]) -> Iterator[Lines]:
         for first_line, count, data in blocks:
             self.lines = first_line + count - 1
-            if self.lines == self.open_line:
-                *_, before, last, _ = (b"\n" + above + data).rsplit(b"\n", 3)
-                name, cut = before.rpartition(b"|")[2], last.rpartition(b"|")[2]
-                if (
-                    re.fullmatch(rb"[a-zA-Z][\w-]*", name)
-                    and name.startswith(cut)
-                    and last.count(b"|") == before.count(b"|")
-                ):
-                    data = data[:-1] + name[len(cut) :] + b"\n"
-            above = data[data.rfind(b"\n", 0, -1) + 1 :]
             yield first_line, count, data
 
     def _sections(self, blocks: Iterable[Lines]) -> Iterator[tuple[int, Lines]]:
@@ -93,19 +89,25 @@ class ExportFile:
             yield number, (line, count, data[done:])
 
 
-def clusters_in(path: Path, names: Sequence[str], after_line: int = 0) -> list[str]:
+def clusters_in(path: Path, names: Sequence[str], after_line: int = 0, known: Iterable[str] = ()) -> list[str]:
+    """`known` are those in the lines that are skipped."""
+
     def checked(rows: Rows, present: set[str], _: Converter) -> Rows:
         if "stated_cluster" not in present:
             raise UsageError(f"{rows.file} has no Cluster column. Name its cluster, such as with --cluster ours.")
         return rows
 
-    found: set[str] = set()
+    found, may_be_cut = set(known), set()
     for member in files.export_members(path, path.name, bool(names), []):
-        for rows in ExportFile(member, names, after_line).rows(checked, 2):
-            found.update(pc.unique(rows.table["stated_cluster"].drop_null()).to_pylist())
+        export = ExportFile(member, names, after_line)
+        for rows in export.rows(checked, 2):
+            clusters, is_open = rows.table["stated_cluster"], pc.equal(rows.table["line"], export.open_line or 0)
+            may_be_cut.update(clusters.filter(is_open).drop_null().to_pylist())
+            found.update(pc.unique(clusters.filter(pc.invert(is_open)).drop_null()).to_pylist())
             if len(found) > MAX_CLUSTERS:
                 raise GputraceError(f"{member.label} names more than the limit of {MAX_CLUSTERS} clusters.")
-    return sorted(found)
+    # A last line that ends in the start of another line's cluster must not make a cluster of its own.
+    return sorted(found | {name for name in may_be_cut if not any(other.startswith(name) for other in found)})
 
 
 def _header_starts(data: bytes) -> list[int]:

@@ -1,9 +1,10 @@
 """Fields that are read as text first, because they need tidying before they have a type."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -13,13 +14,15 @@ from gputrace.ingest.text.dates import STATED_OFFSET
 from gputrace.ingest.text.values import Converter
 
 NO_TEXT = pa.scalar(None, pa.string())
+UNREAD = "unread "  # begins the name of a column that marks the values of another
 
 
 def as_text(columns: Sequence[Column]) -> list[Column]:
     return [replace(column, data_type="varchar", required=False) for column in columns]
 
 
-def give_types(rows: Rows, columns: Iterable[Column], converter: Converter) -> None:
+def give_types(rows: Rows, columns: Iterable[Column], converter: Converter, may_be_unread: Container[str] = ()) -> None:
+    """A value that cannot be read rejects its row. In the columns of `may_be_unread` it becomes NULL, and is marked."""
     texts = {column: rows.table[column.name].combine_chunks() for column in columns}
     for column, values in texts.items():
         converter.learn(values, column)
@@ -29,12 +32,38 @@ def give_types(rows: Rows, columns: Iterable[Column], converter: Converter) -> N
         rows.set(column.name, typed)
         if column.data_type == "timestamp":  # --timezone must not move a time that states its own offset
             rows.set(f"{column.name}_is_utc", matches(values, STATED_OFFSET))
-        reasons = bad | reasons
+        if column.name in may_be_unread:
+            _mark_unread(rows, column.name, bad)
+        else:
+            reasons = bad | reasons
     rows.reject_at(reasons)
 
 
 def derive(rows: Rows, name: str, source: str, parse: Callable[[str], Any], arrow_type: pa.DataType) -> None:
     """Set a column by parsing each distinct text of another once. A ValueError rejects the rows that have it."""
+    rows.reject_at(_parse_into(rows, name, source, parse, arrow_type))
+
+
+def derive_or_null(rows: Rows, name: str, source: str, parse: Callable[[str], Any], arrow_type: pa.DataType) -> None:
+    """The same for an optional column. A value that cannot be read becomes NULL, and is marked."""
+    _mark_unread(rows, source, _parse_into(rows, name, source, parse, arrow_type))
+
+
+def unread_lines(rows: Rows) -> dict[str, list[int]]:
+    """By column, the lines whose value could not be read."""
+    marks = (name for name in rows.table.column_names if name.startswith(UNREAD))
+    return {name.removeprefix(UNREAD): rows.table["line"].filter(rows.table[name]).to_pylist() for name in marks}
+
+
+def _mark_unread(rows: Rows, name: str, positions: Iterable[int]) -> None:
+    if positions := list(positions):
+        rows.set(UNREAD + name, pa.array(np.isin(np.arange(len(rows.table)), positions)))
+
+
+def _parse_into(
+    rows: Rows, name: str, source: str, parse: Callable[[str], Any], arrow_type: pa.DataType
+) -> dict[int, str]:
+    """Returns the reason for each position that could not be read."""
     distinct = rows.table[source].combine_chunks().dictionary_encode()
     values, reasons = [], {}
     for index, text in enumerate(distinct.dictionary.to_pylist()):
@@ -44,9 +73,10 @@ def derive(rows: Rows, name: str, source: str, parse: Callable[[str], Any], arro
             values.append(None)
             reasons[index] = f"{source} {text[:60]!r} {error}"
     rows.set(name, pa.array(values, arrow_type).take(distinct.indices))
-    if reasons:
-        bad = pc.indices_nonzero(pc.is_in(distinct.indices, pa.array(list(reasons), pa.int32()))).to_pylist()
-        rows.reject_at({row: reasons[distinct.indices[row].as_py()] for row in bad})
+    if not reasons:
+        return {}
+    bad = pc.indices_nonzero(pc.is_in(distinct.indices, pa.array(list(reasons), pa.int32()))).to_pylist()
+    return {row: reasons[distinct.indices[row].as_py()] for row in bad}
 
 
 def matches(texts: pa.Array, pattern: str) -> pa.Array:

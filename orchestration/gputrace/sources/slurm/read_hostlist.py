@@ -8,8 +8,19 @@ from gputrace.files.limits import MAX_JOB_NODES
 
 Ranges = list[list[tuple[range, int]]]  # for each pair of brackets
 MAX_NAME_CHARS = 255
-NO_NODES = ("none assigned", "none", "(null)", "unknown")
+NO_NODES = ("none assigned", "none", "(null)")
+UNKNOWN_NODES = ("(unknown)", "unknown")  # the job may well have run
 _HOST = r"(?:[^\s,\[\]]|\[\d{1,9}(?:-\d{1,9})?(?:,\d{1,9}(?:-\d{1,9})?)*\])+"
+
+
+def checked_hostlist(text: str) -> str | None:
+    """None where Slurm does not know the nodes. Raises ValueError for what is no node list."""
+    if text.casefold() in UNKNOWN_NODES:
+        return None
+    text = re.sub(r",\s+", ",", text)
+    if text.casefold() not in NO_NODES and not re.fullmatch(f"{_HOST}(?:,{_HOST})*", text):
+        raise ValueError("is not a node list such as gpu[01-02,07]")
+    return text
 
 
 def expand_hostlist(text: str) -> list[str]:
@@ -29,11 +40,9 @@ def expanded_bytes(text: str) -> int:
 
 def _hosts(text: str) -> list[tuple[list[str], Ranges]]:
     """For each pattern in the list: its words, where plain text and brackets take turns, and the brackets' ranges."""
+    text = checked_hostlist(text) or "none"
     if text.casefold() in NO_NODES:
         return []
-    text = re.sub(r",\s+", ",", text)
-    if not re.fullmatch(f"{_HOST}(?:,{_HOST})*", text):
-        raise ValueError("is not a node list such as gpu[01-02,07]")
     hosts = []
     for words in (re.split(r"[\[\]]", host) for host in re.findall(_HOST, text)):
         if sum(map(len, words[::2])) + len(words[1::2]) > MAX_NAME_CHARS:

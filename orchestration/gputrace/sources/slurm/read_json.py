@@ -33,8 +33,8 @@ def _fields(job: Any) -> dict[str, str | None] | None:
             found = found.get(key) if isinstance(found, dict) else None
         return _unwrapped(found)
 
-    states, resources = value("state", "current"), value("tres", "allocated") or []
-    if value("job_id") is None or not (isinstance(resources, list) and all(isinstance(r, dict) for r in resources)):
+    states, resources = value("state", "current"), _resources(value("tres", "allocated") or [])
+    if value("job_id") is None or resources is None:
         return None
     states = states if isinstance(states, list) else [states]
     shown = value("job_id")
@@ -58,9 +58,17 @@ def _fields(job: Any) -> dict[str, str | None] | None:
         "elapsed_raw": value("time", "elapsed"),
         "timelimit_raw": value("time", "limit"),
         "node_list": value("nodes"),
-        "alloc_tres": ",".join(filter(None, map(_resource, resources))),
+        "alloc_tres": resources,
+        "req_tres": _resources(value("tres", "requested")),
     }
     return {name: None if v in (None, "") else str(v).encode(errors="replace").decode() for name, v in fields.items()}
+
+
+def _resources(listed: Any) -> str | None:
+    """None for what is no list of resources."""
+    if not (isinstance(listed, list) and all(isinstance(resource, dict) for resource in listed)):
+        return None
+    return ",".join(filter(None, map(_resource, listed)))
 
 
 def _resource(resource: dict[str, Any]) -> str | None:

@@ -2,17 +2,19 @@
 
 import itertools
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from dataclasses import replace
 
+import pyarrow.compute as pc
+
 from gputrace.errors import GputraceError
-from gputrace.ingest.rows import Rows
+from gputrace.ingest.rows import Reject, Rows
 from gputrace.ingest.schema import Column
 from gputrace.ingest.text.blocks import Lines, decode
 from gputrace.ingest.text.header import Header, best_header, header_of_order, name_key
 from gputrace.ingest.text.table import Block, TextTable
 from gputrace.ingest.text.values import Converter
-from gputrace.sources.slurm.files import names_sacct_columns
+from gputrace.sources.slurm.files import HEAD_BYTES, names_sacct_columns, other_kind_of_log
 from gputrace.sources.slurm.read_fields import as_text
 from gputrace.sources.slurm.read_names import CURE, NAMES
 
@@ -22,6 +24,7 @@ FREE_TEXT = re.compile(
 )
 MAX_RECORD_LINES = 200
 MAX_ALIGNMENTS = 2000
+MAX_NAME_CHARS = 1024  # Slurm takes no longer name or comment
 _TIME = r".*\d:\d\d.*|\d{9,10}|Unknown|None|"
 # What tells a right alignment from a wrong one.
 _SHAPES = {
@@ -53,9 +56,15 @@ class SacctTable(TextTable):
         self.free = [place for place, name in enumerate(self.header.names) if FREE_TEXT.fullmatch(name_key(name))]
         self.named_width = max(place for place, name in enumerate(self.header.names) if name) + 1
         self.loose_lines: list[int] = []  # taken for the rest of a neighbour's free text
+        # By block: the lines that look like records but may lie inside free text, and the line where that began.
+        self._doubted: dict[int, dict[int, int]] = {}
 
     def finished(self, finish: Callable[[Rows, set[str], Converter], Rows], threads: int) -> Iterator[Rows]:
         def finish_block(rows: Rows) -> Rows:
+            for repeat, name in self.repeats.items():
+                first, second = (rows.table[column].fill_null("") for column in (name, repeat))
+                rows.reject(pc.not_equal(first, second), f"{name} is in the row twice, with different values")
+                rows.table = rows.table.drop_columns([repeat])
             rows = finish(rows, set(self.header.places), self.converter)
             rows.rejects = [
                 r._replace(raw_text=r.raw_text and self.without_free_text(r.raw_text)) for r in rows.rejects
@@ -70,17 +79,33 @@ class SacctTable(TextTable):
             header, rest = header_of_order(data, [*self.names, *[""] * has_last_bar], columns, self.label)
             place, cure = "--columns", "Name every column, in the file's order."
         else:
-            header, rest = best_header(data, columns, self.label)
+            header, rest = best_header(data, columns)
             place, cure = f"{self.label}, line {header.lines}: the header", CURE
             if len(header.places) < 2:
-                raise GputraceError(
-                    f"{self.label} has no header line. Name its columns in order with --columns JobIDRaw,User,... or "
-                    "with --columns xdmod, or export it again without --noheader."
-                )
+                raise GputraceError(f"{self.label} {_why_no_header(data)}")
         if missing := [NAMES[either[0]] for either in NEEDED if not header.places.keys() & either]:
             raise GputraceError(f"{place} is missing the column {', '.join(missing)}. {cure}")
         self.is_bare = header.separator == "|" and b'"' not in data[: len(data) - len(rest)][:-1].rpartition(b"\n")[2]
-        return header, rest
+        return self._with_repeats(header), rest
+
+    def _with_repeats(self, header: Header) -> Header:
+        """A column that was asked for twice is read twice, so that its values can be compared."""
+        names = {name_key(header.names[place]): name for name, place in header.places.items()}
+        places, self.repeats = dict(header.places), {}
+        for place, key in enumerate(map(name_key, header.names)):
+            if key in names and place != header.places[names[key]]:
+                repeat = f"{names[key]} {place}"
+                places[repeat], self.repeats[repeat] = place, names[key]
+        self.columns = [*self.columns, *(Column(repeat, "varchar", optional=True) for repeat in self.repeats)]
+        return replace(header, places=places)
+
+    def parse_by_line(self, block: Block) -> Rows:
+        rows = super().parse_by_line(block)
+        for line, opening in self._doubted.pop(block.first_line, {}).items():
+            rows.rejects = [reject for reject in rows.rejects if reject.line != line]
+            reason = f"the line may be part of the job name or comment that line {opening} leaves unfinished"
+            rows.rejects.append(Reject(line, reason, None))
+        return rows
 
     def records(self, block: Block) -> Iterator[tuple[int, list[str]]]:
         if not self.is_bare:
@@ -93,6 +118,8 @@ class SacctTable(TextTable):
             if len(fields) != self.header.width and not self._is_no_row(fields):
                 if self.free and (recovered := self._recover(block.lines[index : index + MAX_RECORD_LINES])):
                     fields, used = recovered
+                elif self._ends_in_free_text(fields):
+                    fields, used = yield from self._around_doubted_lines(block, index)
                 elif {0, self.named_width - 1} & {*self.free} and not _RECORD_SIGN.search(line):
                     self.loose_lines.append(number)
                     fields = []
@@ -102,6 +129,42 @@ class SacctTable(TextTable):
                     fields[-1] = "|"  # an empty last field that was pushed out is no mere padding
             yield number, fields
             index += used
+
+    def _ends_in_free_text(self, fields: list[str]) -> bool:
+        """Whether these are a record's first fields, and stop inside free text that has more columns after it."""
+        inner = [place for place in self.free if 0 < place < self.named_width - 1]
+        if not inner or len(fields) <= inner[0]:
+            return False
+        places = self.header.places.items()
+        fits = {at: self._fits(name, fields[at].strip()) for name, at in places if at < len(fields) - 1}
+        leading = [fit for place, fit in fits.items() if place < inner[0]]
+        return bool(leading) and all(leading) and (len(fields) <= inner[0] + 2 or not all(fits.values()))
+
+    def _around_doubted_lines(
+        self, block: Block, index: int
+    ) -> Generator[tuple[int, list[str]], None, tuple[list[str], int]]:
+        """A user can put what looks like another user's record into a job's name, so such lines are never believed.
+
+        Returns the fields of the record that starts at `index`, and how many lines are dealt with.
+        """
+        opening = block.lines[index]
+        fields, doubted, length, is_clear = opening.split("|"), list[int](), 0, True
+        used = 1
+        for line in block.lines[index + 1 : index + MAX_RECORD_LINES]:
+            if length > MAX_NAME_CHARS:
+                break
+            used, length, own = used + 1, length + len(line) + 1, line.split("|")
+            # The rest of a record after a second unfinished line could belong to either.
+            is_clear = is_clear and (bool(self._alignments(own)) or not self._ends_in_free_text(own))
+            joined = set() if self._alignments(own) else self._alignments(f"{opening}\n{line}".split("|"))
+            if is_clear and len(joined) == 1:
+                fields = list(joined.pop())
+                break
+            doubted += [block.first_line + index + used - 1] if line.strip() else []
+        for number in doubted:
+            self._doubted.setdefault(block.first_line, {})[number] = block.first_line + index
+            yield number, ["?"]
+        return fields, used
 
     def without_free_text(self, line: str) -> str:
         """A rejected line as it may be kept. Where its fields are out of step, most of them could be the name."""
@@ -164,6 +227,22 @@ class SacctTable(TextTable):
             row = [""] * self.header.width
             for place in self.header.places.values():
                 row[place] = fields[place + shifts[sum(free < place for free in self.free)]].strip(" \t")
-            if all(_SHAPES[name].fullmatch(row[place]) for name, place in self.header.places.items()):
+            if all(self._fits(name, row[place]) for name, place in self.header.places.items()):
                 found.add(tuple(row))
         return found
+
+    def _fits(self, name: str, text: str) -> bool:
+        return bool(_SHAPES[self.repeats.get(name, name)].fullmatch(text))
+
+
+def _why_no_header(data: bytes) -> str:
+    if kind := other_kind_of_log(data[:HEAD_BYTES]):
+        return f"is {kind}, which gputrace cannot read. `build slurm` takes the output of Slurm's sacct."
+    first_line = decode(data[: data.index(b"\n")])
+    if not re.search(r"(^|[\s,;|\"])\d", first_line) and len(re.split(r"[,;|\t]", first_line)) > 2:
+        needed = ", ".join(NAMES[either[0]] for either in NEEDED)
+        return f"has a header with other names than sacct's. `build slurm` needs the columns {needed}."
+    return (
+        "has no header line. Name its columns in order with --columns JobIDRaw,User,... or with --columns xdmod, or "
+        "export it again without --noheader."
+    )

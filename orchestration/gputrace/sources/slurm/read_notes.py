@@ -1,6 +1,6 @@
 """What is learnt about an export while it is read: facts for the planner, and warnings for the user."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from datetime import UTC, datetime
 
 import pyarrow as pa
@@ -11,8 +11,8 @@ from gputrace.ingest.rows import Rows
 from gputrace.progress import count_text
 from gputrace.sources.slurm.id_groups import GROUPS, IDS_IN_A_ROW, LEADING_NUMBER
 from gputrace.sources.slurm.read_export import ExportFile
-from gputrace.sources.slurm.read_fields import matches
-from gputrace.sources.slurm.read_names import CURE
+from gputrace.sources.slurm.read_fields import matches, unread_lines
+from gputrace.sources.slurm.read_names import CURE, NAMES
 
 FEW_RECORDS = 5  # fewer may well all be one user's
 SHARING = {
@@ -22,6 +22,25 @@ SHARING = {
 }
 
 
+class Period:
+    """The hours that one export covers. Each of its jobs was alive then, so they run from first end to last submit."""
+
+    def __init__(self) -> None:
+        self.first_submit, self.first_end, self.last_submit = datetime.max, datetime.max, datetime.min
+
+    def add(self, table: pa.Table) -> None:
+        self.first_submit = min(self.first_submit, pc.min(table["submit_utc"]).as_py() or datetime.max)
+        self.first_end = min(self.first_end, pc.min(table["end_utc"]).as_py() or datetime.max)
+        self.last_submit = max(self.last_submit, pc.max(table["submit_utc"]).as_py() or datetime.min)
+
+    def hours(self) -> list[int]:
+        """The first and the last. Empty for an export with no job."""
+        if self.last_submit == datetime.min:
+            return []
+        first = self.first_submit if self.first_end == datetime.max else self.first_end
+        return sorted(int(time.replace(tzinfo=UTC).timestamp() // 3600) for time in (first, self.last_submit))
+
+
 class ExportNotes:
     def __init__(self) -> None:
         self.read = self.records = 0
@@ -29,12 +48,18 @@ class ExportNotes:
         self.sharing: Counter[str] = Counter()
         self.users: set[str] = set()
         self.clusters: set[str] = set()
-        self.first_submit, self.first_end, self.last_submit = datetime.max, datetime.max, datetime.min
+        self.periods: dict[int, Period] = defaultdict(Period)  # by the line on which each joined export begins
+        self.unread: Counter[str] = Counter()  # by column, the values that could not be read
+        self.first_unread: dict[str, int] = {}
 
-    def add(self, rows: Rows) -> None:
+    def add(self, rows: Rows, section_line: int) -> None:
         table = rows.table
         self.read += rows.read
         self.records += rows.read - (pc.sum(table["is_step"]).as_py() or 0)
+        self.periods[section_line].add(table)
+        for column, lines in unread_lines(rows).items():
+            self.unread[column] += len(lines)
+            self.first_unread |= {column: lines[0]} if lines and column not in self.first_unread else {}
         lists = pc.value_counts(table["alloc_tres"].drop_null())
         self.has_gpus |= bool(pc.any(matches(lists.field("values"), r"gres/(gpu|shard|mps)[:=]")).as_py())
         for pattern, text in SHARING.items():
@@ -42,33 +67,35 @@ class ExportNotes:
                 pc.sum(lists.field("counts").filter(matches(lists.field("values"), pattern))).as_py() or 0
             )
         self.users.update(pc.unique(table["user"].drop_null())[:2].to_pylist())
-        self.clusters.update(pc.unique(table["stated_cluster"].drop_null())[:2].to_pylist())
-        self.first_submit = min(self.first_submit, pc.min(table["submit_utc"]).as_py() or datetime.max)
-        self.first_end = min(self.first_end, pc.min(table["end_utc"]).as_py() or datetime.max)
-        self.last_submit = max(self.last_submit, pc.max(table["submit_utc"]).as_py() or datetime.min)
+        # The last name of a line that may be cut short says nothing.
+        stated = table["stated_cluster"].filter(pc.invert(table["may_be_cut"]))
+        self.clusters.update(pc.unique(stated.drop_null())[:2].to_pylist())
         if len(self.clusters) > 1:
             raise GputraceError(
                 f"{rows.file} has several clusters in its Cluster column, and their job ids would clash under one "
                 "name. Leave out --cluster, and each is loaded under its own."
             )
 
-    def period(self) -> list[int] | None:
-        """The first and last hour. Every job was alive in the period, so it is about first end to last submit."""
-        if self.last_submit == datetime.min:
-            return None
-        first = self.first_submit if self.first_end == datetime.max else self.first_end
-        return sorted(int(time.replace(tzinfo=UTC).timestamp() // 3600) for time in (first, self.last_submit))
-
-    def warnings(self, export: ExportFile, *, is_hashed: bool, is_pulled: bool, said: list[str]) -> list[str]:
-        """`said` are the kinds of sharing that an earlier pull has warned of."""
+    def warnings(
+        self, export: ExportFile, *, is_hashed: bool, is_pulled: bool, is_shared: bool, said: list[str]
+    ) -> list[str]:
+        """`is_shared` is whether the file has other clusters too. `said` is the sharing that a pull has warned of."""
         # A night may well have no job, no GPU job or one user. The first pull is judged like an export.
         label, messages, is_whole = export.label, export.messages.rejects, not (export.after_line or is_pulled)
-        if self.read and not self.records and is_whole:
+        has_only_steps = self.read and not self.records and is_whole
+        if has_only_steps and not is_shared:
             raise GputraceError(f"{label} has only steps: rows with an id such as 12.0, or no user. {CURE}")
         found = [
             f"{label}: in {count_text(count, 'record')}, jobs {text}."
             for text, count in self.sharing.items()
             if count and text not in said
+        ]
+        if has_only_steps:
+            found.append(f"{label} has only steps for one of its clusters, and so no job of it.")
+        found += [
+            f"{label}, line {line}: {NAMES[column]} cannot be read in {count_text(self.unread[column], 'record')}, "
+            "and is left empty there."
+            for column, line in self.first_unread.items()
         ]
         if messages:
             words = "" if is_hashed else f": {messages[0].raw_text}"

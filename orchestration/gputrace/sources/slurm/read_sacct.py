@@ -15,8 +15,8 @@ from gputrace.ingest.schema import Column
 from gputrace.ingest.text.values import Converter
 from gputrace.progress import size_text
 from gputrace.sources.slurm.read_clock import Clock, span_in_utc
-from gputrace.sources.slurm.read_fields import NO_TEXT, derive, give_types, matches
-from gputrace.sources.slurm.read_hostlist import expand_hostlist, expanded_bytes
+from gputrace.sources.slurm.read_fields import NO_TEXT, derive, derive_or_null, give_types, matches
+from gputrace.sources.slurm.read_hostlist import checked_hostlist, expand_hostlist, expanded_bytes
 from gputrace.sources.slurm.read_names import in_sacct_words
 from gputrace.sources.slurm.salt import hashed
 
@@ -25,7 +25,10 @@ _JOB = r"^\d+(_\d+|_\[[^|]*|\+\d+)?$"
 _STEP = r"^\d+(_\d+|\+\d+)?(\.(\d+|[a-z]\w*)|,\d\d?)(\+\d+)?$"  # a spreadsheet may write step 12.0 as 12,0
 _TRES = re.compile(r"[^=,]+=[^=,]*")
 _GPU_COUNT = re.compile(r"gres/gpu(:[^=]+)?=(\d{1,7}|\d{1,3}(\.\d+)?k)")
-_DURATION = re.compile(r"(?:(\d{1,5})-)?(?:(\d{1,6}):)?(\d\d?):(\d\d)(?:\.\d+)?")
+_DURATION = re.compile(
+    r"(?:(\d{1,5})(?:-| days?,? ))?(?:(\d{1,6}):)?(\d\d?):(\d\d)(?:\.\d+)?"
+)  # as sacct or pandas has it
+_NO_NUMBER = ("unlimited", "infinite", "partition_limit", "invalid", "unknown", "none", "nat", "nan", "n/a", "na")
 _QUOTED_VALUE = re.compile(r"^(\w+) ['\"].*['\"] ", re.DOTALL)
 _GRES = re.compile(r"(?:gres[:/])?(?:gpu|7696487)(:[a-z\d][^:(]*?)??(?::(\d{1,7}))?")  # gpu may be a number
 _RELATIVE = r"^((ystday|tomorr|mon|tue|wed|thu|fri|sat|sun|\d\d? [a-z]{3}) )?\d\d?:\d\d(:\d\d)?$|^\d\d? [a-z]{3} \d{4}$"
@@ -40,17 +43,20 @@ def typed_records(
     for name in ("ncpus", "nnodes"):
         derive(rows, name, name, _count, pa.string())
     _spell_times(rows)
-    give_types(rows, [replace(c, required=False) for c in columns if c.data_type != "varchar"], converter)
+    typed = [replace(column, required=False) for column in columns if column.data_type != "varchar"]
+    give_types(rows, typed, converter, may_be_unread={column.name for column in typed if column.optional})
     for name in ("submit", "state"):
         rows.reject(pc.and_not(pc.is_null(rows.table[name]), rows.table["is_step"]), f"{name} has no value")
     if "alloc_gres" in present:
         _add_gres(rows)
     derive(rows, "gpus", "alloc_tres", _gpus, pa.float64())
     _expand_nodes(rows)
+    derive_or_null(rows, "req_tres", "req_tres", _checked_request, pa.string())
+    derive_or_null(rows, "exit_code", "exit_code", _checked_exit_code, pa.string())
     if "elapsed_raw" not in present:
-        derive(rows, "elapsed_raw", "elapsed", _seconds, pa.int64())
+        derive_or_null(rows, "elapsed_raw", "elapsed", _seconds, pa.int64())
     limit = "timelimit_raw" if "timelimit_raw" in present else "timelimit"
-    derive(rows, "time_limit_s", limit, _time_limit_s, pa.int64())
+    derive_or_null(rows, "time_limit_s", limit, _time_limit_s, pa.int64())
     for name, values in zip(("submit_utc", "start_utc", "end_utc"), span_in_utc(clock, rows.table), strict=True):
         rows.set(name, values)
     rows.set("eligible_utc", pa.array(clock.readings(rows.table, "eligible")[0]))
@@ -100,7 +106,18 @@ def _time_limit_s(text: str) -> int | None:
     """Minutes or a duration. A word, such as UNLIMITED or Partition_Limit, says no number."""
     if minutes := re.fullmatch(r"(\d{1,9})([.,]0+)?", text):
         return 60 * int(minutes[1])
-    return _seconds(text) if _DURATION.fullmatch(text) else None
+    return _seconds(text)
+
+
+def _checked_request(text: str) -> str:
+    _gpus(text)
+    return text
+
+
+def _checked_exit_code(text: str) -> str:
+    if not re.match(r"\d+:\d+", text):
+        raise ValueError("is not a status and a signal such as 0:9")
+    return text
 
 
 def _settle_ids(rows: Rows, present: set[str]) -> None:
@@ -131,6 +148,7 @@ def _hide_names(rows: Rows, salt: bytes) -> None:
 
 
 def _expand_nodes(rows: Rows) -> None:
+    derive_or_null(rows, "node_list", "node_list", checked_hostlist, pa.string())
     derive(rows, "node_bytes", "node_list", expanded_bytes, pa.int64())
     so_far = pc.cumulative_sum(rows.table["node_bytes"].fill_null(0))
     if lines := rows.table["line"].filter(pc.greater(so_far, MAX_NODE_LIST_BYTES))[:1].to_pylist():
@@ -170,7 +188,7 @@ def _count(text: str) -> str:
 
 
 def _seconds(text: str) -> int | None:
-    if text.upper() in ("INVALID", "UNKNOWN"):
+    if text.lower() in _NO_NUMBER:
         return None
     if not (match := _DURATION.fullmatch(text)):
         raise ValueError("is not a duration such as 1-02:03:04")

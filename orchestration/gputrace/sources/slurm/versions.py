@@ -1,11 +1,13 @@
-"""A file that was loaded before and has changed since. Its new version stores only the rows that are new.
+"""A file that was loaded before and has only grown since. Its new version stores the new lines alone.
 
-Only versions of one file build on each other, so `remove --export` can take them all out and harm no other export.
+Every other export stands alone. Only versions of one file continue each other, so `remove --export` can take them all
+out and harm no other export.
 """
 
 import hashlib
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from gputrace.home.catalog import Partition
 from gputrace.sources.slurm.held import newest, path_of
@@ -13,8 +15,17 @@ from gputrace.sources.slurm.held import newest, path_of
 
 @dataclass(frozen=True)
 class Base:
-    partitions: tuple[Partition, ...] = ()  # they hold the rows of the version before
+    partitions: tuple[Partition, ...] = ()  # they hold the rows of the version before, which is the first of them
     lines: int = 0  # how many of the file's first lines are that version, byte for byte
+
+    @property
+    def facts(self) -> dict[str, Any]:
+        """What the new partition records about the bytes that it continues."""
+        if not self.partitions:
+            return {}
+        before = self.partitions[0].facts
+        continues = {"lines": self.lines, "bytes": before["bytes"], "sha256": before["digest"]}
+        return {"extends": [partition.name for partition in self.partitions], "continues": continues}
 
 
 def base_of(file: Path, stored_path: str, usable: list[Partition]) -> Base:
@@ -22,8 +33,9 @@ def base_of(file: Path, stored_path: str, usable: list[Partition]) -> Base:
     if before is None:
         return Base()
     older = [partition for partition in usable if partition.name in before.facts.get("extends", [])]
-    is_whole = len(older) == len(before.facts.get("extends", []))
-    return Base((before, *older), before.facts["lines"] if is_whole and _starts_with(file, before) else 0)
+    if len(older) < len(before.facts.get("extends", [])) or not _starts_with(file, before):
+        return Base()
+    return Base((before, *older), before.facts["lines"])
 
 
 def _starts_with(file: Path, before: Partition) -> bool:
