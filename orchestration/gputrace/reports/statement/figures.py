@@ -15,6 +15,24 @@ from gputrace.reports.statement.prices import ANY_MODEL, Prices
 Row = dict[str, Any]
 IDLE_JOBS = 10
 OWN = "source = $source and cluster = $cluster"
+NAMED_REJECTS = 5
+# A row that could not be read may be of any month. In a file with several clusters it may also be of any of them.
+# What sacct printed in place of jobs counts too, though it is a known defect.
+REJECTS = f"""
+    with loads as (
+        select source_partition, facts::json ->> 'cluster' as cluster, facts::json ->> 'digest' as digest
+        from audit.loads where source = $source
+    )
+    select count(*) as count,
+        min_by({{'file': file, 'line': line, 'reason': reason}}, (file, line), {NAMED_REJECTS}) as first
+    from (
+        select distinct file, line, reason from audit.rejects
+        where source = $source and (not is_known_defect or table_name = 'sacct') and source_partition in (
+            select source_partition from loads
+            where coalesce(cluster = $cluster, true) or digest in (select digest from loads where cluster = $cluster)
+        )
+    )
+"""
 
 
 @dataclass(frozen=True)
@@ -50,6 +68,8 @@ class Statement:
     idle_jobs: list[Row]
     running_jobs: int
     waiting_jobs: int
+    runaways: list[Row]
+    rejects: Row  # how many there are, and the first few
     is_synthetic: bool
     built_at: str
 
@@ -128,8 +148,15 @@ def make_statement(
         select count(*) filter (gpus > 0 and censored = 'end' and ended_at >= $since and ended_at < $until) as running,
             count(*) filter (span_count = 0) as waiting
         from marts.jobs where {OWN} and status = 'unfinished' and submitted_at < $until
+            and job_key not in (select job_key from marts.job_spans where {OWN} and is_runaway)
         """,
         **period,
+    )
+    # Slurm's own reports bill a runaway in every later month too.
+    runaways = ask(
+        f"select job_id, started_at from marts.job_spans where {OWN} and is_runaway and started_at < $until"
+        " order by started_at desc, job_id",
+        until=month.end,
     )
     [(built_at,)] = connection.execute("select max(built_at) from audit.builds").fetchall()
     total = line(usage, before, wait_of.get((1, None)))
@@ -145,6 +172,8 @@ def make_statement(
         idle_jobs,
         open_jobs["running"],
         open_jobs["waiting"],
+        runaways,
+        ask(REJECTS)[0],
         is_synthetic,
         f"{built_at:%Y-%m-%d %H:%M}",
     )
@@ -171,7 +200,7 @@ def _priced(parts: Iterable[tuple[float, float | None]]) -> float | None:
 
 
 def _find_cluster(connection: duckdb.DuckDBPyConnection, source: str | None, cluster: str) -> tuple[str, str]:
-    if not connection.execute("from duckdb_tables() where table_name = 'monthly_usage'").fetchall():
+    if not connection.execute("from duckdb_columns() where column_name = 'is_runaway'").fetchall():
         raise GputraceError("An earlier gputrace built this warehouse. Run `gputrace build` to bring it up to date.")
     sql = "select distinct source, cluster from marts.hourly_cluster_usage where hour_start is not null order by all"
     known = [pair for pair in connection.execute(sql).fetchall() if source in (None, pair[0])]

@@ -8,6 +8,7 @@ from gputrace.progress import count_text
 from gputrace.reports.statement.figures import Month, Row, Statement
 
 NOT_MEASURED = "n/a"
+NAMED_RUNAWAYS = 20
 HEADINGS = {"account": "Account", "user_id": "User", "virtual_cluster": "Partition", "gpu_model": "GPU model"}
 Cell = Callable[[Row], str]
 
@@ -33,7 +34,25 @@ def cautions(statement: Statement) -> list[str]:
     if statement.running_jobs:
         jobs = count_text(statement.running_jobs, "GPU job")
         found.append(f"{jobs} had not ended when the data was loaded. Only the time until then is counted.")
+    if runaways := statement.runaways:
+        jobs = [f"{job['job_id']} (started {job['started_at']:%Y-%m-%d})" for job in runaways[:NAMED_RUNAWAYS]]
+        found.append(
+            f"Slurm missed the end of {count_text(len(runaways), 'runaway job')}: {_some(jobs, len(runaways))}. "
+            "A runaway counts only up to its time limit. `sacctmgr show runawayjobs` lists and fixes them."
+        )
+    if count := statement.rejects["count"]:
+        rows = [f"{row['file']}, line {row['line']} ({row['reason']})" for row in statement.rejects["first"]]
+        found.append(
+            f"{count_text(count, 'row')} of the logs could not be read, so hours may be missing here: "
+            f"{_some(rows, count)}. The table audit.rejects lists them."
+        )
     return found
+
+
+def _some(named: list[str], count: int) -> str:
+    if count > len(named):
+        return f"{'; '.join(named)}; and {count - len(named):,} more"
+    return "; ".join(named)
 
 
 def tables(statement: Statement) -> list[Table]:
