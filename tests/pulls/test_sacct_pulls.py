@@ -15,7 +15,7 @@ from support.sacct import record
 
 # It prints the records that were alive in the period, or those named by --jobs.
 SACCT = """
-import json, pathlib, sys
+import datetime, json, pathlib, sys
 folder, words = pathlib.Path(__file__).parent, sys.argv
 state = json.loads((folder / "state.json").read_text())
 since, until = (words[words.index(flag) + 1] for flag in ("-S", "-E"))
@@ -24,6 +24,10 @@ with (folder / "asked.txt").open("a") as log:
     print(since[5:10], until[5:10], options.get("--jobs", ""), file=log)
 if since >= state["fails_from"]:
     sys.exit("sacct: error: slurmdbd: out of luck")
+print(state["stderr"], file=sys.stderr)
+if (datetime.date.fromisoformat(until[:10]) - datetime.date.fromisoformat(since[:10])).days > state["max_days"]:
+    print("a header")
+    sys.exit("sacct: error: slurmdbd: Too wide of a date range in query")
 names = options["--format"].split(",")
 print(*["|".join(names)] * ("--noheader" not in options), end="\\n" * ("--noheader" not in options))
 for job in state["jobs"]:
@@ -36,10 +40,11 @@ class Site:
     def __init__(self, folder, opened, monkeypatch):
         self.folder, self.opened, self.monkeypatch = folder, opened, monkeypatch
 
-    def on(self, day, *jobs, fails_from="9999", cluster="campus"):
+    def on(self, day, *jobs, fails_from="9999", cluster="campus", stderr="", max_days=99):
         self.monkeypatch.setattr(pulling, "now", lambda: datetime.fromisoformat(f"2026-{day}T02:00"))
         jobs = [job | {"Cluster": cluster} for job in jobs]
-        (self.folder / "state.json").write_text(json.dumps({"jobs": jobs, "fails_from": fails_from}))
+        state = {"jobs": jobs, "fails_from": fails_from, "stderr": stderr, "max_days": max_days}
+        (self.folder / "state.json").write_text(json.dumps(state))
         (self.folder / "asked.txt").write_text("")
 
     def refresh(self):
@@ -92,6 +97,28 @@ def test_a_failure_keeps_the_periods_before_it_and_the_next_pull_goes_on_from_th
     site.on("01-30")
     site.refresh()
     assert (site.asked()[0], site.reached(), load_pulls(site.opened.home)[0].error) == ("01-15 01-22", "01-30", None)
+
+
+@pytest.mark.parametrize(
+    ("stderr", "reached"),
+    [
+        ("sacct: error: Ignoring obsolete FastSchedule=1 option. Please remove from your configuration.", "01-11"),
+        ('sacct: error: The option "CgroupAutomount" is defunct, please remove it from cgroup.conf.', "01-11"),
+        ("sacct: error: AccountingStorageLoc is not used", "01-11"),
+        ("sacct: error: slurm_persist_conn_open_without_init: failed to open persistent connection", "01-10"),
+        ("sacct: error: Problem talking to the database: Connection refused", "01-10"),
+    ],
+)
+def test_only_errors_of_the_database_fail_a_pull_that_exits_with_0(site, stderr, reached):
+    site.on("01-11", stderr=stderr)
+    site.refresh()
+    assert site.reached() == reached
+
+
+def test_a_period_that_is_too_wide_for_the_site_is_halved(site):
+    site.on("01-15", record(2, day="2026-01-09"), record(3, day="2026-01-14"), max_days=2)
+    assert (site.refresh(), site.reached()) == ([2], "01-15")
+    assert site.asked()[:4] == ["01-09 01-15", "01-09 01-12", "01-09 01-10", "01-10 01-12"]
 
 
 def test_a_pull_of_a_later_period_leaves_no_gap_behind(site):

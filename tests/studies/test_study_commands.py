@@ -65,6 +65,7 @@ def test_given_nodes_estimates_and_series_may_be_re_saved(tiny_home, tmp_path):
     [
         ("--nodes", f"{NODES}vcA,many,8\n", "line 2: nodes 'many' is not a number"),
         ("--nodes", f"{NODES}vcA,1,8\nvcA,2,8\n", "line 3: 'vcA' is listed twice"),
+        ("--nodes", f"{NODES}vcA,1,8\nTotal,1,8\n", "line 3: the row is a total"),
         ("--nodes", f"{NODES}vcA,99999999,8\n", "line 2: nodes is 99999999"),
         ("--nodes", f"{NODES}vcA,1,0\n", "line 2: gpus_per_node is 0"),
         ("--nodes", NODES, "no rows"),

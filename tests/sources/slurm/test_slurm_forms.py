@@ -44,6 +44,7 @@ def as_json(number, state):
     job = {"job_id": 1, "user": "ada", "account": "physics", "nodes": "gpu01", "time": times, "name": "secret"}
     job |= {"state": {"current": state}, "array": {"job_id": 7, "task_id": number(0)}}
     job |= {"tres": {"allocated": [{"type": "gres", "name": "gpu", "count": 2}, {"type": "mem", "count": 512}]}}
+    job["tres"]["requested"] = [{"type": "gres", "name": "gpu:a100", "count": 2}]
     return json.dumps({"meta": {}, "jobs": [job]}, indent=2)
 
 
@@ -78,6 +79,55 @@ def test_json(tmp_path, text):
     result = read_text(tmp_path, text)
     assert values(result, *FIELDS) == EXPECTED
     assert values(result, "job_id", "time_limit_s", "alloc_tres") == [("7_0", 1800, "gres/gpu=2,mem=512M")]
+    assert values(result, "req_tres") == [("gres/gpu:a100=2",)]
+
+
+def test_json_below_a_banner_and_a_warning(tmp_path):
+    result = read_text(tmp_path, "*** Welcome {all} ***\n" * 40 + "sacct: error: x\n" + as_json(int, "TIMEOUT"))
+    assert values(result, *FIELDS) == EXPECTED
+    assert "line 41: sacct printed a message" in result.warnings[0]
+
+
+@pytest.mark.parametrize("delimiter", ["|#", "@", "^|^", ";;"])
+def test_another_delimiter(tmp_path, delimiter):
+    header, row = (text.replace("|", delimiter) for text in (f"{COLUMNS}\n", line(JOB)))
+    assert values(read_text(tmp_path, header + row.replace("train", "a|b")), *FIELDS) == EXPECTED
+    if len(delimiter) > 1:
+        assert values(read_text(tmp_path, row, columns=COLUMNS), *FIELDS) == EXPECTED
+
+
+def test_a_column_that_is_there_twice_must_have_one_value(tmp_path):
+    result = read_export(tmp_path, JOB, line(record(2)).strip() + "|bob", columns=f"{COLUMNS}|User")
+    assert values(result, *FIELDS) == EXPECTED
+    assert [reject["reason"] for reject in result.rejects] == ["User is in the row twice, with different values"]
+
+
+@pytest.mark.parametrize("limit", ["3-00:00:00", "3 days 00:00:00", "3 days, 0:00:00", "4320", "4320.0"])
+def test_a_time_limit_as_sacct_or_pandas_writes_it(tmp_path, limit):
+    result = read_export(tmp_path, record(1, Timelimit=limit), columns=f"Timelimit|{COLUMNS}")
+    assert (values(result, "time_limit_s"), result.warnings) == ([(3 * 86400,)], [])
+
+
+def test_a_last_line_is_never_completed_from_the_one_above(tmp_path):
+    columns = "JobIDRaw|State|Submit|Start|End|AllocTRES|User"
+    text = f"{columns}\n{line(record(1, User='anna'), columns)}{line(record(2, User='ann'), columns)}".rstrip()
+    assert values(read_text(tmp_path, text), "user", "may_be_cut") == [("anna", False), ("ann", True)]
+
+
+def test_a_line_that_is_cut_inside_its_cluster_makes_no_cluster(tmp_path):
+    jobs = [record(1, Cluster="campus"), record(2, Cluster="camp")]
+    export = write_export(tmp_path / "sacct.txt", *jobs, columns=f"{COLUMNS}|Cluster")
+    export.write_text(export.read_text().rstrip())
+    result = read(tmp_path, "slurm", export)
+    assert (values(result, "cluster"), [reject["line"] for reject in result.rejects]) == ([("campus",)], [3])
+    assert values(read(tmp_path, "slurm", export, cluster="ours"), "job_id_raw") == [("1",), ("2",)]
+
+
+def test_a_cluster_with_only_steps_holds_no_other_back(tmp_path):
+    jobs = [record(1, Cluster="a"), record("2.batch", Cluster="b")]
+    result = read(tmp_path, "slurm", write_export(tmp_path / "sacct.txt", *jobs, columns=f"{COLUMNS}|Cluster"))
+    assert values(result, "cluster", "is_step") == [("a", False), ("b", True)]
+    assert "only steps for one of its clusters" in result.warnings[0]
 
 
 @pytest.mark.parametrize(

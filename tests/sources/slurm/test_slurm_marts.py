@@ -22,7 +22,7 @@ JANUARY = [
 ]
 OVERLAP = [
     record(1, AllocTRES="cpu=8,gres/gpu:a100=2,gres/gpu=2,gres/gpuutil=90"),
-    record(2, submit="15:00", start="15:00", end="16:00"),
+    record(2, submit="15:07", start="15:07", end="16:07"),
     record(3, "REQUEUED", "11:00", "12:00", "13:00"),
     record(3, "TIMEOUT", "13:00", "13:00", "14:00"),
     record(4, "COMPLETED", "12:00", "12:00", "13:00", User="bob"),
@@ -62,7 +62,8 @@ def home(built_once):
             (write_export(inputs / "overlap.txt", *OVERLAP), ours),
             (None, ours | {"capacity": inputs / "new.csv", "gpu_logs": inputs / "logs"}),
             (write_export(inputs / "b1.txt", record(1)), {"cluster": "other"}),
-            (write_export(inputs / "b2.txt", record(1), record(2)), {"cluster": "other", "timezone": "Europe/Oslo"}),
+            (write_export(inputs / "b2.txt", record(1), record(2)), {"cluster": "other"}),
+            (inputs / "b2.txt", {"cluster": "other", "timezone": "Europe/Oslo"}),
         )
         shutil.rmtree(inputs)
 
@@ -92,7 +93,7 @@ def test_records_become_jobs_and_spans(home):
     ]
 
 
-def test_a_record_read_in_two_zones_counts_once(home):
+def test_a_record_counts_once_while_its_exports_are_corrected_one_by_one(home):
     sql = "select job_id, hour(started_at) from marts.jobs where cluster = 'other' order by all"
     assert rows(home, sql) == [("1", 9), ("2", 9)]
 

@@ -110,19 +110,81 @@ def test_only_new_or_grown_gpu_logs_are_read(lake, export, tmp_path):
     assert (lake.refresh(), lake.load(gpu_logs=tmp_path / "logs", timezone="UTC")) == (0, 0)
 
 
-def test_a_file_that_grows_or_is_exported_again_stores_only_its_new_rows(lake, export):
+def test_a_file_that_grows_says_which_bytes_it_continues_and_any_other_stands_alone(lake, export):
     lake.load(write_export(export, record(1), record(2, "RUNNING", end="Unknown")))
-    lake.load(write_export(export, record(1), record(2, "RUNNING", end="Unknown"), record(3)))
-    lake.load(write_export(export, record(4), record(3), record(2), record(1)))
-    assert [rows for _, _, rows in lake.held()] == [2, 1, 2]
+    size = export.stat().st_size
+    lake.load(write_export(export, record(1), record(2, "RUNNING", end="Unknown"), record(3, day="2026-01-07")))
+    lake.load(write_export(export, record(4), record(3, day="2026-01-07"), record(2), record(1)))
+    assert [rows for _, _, rows in lake.held()] == [2, 1, 4]
+    first, grown, other = sorted(lake.build.catalog().of("slurm"), key=lambda partition: partition.facts["revision"])
+    assert grown.facts["continues"] == {"lines": 3, "bytes": size, "sha256": first.facts["digest"]}
+    assert (grown.facts["extends"], other.facts.get("extends")) == ([first.name], None)
+    assert grown.facts["periods"][0][0] == first.facts["periods"][0][1]
 
 
-def test_a_log_that_grows_stores_only_its_edges_and_new_minutes(lake, export, tmp_path):
+def test_a_log_that_grows_stands_alone(lake, export, tmp_path):
     lake.load(export)
     for minutes in (30, 32):
         write_log(tmp_path / "logs/1-gpu01.csv", *((f"10:{minute:02}:00", 0, 5) for minute in range(minutes)))
         lake.load(gpu_logs=tmp_path / "logs")
-    assert [rows for _, _, rows in lake.held("nvidia_smi")] == [30, 3]
+    assert [rows for _, _, rows in lake.held("nvidia_smi")] == [30, 32]
+
+
+IN_OSLO = {"submit": "11:00", "start": "11:00", "end": "12:00"}
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "zone"),
+    [
+        (record(1), record(1, **IN_OSLO), "UTC"),
+        (record(1), record(1, **IN_OSLO), "Asia/Kolkata"),
+        (record(1), record(1, Account="another file"), "Europe/Oslo"),
+        (record(1, "RUNNING", end="Unknown", ElapsedRaw=9000), record(1, **IN_OSLO | {"end": "19:00"}), "UTC"),
+    ],
+)
+def test_the_same_jobs_in_another_zone_are_refused(lake, tmp_path, first, second, zone):
+    lake.load(write_export(tmp_path / "utc.txt", first))
+    with pytest.raises(GputraceError, match=r"local\.txt .* and utc\.txt .*job 1 .*--timezone"):
+        lake.load(write_export(tmp_path / "local.txt", second), timezone=zone)
+    assert len(list(lake.build.home.lake.glob("*/*/*"))) == 1
+
+
+def test_two_zones_in_one_folder_or_file_are_refused(lake, tmp_path):
+    write_export(tmp_path / "both/local.txt", record(1, **IN_OSLO))
+    with pytest.raises(GputraceError, match=r"utc\.txt .* and local\.txt"):
+        lake.load(write_export(tmp_path / "both/utc.txt", record(1)).parent)
+    with pytest.raises(GputraceError, match="joins exports that are in different zones"):
+        lake.load(write_export(tmp_path / "joined.txt", record(1), COLUMNS, record(1, **IN_OSLO)), "other")
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "zone"),
+    [
+        (record(1), record(1, **IN_OSLO), "Europe/Oslo"),
+        (record(1, "REQUEUED"), record(1, **IN_OSLO), "UTC"),
+        (record(1, "RUNNING", end="Unknown", ElapsedRaw=60), record(1, **IN_OSLO), "UTC"),
+        (record(1), record(1, **IN_OSLO, User="bob"), "UTC"),
+        (
+            record(1, submit="01:10", start="01:10", end="01:20", day="2026-10-25", ElapsedRaw=600),
+            record(1, submit="02:10", start="02:10", end="02:20", day="2026-10-25", ElapsedRaw=600),
+            "Europe/Oslo",
+        ),
+    ],
+    ids=["the right zone", "requeued", "running and then requeued", "another user", "the repeated hour"],
+)
+def test_what_only_looks_like_a_wrong_zone_is_loaded(lake, tmp_path, first, second, zone):
+    lake.load(write_export(tmp_path / "a.txt", first))
+    assert lake.load(write_export(tmp_path / "b.txt", second), timezone=zone) == 1
+
+
+def test_a_forgotten_zone_is_refused_unless_the_times_say_theirs(lake, export, tmp_path):
+    lake.load(export, timezone="Europe/Oslo")
+    stated = record(2, submit="1767607200", start="1767607200", end="1767610800")
+    assert lake.load(write_export(tmp_path / "stated.txt", stated)) == 1
+    with pytest.raises(UsageError, match=r"was in Europe/Oslo, and next\.txt .* --timezone Europe/Oslo"):
+        lake.load(write_export(tmp_path / "next.txt", record(3)))
+    assert lake.load(tmp_path / "next.txt", timezone="UTC") == 1
+    assert lake.load(write_export(tmp_path / "later.txt", record(4))) == 1
 
 
 def test_a_cluster_column_loads_each_cluster_and_a_refresh_finds_a_new_one(lake, export):

@@ -1,5 +1,5 @@
 import zipfile
-from datetime import datetime
+from datetime import datetime, timedelta
 
 import pytest
 from hypothesis import given, strategies
@@ -61,7 +61,6 @@ def test_a_bar_that_could_be_in_two_columns_is_rejected_without_the_name(tmp_pat
         (record(2, submit="Unknown"), "Submit has no value"),
         (record("1.2E+07"), "not a job id"),
         (record(2, AllocTRES="gres/gpu=two"), "not a number"),
-        (record(2, NodeList="gpu[01-"), "not a node list"),
         (record(2, NodeList="n[0-9999][0-9999]"), "more than the limit of 16,384 nodes"),
     ],
 )
@@ -72,6 +71,51 @@ def test_a_bad_row_is_rejected_with_its_line(tmp_path, bad, reason):
     assert reject["line"] == 3
     assert reason in reject["reason"]
     assert "train" not in reject["raw_text"]
+
+
+@pytest.mark.parametrize(
+    ("column", "value", "stored"),
+    [
+        ("NodeList", "gpu[01-", "nodes"),
+        ("Timelimit", "a while", "time_limit_s"),
+        ("ElapsedRaw", "long", "elapsed_raw"),
+        ("Eligible", "soon", "eligible_utc"),
+        ("NCPUS", "many", "ncpus"),
+        ("ExitCode", "fine", "exit_code"),
+        ("ReqTRES", "gres/gpu=two", "req_tres"),
+    ],
+)
+def test_an_optional_value_that_cannot_be_read_is_null_with_a_warning(tmp_path, column, value, stored):
+    columns = COLUMNS if column in COLUMNS else f"{column}|{COLUMNS}"
+    result = read_export(tmp_path, record(1), record(2, **{column: value}), columns=columns)
+    assert values(result, "job_id_raw", stored)[1] == ("2", None)
+    assert result.warnings == [f"sacct.txt, line 3: {column} cannot be read in 1 record, and is left empty there."]
+
+
+FORGED = "9|9|y|bob|COMPLETED|2026-01-05T10:00:00|2026-01-05T10:00:00|2026-01-05T20:00:00|gpu01|gres/gpu=8"
+
+
+@pytest.mark.parametrize(
+    ("columns", "name", "loaded"),
+    [
+        (NAME_INSIDE, f"x\n{FORGED}\nz", ["1", "2"]),
+        (NAME_INSIDE, f"x|y\n{FORGED}\n{FORGED}\nz", ["1", "2"]),
+        (NAME_INSIDE, f"x\n{FORGED}\n9|9|y", []),
+        ("JobIDRaw|User|JobName|State|Submit|Start|End|AllocTRES", "x\n9|bob|y", []),
+    ],
+)
+def test_a_job_name_with_a_line_break_forges_no_job(tmp_path, columns, name, loaded):
+    result = read_export(tmp_path, record(1, JobName=name), record(2), columns=columns)
+    assert values(result, "job_id_raw", "user") == [(job_id, "ada") for job_id in loaded]
+    [reject] = [reject for reject in result.rejects if reject["line"] == 3]
+    assert "part of the job name or comment that line 2" in reject["reason"]
+    [counts] = result.counts.values()
+    assert counts.read == counts.loaded + counts.rejected
+
+
+def test_a_line_that_is_cut_after_its_name_casts_no_doubt_on_the_next(tmp_path):
+    result = read_export(tmp_path, "1|1|train|ada|COMPLETED|2026-01-05T1", record(2), columns=NAME_INSIDE)
+    assert (values(result, "job_id_raw"), len(result.rejects)) == ([("2",)], 1)
 
 
 def test_steps_are_marked_and_never_rejected(tmp_path):
@@ -95,6 +139,9 @@ def test_any_order_and_case_and_the_other_spellings_of_columns(tmp_path):
         ("JobID|State|Submit|Start|End\n", "missing the column AllocTRES"),
         ("User|State|Submit|Start|End|AllocTRES\n", "missing the column JobIDRaw"),
         ("", "is empty"),
+        ("01/05/2026 10:00:00;E;7.head;user=ada group=lab\n", "is a PBS accounting log"),
+        ("; Version: 2.2\n" + "1 " * 17 + "-1\n", "is an SWF trace"),
+        ("job,owner,queued,began,gpus\n7,ada,1,2,3\n", "header with other names than sacct's"),
     ],
 )
 def test_a_file_that_is_no_usable_export_is_refused(tmp_path, text, message):
@@ -176,6 +223,36 @@ def test_gpu_logs_with_units_gaps_repeated_headers_and_a_cut_last_line(tmp_path)
     )
     assert [(reject["line"], reject["is_known_defect"]) for reject in result.rejects] == [(8, True), (1, True)]
     assert result.warnings == ["No readings in 3 GPU logs: 13-gpu01.csv, 14-gpu01.csv, 15-gpu01.csv."]
+
+
+@pytest.mark.parametrize("period_ms", [100, 10_000])
+def test_a_log_without_an_index_has_its_gpus_in_order(tmp_path, period_ms):
+    sweeps = [[0, 10, 20], [0, 10], [0, 10, 20], [0, 10, 20]]
+    times = (
+        (datetime(2026, 1, 5, 10) + timedelta(milliseconds=n * period_ms + used // 2), used)
+        for n, sweep in enumerate(sweeps)
+        for used in sweep
+    )
+    (tmp_path / "logs").mkdir()
+    lines = "".join(f"{time:%Y/%m/%d %H:%M:%S.%f}, {used} %\n" for time, used in times)
+    (tmp_path / "logs/1-gpu01.csv").write_text(f"timestamp, utilization.gpu [%]\n{lines}")
+    result = read_logs(tmp_path)
+    assert values(result, "index", "utilization_gpu", table="nvidia_smi") == [(0, 0), (1, 10), (2, 20)] * 3
+    assert [(reject["line"], reject["is_known_defect"]) for reject in result.rejects] == [(5, True), (6, True)]
+
+
+@pytest.mark.parametrize(
+    "content", [b"name, fan.speed\nA100, 30\n", f"{LOG_HEADER}\nnoon, 0, 5 %, 1, 1\n".encode(), b"\x1f\x8b\x08cut"]
+)
+def test_a_log_that_cannot_be_read_is_named_and_holds_no_other_back(tmp_path, content):
+    write_log(tmp_path / "logs/2-gpu01.csv", ("10:00:00", 0, 5))
+    (tmp_path / "logs/1-gpu01.csv").write_bytes(content)
+    result = read(
+        tmp_path, "slurm", write_export(tmp_path / "a.txt", record(1)), cluster="c", gpu_logs=tmp_path / "logs"
+    )
+    assert values(result, "job_id", table="nvidia_smi") == [("2",)]
+    [warning] = result.warnings
+    assert "1 GPU log cannot be read" in warning and "1-gpu01.csv" in warning
 
 
 def test_a_lost_gpu_is_unmeasured_and_its_message_is_a_known_defect(tmp_path):
