@@ -1,6 +1,6 @@
 import os
 import re
-from datetime import datetime
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
@@ -46,3 +46,47 @@ def test_two_pulls_match_sacct_and_a_failure_between_them_moves_nothing(tmp_path
         expected.append((job, state.lower(), seconds * int(re.search(r"gres/gpu=(\d+)", tres)[1])))
     assert rows(home, JOBS) == expected and len(expected) == 3
     assert "warning: tiny" not in cli("status", "--home", home).out
+
+
+def test_each_account_matches_sreport_and_a_runaway_is_explained_until_slurm_fixes_it(tmp_path, monkeypatch):
+    home, hour = tmp_path / "home", datetime.now(UTC).replace(minute=0, second=0, microsecond=0)
+    first = hour - timedelta(hours=10)
+    with real_slurm() as slurm:
+        monkeypatch.setenv("PATH", f"{slurm.folder / 'bin'}:{os.environ['PATH']}")
+        monkeypatch.setenv("SLURM_CONF", slurm.environment["SLURM_CONF"])
+        slurm.run("sacctmgr", "--immediate", "add", "account", "physics,chemistry")
+        slurm.run("sacctmgr", "--immediate", "add", "user", "root", "account=physics,chemistry")
+        accounts = ("physics", "physics", "chemistry")
+        jobs = [slurm.submit("true", "--gres=gpu:2", f"--account={name}", "--time=60") for name in accounts]
+        for job in jobs:
+            slurm.wait_until(job, "COMPLETED")
+
+        def move(job, minutes, more=""):
+            """sreport counts whole past hours only, so the jobs are moved into the past."""
+            start = int(first.timestamp()) + 600
+            times = f"time_submit = {start}, time_eligible = {start}, time_start = {start}"
+            end = start + 60 * minutes if minutes else 0
+            slurm.sql(f"update tiny_job_table set {times}, time_end = {end} {more} where id_job = {job}")
+            slurm.run("sacctmgr", "--immediate", "rollup", f"{first:%FT%T}", f"{hour:%FT%T}")
+
+        def verified(expect=0):
+            out = cli("verify", "--sreport", "--until", f"{hour:%FT%T}", "--home", home, expect=expect).out
+            return " ".join(out.split())
+
+        slurm.sql(f"update tiny_event_table set time_start = {first.timestamp():.0f}")  # when the cluster came up
+        move(jobs[0], 90)
+        move(jobs[1], 45)
+        move(jobs[2], None, ", state = 1")  # slurmdbd missed its end
+        built = cli("build", "slurm", "--sacct", "--since", f"{first:%FT%T}", "--hash-users", "--home", home)
+        assert "sacctmgr show runawayjobs" in built.err
+        assert rows(home, "select gpu_seconds / 3600 from marts.jobs order by job_id") == [(3,), (1.5,), (2,)]
+        assert "physics matches" in verified() and "chemistry sreport counts runaway jobs" in verified()
+
+        move(jobs[1], 50)
+        assert "physics DIFFERS" in verified(expect=1)
+
+        slurm.run("sh", "-c", "yes | sacctmgr show runawayjobs")
+        move(jobs[1], 50)
+        cli("build", "--home", home)
+        assert rows(home, "select gpu_seconds / 60 from marts.jobs order by job_id") == [(180,), (100,), (0,)]
+        assert re.search(r"(\d) of \1 monthly totals match sreport\.", verified())

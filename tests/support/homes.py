@@ -43,7 +43,7 @@ def cli(*args, expect=0):
             main()
         except SystemExit as stop:
             outcome = Outcome(stop.code or 0, out.getvalue(), err.getvalue())
-    assert outcome.status == expect, outcome.err
+    assert outcome.status == expect, outcome.err + outcome.out[-2000:]
     return outcome
 
 

@@ -13,7 +13,7 @@ import pytest
 
 from support.processes import wait_for
 
-PROGRAMS = ("ip", "munged", "mariadbd", "slurmdbd", "slurmctld", "slurmd", "sacct")
+PROGRAMS = ("ip", "munged", "mariadbd", "slurmdbd", "slurmctld", "slurmd", "sacct", "sreport")
 
 
 class Slurm:
@@ -45,13 +45,16 @@ class Slurm:
     def submit(self, script, *flags):
         return self.run("sbatch", "--parsable", "--output=/dev/null", *flags, "--wrap", script)
 
+    def sql(self, statement):
+        self.run("mariadb", "--no-defaults", f"--socket={self.folder}/sql", "slurm_acct_db", "--execute", statement)
+
     def wait_until(self, job, state):
         wait_for(lambda: self.run("sacct", "-nXPj", job, "--format=State").startswith(state), 120)
 
 
 @contextmanager
 def real_slurm():
-    """`folder / "bin"` then has an sacct that reaches it."""
+    """`folder / "bin"` then has an sacct and an sreport that reach it."""
     if os.geteuid() or not all(map(shutil.which, PROGRAMS)):
         pytest.skip(f"it needs root, and Debian's {', '.join(PROGRAMS)}")
     with ExitStack() as stack:
@@ -109,5 +112,6 @@ def _configure(slurm):
     for card in range(4):
         os.mknod(folder / f"card{card}", stat.S_IFCHR | 0o600, os.stat(os.devnull).st_rdev)
     (folder / "bin").mkdir()
-    (folder / "bin/sacct").write_text(f'#!/bin/sh\nexec {" ".join(slurm.inside)} {shutil.which("sacct")} "$@"\n')
-    (folder / "bin/sacct").chmod(0o700)
+    for name in ("sacct", "sreport"):
+        (folder / "bin" / name).write_text(f'#!/bin/sh\nexec {" ".join(slurm.inside)} {shutil.which(name)} "$@"\n')
+        (folder / "bin" / name).chmod(0o700)

@@ -103,12 +103,20 @@ def status(home: HomeOption = None) -> None:
 def verify(
     jobs: Annotated[int, typer.Option(min=1, max=100_000, help="How many spans to sample.")] = 20,
     seed: Annotated[int, typer.Option(help="Another seed draws another sample.")] = 0,
+    sreport: Annotated[
+        bool, typer.Option("--sreport", help="Also compare each account's GPU-hours with those of Slurm's sreport.")
+    ] = False,
+    cluster: Annotated[str | None, typer.Option(help="With --sreport: only this cluster.")] = None,
+    since: Annotated[str | None, typer.Option(help="With --sreport: from this time on, in UTC.")] = None,
+    until: Annotated[str | None, typer.Option(help="With --sreport: before this time.")] = None,
     home: HomeOption = None,
 ) -> None:
     """Check the lake's checksums, then recount sampled spans' idle minutes from it in plain Python."""
     from gputrace.studies.verify import sources_with_telemetry
     from gputrace.studies.verify import verify as compare
 
+    if (cluster or since or until) and not sreport:
+        raise UsageError("--cluster, --since and --until need --sreport.")
     located = locate(home)
     catalog = survey(located).catalog
     if damage := find_damage(located, catalog.partitions.values(), reread=True):
@@ -126,6 +134,10 @@ def verify(
     print(f"{len(comparisons) - len(different)} of {len(comparisons)} sampled spans match the recount ({sources}).")
     if different:
         raise GputraceError("The warehouse and the lake disagree. `gputrace build --full-refresh` rebuilds it.")
+    if sreport:
+        from gputrace.cli.sreport import verify_with_sreport
+
+        verify_with_sreport(located, catalog, cluster, since, until)
     if loaded and not comparisons:
         raise GputraceError(
             f"Nothing was verified: {loaded} has telemetry, but no sampled span has a reading. `gputrace status` warns "

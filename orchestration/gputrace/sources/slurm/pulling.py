@@ -1,9 +1,6 @@
 """Runs sacct for one period after another, from where the last pull ended. Each output is then an export."""
 
 import os
-import re
-import shutil
-import subprocess
 import tempfile
 from collections.abc import Iterator
 from dataclasses import replace
@@ -20,6 +17,7 @@ from gputrace.ingest.clusters import cluster_name
 from gputrace.ingest.prometheus.source import period_of
 from gputrace.ingest.source import Request, Task
 from gputrace.progress import count_text, say, warn
+from gputrace.sources.slurm.clients import Clients, PeriodTooWide
 from gputrace.sources.slurm.exports import Export
 from gputrace.sources.slurm.held import SACCT, name_given_to
 from gputrace.sources.slurm.planning import Planner
@@ -32,15 +30,7 @@ COLUMNS = (
 FLAGS = ("--local", "--allusers", "--allocations", "--duplicates", "--parsable2", "--noconvert", f"--format={COLUMNS}")
 PERIOD = timedelta(days=7)  # one query of more could strain the accounting database
 OVERLAP = timedelta(days=1)  # Slurm may write a record to its database late
-TIMEOUT_S, IDS_IN_A_QUERY = 1800, 1000
-TOO_WIDE, SHORTEST_PERIOD = "Too wide of a date range", timedelta(minutes=1)
-# Every Slurm client prints `error:` lines about slurm.conf's leftover options, and then works as usual.
-_LEFTOVER_OPTION = re.compile(r"error:.*\b(obsolete|defunct|deprecated|no longer|ignoring|removed)\b", re.IGNORECASE)
-_LOST_DATABASE = re.compile(
-    r"error:.*(slurmdbd|dbd_|database|mysql|mariadb|connect|persist|socket|timed out|munge|authenticat|denied"
-    r"|response|message|unpack|accounting.storage\b)",
-    re.IGNORECASE,
-)
+SHORTEST_PERIOD, IDS_IN_A_QUERY = timedelta(minutes=1), 1000
 
 
 def set_up_sacct(request: Request, home: Home, held: list[Partition]) -> list[Task]:
@@ -48,8 +38,8 @@ def set_up_sacct(request: Request, home: Home, held: list[Partition]) -> list[Ta
     given = request.options
     since, until = period_of(given)
     cluster = cluster_name(given["cluster"], held) if "cluster" in given else None
-    # A schedule may run with a bare PATH, and a site with several clusters tells them apart by SLURM_CONF.
-    options = {"program": shutil.which("sacct"), "slurm_conf": os.environ.get("SLURM_CONF")}
+    clients = Clients.of_this_shell()  # a site with several clusters tells them apart by SLURM_CONF
+    options = {"program": clients.sacct, "slurm_conf": clients.slurm_conf}
     alike = [
         p for p in load_pulls(home, "slurm") if p.kind == SACCT and p.options["slurm_conf"] == options["slurm_conf"]
     ]
@@ -126,35 +116,21 @@ def _watermark(pull: Pull, earlier: list[Partition]) -> datetime | None:
 
 def _run(pull: Pull, path: Path, start: datetime, end: datetime, *more: str) -> None:
     """Adds sacct's output to the file. A period that is over the site's MaxQueryTimeRange is asked for in halves."""
-    if not (program := shutil.which("sacct") or shutil.which(pull.options["program"] or "sacct")):
+    clients = Clients(pull.options["program"], pull.options["slurm_conf"])
+    if not clients.find("sacct"):
         raise GputraceError("There is no sacct on the PATH. Run this on a login node, or load an export with --from.")
-    environment = {name: value for name, value in os.environ.items() if name != "SLURM_CONF"}
-    environment |= {"TZ": "UTC", "SLURM_TIME_FORMAT": "standard"}
-    environment |= {"SLURM_CONF": conf} if (conf := pull.options["slurm_conf"]) else {}
-    command = [program, *FLAGS, "-S", f"{start:%Y-%m-%dT%H:%M:%S}", "-E", f"{end:%Y-%m-%dT%H:%M:%S}", *more]
+    period = ["-S", f"{start:%Y-%m-%dT%H:%M:%S}", "-E", f"{end:%Y-%m-%dT%H:%M:%S}"]
+    size_before = path.stat().st_size if path.exists() else 0
     try:
         with path.open("ab") as file:
-            size_before = file.tell()
-            done = subprocess.run(
-                command,
-                stdin=subprocess.DEVNULL,
-                stdout=file,
-                stderr=subprocess.PIPE,
-                env=environment,
-                timeout=TIMEOUT_S,
-            )
-    except subprocess.TimeoutExpired:
-        raise GputraceError(f"sacct gave no answer in {TIMEOUT_S // 60} minutes.") from None
-    said = [line for line in done.stderr.decode(errors="replace").splitlines() if not _LEFTOVER_OPTION.search(line)]
-    words = " ".join(" ".join(said).split())
-    if TOO_WIDE in words and end - start > SHORTEST_PERIOD:
+            clients.run("sacct", [*FLAGS, *period, *more], file)
+    except PeriodTooWide:
+        if end - start <= SHORTEST_PERIOD:
+            raise
         os.truncate(path, size_before)
         middle = (start + (end - start) / 2).replace(microsecond=0)
         _run(pull, path, start, middle, *more)
         _run(pull, path, middle, end, *dict.fromkeys(["--noheader", *more]))
-    # Some releases report a lost database and still exit with 0.
-    elif done.returncode or TOO_WIDE in words or any(map(_LOST_DATABASE.search, said)) or not path.stat().st_size:
-        raise GputraceError(f"sacct failed with exit status {done.returncode}: {words[-600:] or 'it printed nothing.'}")
 
 
 def _summary(path: Path) -> tuple[set[str], set[str], datetime | None]:
