@@ -235,7 +235,7 @@ def test_a_log_without_an_index_has_its_gpus_in_order(tmp_path, period_ms):
     )
     (tmp_path / "logs").mkdir()
     lines = "".join(f"{time:%Y/%m/%d %H:%M:%S.%f}, {used} %\n" for time, used in times)
-    (tmp_path / "logs/1-gpu01.csv").write_text(f"timestamp, utilization.gpu [%]\n{lines}")
+    (tmp_path / "logs/1-gpu01.csv").write_text(f"timestamp, utilization.gpu [%]\n{lines.rstrip()}")
     result = read_logs(tmp_path)
     assert values(result, "index", "utilization_gpu", table="nvidia_smi") == [(0, 0), (1, 10), (2, 20)] * 3
     assert [(reject["line"], reject["is_known_defect"]) for reject in result.rejects] == [(5, True), (6, True)]

@@ -79,28 +79,37 @@ class GpuLog:
             table = GpuLogTable(chain(head, lines), member.label, texts)
             has_index = "index" in table.header.places
             columns = [column for column in self.columns if has_index or column.name != "index"]
-            for rows in table.read(lambda rows: rows):
-                _give_types(rows, columns, table.converter)
-                rows.set("timestamp_utc", self.clock.to_utc(rows.table))
-                if has_index:
-                    rows.reject(pc.less(rows.table["index"], 0), "index is negative")
-                elif len(rows.table):
-                    _number_gpus(rows)
-                yield rows
+            blocks = (self._typed(rows, columns, table.converter) for rows in table.read(lambda rows: rows))
+            if has_index:
+                yield from blocks
+            else:  # a sweep may lie across two blocks
+                yield _numbered(list(blocks))
+
+    def _typed(self, rows: Rows, columns: Sequence[Column], converter: Converter) -> Rows:
+        _give_types(rows, columns, converter)
+        rows.set("timestamp_utc", self.clock.to_utc(rows.table))
+        if any(column.name == "index" for column in columns):
+            rows.reject(pc.less(rows.table["index"], 0), "index is negative")
+        return replace(rows, raw_text=lambda line: None)  # which lets go of the block's text
 
 
-def _number_gpus(rows: Rows) -> None:
+def _numbered(blocks: list[Rows]) -> Rows:
     """Without an index, the rows of one sweep are the GPUs in order. Those are milliseconds apart, and sweeps more."""
+    rejects = [reject for block in blocks for reject in block.rejects]
+    rows = Rows(blocks[0].file, pa.concat_tables(b.table for b in blocks), sum(b.read for b in blocks), rejects)
+    if not len(rows.table):
+        return rows
     gaps_s = np.abs(np.diff(rows.table["timestamp_utc"].to_numpy())) / np.timedelta64(1, "s")
     period_s = np.quantile(gaps_s, 0.98, method="higher") if len(gaps_s) else 1
-    starts = np.flatnonzero([True, *(gaps_s > np.clip(period_s / 2, MIN_SWEEP_GAP_S, MAX_SWEEP_GAP_S))])
-    sizes = np.diff([*starts, len(rows.table)])
+    starts = np.flatnonzero(np.append(True, gaps_s > np.clip(period_s / 2, MIN_SWEEP_GAP_S, MAX_SWEEP_GAP_S)))
+    sizes = np.diff(starts, append=len(rows.table))
     usual = int(np.argmax(np.bincount(sizes, weights=sizes)))
     if usual > MAX_GPUS_IN_A_SWEEP:
         raise GputraceError(f"{rows.file} has no index column, and its times do not show which rows are one sweep.")
     rows.set("index", pa.array(np.arange(len(rows.table)) - np.repeat(starts, sizes)))
     reason = f"the log has no index column, and this sweep does not have its usual {usual} rows"
     rows.reject(pa.array(np.repeat(sizes != usual, sizes)), reason, known_defect=True)
+    return rows
 
 
 def _give_types(rows: Rows, columns: Sequence[Column], converter: Converter) -> None:
