@@ -83,15 +83,19 @@ records as materialized (
             least(started_at, min(if(is_earlier_piece, started_at, null)) over all_copies) as started_at,
             greatest(ended_at, max(if(is_later_piece, ended_at, null)) over all_copies) as ended_at
         ),
-        {% for value in ['state_name', 'started_at', 'ended_at', 'nullif(gpus, 0)', 'user_id', 'account'] %}
-            min({{ value }}) filter (must_agree) over all_copies
-            is distinct from max({{ value }}) filter (must_agree) over all_copies {{ 'or' if not loop.last }}
-        {% endfor %} as has_conflict
+        coalesce(
+            {% for value in ['state_name', 'started_at', 'ended_at', 'nullif(gpus, 0)', 'user_id', 'account'] %}
+                min(if(must_agree, {{ value }}, null)) over all_copies
+                != max(if(must_agree, {{ value }}, null)) over all_copies {{ 'or' if not loop.last }}
+            {% endfor %},
+            false
+        ) as has_conflict
     from pieces
-    window all_copies as (
-        partition by cluster, job_id, submitted_at
-        order by stage < 2, may_be_cut, place rows between unbounded preceding and unbounded following
-    )
+    window
+        all_copies as (
+            partition by cluster, job_id, submitted_at
+            order by stage < 2, may_be_cut, place rows between unbounded preceding and unbounded following
+        )
     qualify pieces.place = 1
 ),
 
