@@ -11,7 +11,7 @@ from gputrace.errors import GputraceError, UsageError
 from gputrace.home.pulls import freshness, load_pulls
 from gputrace.sources.slurm import pulling
 from support.homes import ingest
-from support.sacct import record
+from support.sacct import record, write_export
 
 # It prints the records that were alive in the period, or those named by --jobs.
 SACCT = """
@@ -119,6 +119,14 @@ def test_a_period_that_is_too_wide_for_the_site_is_halved(site):
     site.on("01-15", record(2, day="2026-01-09"), record(3, day="2026-01-14"), max_days=2)
     assert (site.refresh(), site.reached()) == ([2], "01-15")
     assert site.asked()[:4] == ["01-09 01-15", "01-09 01-12", "01-09 01-10", "01-10 01-12"]
+
+
+def test_an_export_in_the_wrong_zone_does_not_hold_a_pull_back(site, tmp_path, capsys):
+    local = record(5, day="2026-01-10", submit="11:00", start="11:00", end="12:00")
+    ingest(site.opened, "slurm", write_export(tmp_path / "local.txt", local), cluster="campus")
+    site.on("01-11", record(5, day="2026-01-10"))
+    assert site.refresh() == [1]
+    assert "Load local.txt again with its right --timezone" in capsys.readouterr().err
 
 
 def test_a_pull_of_a_later_period_leaves_no_gap_behind(site):

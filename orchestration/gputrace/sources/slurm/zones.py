@@ -91,8 +91,9 @@ def check_zone(home: Home, task: Task, writer: PartitionWriter) -> list[str]:
             f"{_label(new)} (read in {zone_of(new)}) and {_label(other)} (read in {zone_of(other)}) have the same "
             f"jobs at different times: {seen}. One of the zones is wrong."
         )
-        if checks.is_correction and pair.is_same_text:
-            return [f"{problem} Load {_label(other)} again with the right --timezone too."]
+        # A pull is in UTC for certain, and the models let the newer copy count.
+        if "pulled" in new.facts or (checks.is_correction and pair.is_same_text):
+            return [f"{problem} Load {_label(other)} again with its right --timezone."]
         raise GputraceError(
             f"{problem} Give --timezone the zone that {_label(new)} was exported in. If that was right, first load "
             f"{_label(other)} again with its right --timezone, or take it out with `gputrace remove slurm --cluster "
