@@ -9,7 +9,7 @@ with observed as (
     select
         source,
         jobs.user_id,
-        jobs.virtual_cluster,
+        attempts.virtual_cluster,
         jobs.job_type,
         jobs.model,
         spans.observed_gpu_hours,
@@ -17,7 +17,7 @@ with observed as (
         spans.sample_period_s
     from {{ this_slice('idle_fractions') }} as spans
     inner join {{ this_slice('jobs') }} as jobs using (source, job_key)
-    where spans.span_number is not null
+    inner join {{ this_slice('job_spans') }} as attempts using (source, job_key, span_number)
     union all by name
     select
         source,

@@ -1,5 +1,7 @@
 """Records that mislead: runaways, copies that differ, the repeated hour, attempts, and holes between exports."""
 
+import csv
+import shutil
 from collections import defaultdict
 from datetime import datetime
 
@@ -174,7 +176,7 @@ def test_a_line_that_was_deleted_from_the_capacity_file_is_out_of_force(home):
 
 def test_a_statement_names_runaways_and_rejected_rows(home):
     said = cli("statement", "--cluster", "ours", "--month", "2026-01", "--home", home).out
-    assert "1 runaway job: 1 (started 2026-01-05)" in said and "sacctmgr show runawayjobs" in said
+    assert "1 runaway job: job 1 (started 2026-01-05)" in said and "sacctmgr show runawayjobs" in said
     assert "1 row of the logs could not be read, so hours may be missing here: first.txt, line 18 (Submit" in said
     assert "could not be read" not in cli("statement", "--cluster", "hole", "--month", "2026-01", "--home", home).out
 
@@ -188,3 +190,11 @@ def test_the_recount_finds_the_same_spans(home):
     sql = "select cluster, job_id, span_number, started_at, ended_at from marts.job_spans where job_id != '12'"
     assert sorted(recounted) == sorted(rows(home, sql))
     assert ("ours", "1", 1, datetime(2026, 1, 5, 10), datetime(2026, 1, 6, 10)) in recounted
+
+
+def test_the_report_gives_each_account_the_time_of_its_own_attempts(home, tmp_path):
+    copy = shutil.copytree(home, tmp_path / "copy")
+    cli("report", "--cluster", "ours", "--home", copy)
+    with next((copy / "reports").rglob("accounts.csv")).open() as file:
+        held = {row["name"]: float(row["gpu_hours"]) for row in csv.DictReader(file)}
+    assert (held["first"], held["second"]) == (1, 2)

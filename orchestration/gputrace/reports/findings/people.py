@@ -24,11 +24,26 @@ GROUPS = {
     "gpu_model": ("GPU model", "gpu-models", "a log that names GPU models, as Slurm's does for a typed `gres/gpu`"),
 }
 
+# A job whose attempts ran under several names counts under each, with the GPU time that it held there.
+BY_ATTEMPT = """(
+    select jobs.* replace (
+        if(moved.job_key is null, jobs.{column}, moved.{column}) as {column},
+        if(moved.job_key is null, jobs.gpu_seconds, moved.gpu_seconds) as gpu_seconds
+    )
+    from $gpu_jobs as jobs
+    left join (
+        select job_key, {column}, sum(gpu_seconds) as gpu_seconds from marts.job_spans
+        group by all
+    ) as moved using (job_key)
+)"""
+
 
 def _ranking(column: str, by: str, where: str) -> str:
     """A partition's name means something only within its cluster."""
     is_local = column == "virtual_cluster"
     name = f"if(cluster in (source, substr(series, len(source) + 2)), '', coalesce(cluster || '/', '')) || {column}"
+    is_by_attempt = by == "gpu_hours" and column in ("virtual_cluster", "account")
+    jobs = BY_ATTEMPT.format(column=column) if is_by_attempt else "$gpu_jobs"
     return f"""
     with names as (
         select source, series, {name if is_local else column} as name, count(*) as jobs,
@@ -36,7 +51,7 @@ def _ranking(column: str, by: str, where: str) -> str:
             100 * gpu_hours / nullif(sum(gpu_hours) over (partition by series), 0) as gpu_time_pct,
             count(waited_s) as timed_jobs, count(*) filter (is_waiting) as waiting_jobs,
             median(waited_s) as median_wait_s, max(waited_s) as longest_wait_s
-        from $gpu_jobs group by source, series, name
+        from {jobs} group by source, series, name
     )
     select *, count(*) over (partition by series) as names from names where name is not null and {where}
     qualify row_number() over (partition by series order by {by} desc, longest_wait_s desc, name) <= {OWN_NAMES}

@@ -143,8 +143,9 @@ def idle_users(rows: list[Row]) -> Shown:
     "or else the account.",
     sql=f"""
     with parts as (
-        select idle.source, series, job_type, model, virtual_cluster, account, observed_gpu_hours, idle_gpu_hours
-        from $idle as idle join marts.jobs using (job_key) where span_number is not null
+        select idle.source, series, job_type, model, spans.virtual_cluster, spans.account, observed_gpu_hours,
+            idle_gpu_hours
+        from $idle as idle join marts.jobs using (job_key) join marts.job_spans as spans using (job_key, span_number)
         union all by name
         select * from $pod_workloads where sample_period_s = 3600
     ),

@@ -35,7 +35,7 @@ def cautions(statement: Statement) -> list[str]:
         jobs = count_text(statement.running_jobs, "GPU job")
         found.append(f"{jobs} had not ended when the data was loaded. Only the time until then is counted.")
     if runaways := statement.runaways:
-        named = [f"{job['job_id']} (started {job['started_at']:%Y-%m-%d})" for job in runaways[:NAMED_RUNAWAYS]]
+        named = [f"job {job['job_id']} (started {job['started_at']:%Y-%m-%d})" for job in runaways[:NAMED_RUNAWAYS]]
         found.append(
             f"Slurm missed the end of {count_text(len(runaways), 'runaway job')}: {_some(named, len(runaways))}. "
             "A runaway counts only up to its time limit. `sacctmgr show runawayjobs` lists and fixes them."
