@@ -1,8 +1,13 @@
 """Writing and reading small sacct exports and nvidia-smi logs."""
 
+from collections import defaultdict
+
 from gputrace.build.load import Settings
 from gputrace.build.steps import Build
+from gputrace.home.catalog import Catalog
 from gputrace.home.layout import Home
+from gputrace.ingest.recount import lake_rows
+from gputrace.sources.slurm.recount_records import spans_of
 from support.homes import finish, ingest, read
 
 COLUMNS = "JobID|JobIDRaw|User|Account|Partition|State|Submit|Start|End|ElapsedRaw|NodeList|AllocTRES|JobName"
@@ -53,3 +58,11 @@ def load_all(home, *requests):
         for origin, options in requests:
             ingest(opened, "slurm", origin, **options)
         return finish(opened)
+
+
+def recounted_spans(home):
+    """Cluster, job id, number, start and end of each span that the recount finds in the lake."""
+    by_id = defaultdict(list)
+    for row in lake_rows([home / p.file("sacct") for p in Catalog.load(Home(home)).of("slurm") if "sacct" in p.tables]):
+        by_id[row["cluster"], row["job_id_raw"]].append(row)
+    return [(*job, number, *times) for job, own in by_id.items() for number, _, *times in spans_of(own)]

@@ -2,20 +2,16 @@
 
 import csv
 import shutil
-from collections import defaultdict
 from datetime import datetime
 
 import pytest
 
 from gputrace.build.load import Settings
 from gputrace.build.steps import Build
-from gputrace.home.catalog import Catalog
 from gputrace.home.layout import Home
-from gputrace.ingest.recount import lake_rows
 from gputrace.sources.slurm import read
-from gputrace.sources.slurm.recount_records import spans_of
 from support.homes import cli, finish, ingest, rows
-from support.sacct import COLUMNS, record, waiting, write_export
+from support.sacct import COLUMNS, record, recounted_spans, waiting, write_export
 
 FULL = (
     "JobIDRaw|User|Account|Partition|QOS|State|Submit|Eligible|Start|End|"
@@ -182,11 +178,7 @@ def test_a_statement_names_runaways_and_rejected_rows(home):
 
 
 def test_the_recount_finds_the_same_spans(home):
-    by_id = defaultdict(list)
-    files = [home / p.file("sacct") for p in Catalog.load(Home(home)).of("slurm") if "sacct" in p.tables]
-    for row in lake_rows(files):
-        by_id[row["cluster"], row["job_id_raw"]].append(row)
-    recounted = [(*job, number, *times) for job, own in by_id.items() for number, _, *times in spans_of(own)]
+    recounted = recounted_spans(home)
     sql = "select cluster, job_id, span_number, started_at, ended_at from marts.job_spans where job_id != '12'"
     assert sorted(recounted) == sorted(rows(home, sql))
     assert ("ours", "1", 1, datetime(2026, 1, 5, 10), datetime(2026, 1, 6, 10)) in recounted
