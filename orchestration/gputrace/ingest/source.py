@@ -88,6 +88,7 @@ class Task:
     always_confirm: bool = False
     allowed_rejects_pct: float = 0  # a refresh accepts as many rejects as the load that it replaces
     payload: Any = None  # whatever `read` needs from `plan`
+    least_rows: dict[str, int] = field(default_factory=dict)  # by table; a refresh keeps the lake's copy over fewer
 
 
 @dataclass(frozen=True)

@@ -153,7 +153,8 @@ class Planner:
             return True
         if task.name in WHOLE_TABLES:
             rows = count_text(held.tables[task.name].loaded, "row")
-            warn(f"supercloud: {task.payload.files[0].name} differs from the loaded one ({rows}) and replaces it.")
+            outcome = "replaces it" if self.request.only is None else "replaces it unless it is shorter"
+            warn(f"supercloud: {task.payload.files[0].name} differs from the loaded one ({rows}) and {outcome}.")
             return True
         record = self.home.root / held.file(f"{task.name.partition('.')[2]}_files")
         if not record.exists():
