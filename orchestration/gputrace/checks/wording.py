@@ -13,9 +13,15 @@ KEY_COLUMNS = (
     *("job_id", "id_job", "jobid", "pod_id", "log_job_id", "figure", "cluster", "machine_id", "server_id", "node"),
     *("span_number", "trace_hour", "trace_minute", "day", "date", "hour", "minute", "line", "job_key", "file_number"),
 )
-PERSONAL_COLUMNS = ("user", "user_id", "account")  # never shown, because run logs outlive a removed source
+# Never shown, because run logs outlive a removed source.
+PERSONAL_COLUMNS = ("user", "user_id", "id_user", "account", "qos", "kill_requid")
 SHOWN_KEYS, SHOWN_ROWS = 3, 2
 FETCHED_ROWS = 10_000  # with fewer at fault, a slow query need not run again to count them
+
+
+def without_canceller(text: str) -> str:
+    """Slurm's state `CANCELLED by 1000` names a user."""
+    return re.sub(r"(?i)\b(cancelled)\s+by\s+[\w.@-]+", r"\1", text)
 
 
 def key_columns(columns: Iterable[str]) -> list[str]:
@@ -27,14 +33,15 @@ def key_columns(columns: Iterable[str]) -> list[str]:
 
 def examples(rows: Iterable[dict[str, Any]]) -> str:
     """Such as "job_id 7, line 9; job_id 8, line 12"."""
-    texts = (", ".join(f"{name} {_value(value)}" for name, value in row.items()) for row in rows)
+    shown = ({name: value for name, value in row.items() if name not in PERSONAL_COLUMNS} for row in rows)
+    texts = (", ".join(f"{name} {_value(value)}" for name, value in row.items()) for row in shown)
     return "; ".join(list(dict.fromkeys(texts))[:SHOWN_ROWS])
 
 
 def observed(entry: dict[str, Any], rule: str, seen: dict[str, Any]) -> str:
     """`seen` is GX's result for an expectation that did not hold."""
     if "unexpected_count" not in seen:
-        return str(seen.get("observed_value"))
+        return without_canceller(str(seen.get("observed_value")))
     # The number that an expression gives means little by itself, so it is left out.
     rows = [
         {
@@ -97,4 +104,6 @@ def _infinitive(problem: str) -> str:
 
 
 def _value(value: Any) -> str:
-    return "NULL" if value is None else f"{value:.10g}" if isinstance(value, float) else str(value)[:40]
+    return (
+        "NULL" if value is None else f"{value:.10g}" if isinstance(value, float) else without_canceller(str(value))[:40]
+    )

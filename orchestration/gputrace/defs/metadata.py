@@ -6,7 +6,7 @@ import dagster as dg
 import duckdb
 
 from gputrace.checks.results import ALL, CheckResult
-from gputrace.checks.wording import PERSONAL_COLUMNS
+from gputrace.checks.wording import PERSONAL_COLUMNS, without_canceller
 from gputrace.sql import quoted
 from gputrace.warehouse.events import Built
 
@@ -39,7 +39,14 @@ def preview(connection: duckdb.DuckDBPyConnection, relation: str) -> dict[str, A
     """The first rows of a table or a Parquet scan."""
     rows = connection.execute(f"select left(columns(*)::varchar, 80) from {relation} limit {PREVIEW_ROWS}").fetchall()
     names = [column[0] for column in connection.description]
-    shown = [{n: value for n, value in zip(names, row, strict=True) if n not in PERSONAL_COLUMNS} for row in rows]
+    shown = [
+        {
+            n: value and without_canceller(value)
+            for n, value in zip(names, row, strict=True)
+            if n not in PERSONAL_COLUMNS
+        }
+        for row in rows
+    ]
     return {"preview": dg.MetadataValue.table([*map(dg.TableRecord, shown)])} if any(shown) else {}
 
 
@@ -51,7 +58,7 @@ def check_outcome(results: list[CheckResult], *, is_new: bool = True) -> dict[st
     sentences += [] if is_new else ["These results stand from an earlier build, as nothing that they read has changed."]
     sentences += [f"{_place(result)}: {result.finding.rstrip('.')}." for result in flagged[:SHOWN_FINDINGS]]
     columns = ("status", "source", "source_partition", "check_name", "expected", "observed")
-    rows = [dg.TableRecord({column: getattr(result, column) for column in columns}) for result in results]
+    rows = [dg.TableRecord({c: without_canceller(getattr(result, c)) for c in columns}) for result in results]
     metadata: dict[str, Any] = {"results": dg.MetadataValue.table(rows[:SHOWN_RESULTS])} if rows else {}
     if queries := [f"{_place(r)}\n```sql\n{r.query}\n```" for r in flagged[:SHOWN_FINDINGS] if r.query]:
         metadata["query that lists the rows"] = dg.MetadataValue.md("\n\n".join(queries))
@@ -62,7 +69,7 @@ def check_outcome(results: list[CheckResult], *, is_new: bool = True) -> dict[st
     return {
         "passed": not flagged,
         "severity": dg.AssetCheckSeverity.ERROR if stops_build else dg.AssetCheckSeverity.WARN,
-        "description": " ".join(sentences),
+        "description": without_canceller(" ".join(sentences)),
         "metadata": metadata,
     }
 

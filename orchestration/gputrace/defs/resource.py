@@ -8,6 +8,7 @@ import dagster as dg
 
 from gputrace.build.load import Settings
 from gputrace.build.steps import Build
+from gputrace.checks.wording import without_canceller
 from gputrace.defs.instance import ERROR_TAG, fail_dead_runs, keeping_event_logs_open, process_tags
 from gputrace.errors import GputraceError, explain
 from gputrace.home.budget import DEFAULT_MEMORY, Budget
@@ -49,7 +50,7 @@ class StepFailure(dg.Failure):
     """Dagster shows it as a message, not as a crash. The command line raises the error that it stands for."""
 
     def __init__(self, error: Exception) -> None:
-        super().__init__(explain(error), allow_retries=False)
+        super().__init__(without_canceller(explain(error)), allow_retries=False)
         self.error = error
 
 
@@ -58,6 +59,7 @@ def as_failure(context: Any) -> Iterator[None]:
     try:
         yield
     except (GputraceError, OSError) as error:
+        failure = StepFailure(error)
         with suppress(Exception):  # the disk may be full
-            context.instance.add_run_tags(context.run.run_id, {ERROR_TAG: " ".join(explain(error).split())[:250]})
-        raise StepFailure(error) from None
+            context.instance.add_run_tags(context.run.run_id, {ERROR_TAG: " ".join(failure.description.split())[:250]})
+        raise failure from None
