@@ -13,36 +13,9 @@ from gputrace.files.checksums import find_damage
 from gputrace.home.catalog import Catalog
 from gputrace.home.layout import Home
 from support.homes import build, cli, ingest, marts, rows
+from support.nights import SLURM_JOBS, flip
 from support.sacct import record, write_export
 from support.traces import helios_folder, write_files
-
-SLURM_JOBS = "select job_id from marts.jobs where source = 'slurm' order by 1"
-
-
-@pytest.fixture(scope="module")
-def two_exports(built_once):
-    """A home, and copies of two of its files from before the second export."""
-
-    def make(folder):
-        build(folder / "home", "slurm", write_export(folder / "first.txt", record(1)), cluster="ours")
-        for name in ("catalog.json", "warehouse.duckdb"):
-            shutil.copy(folder / "home" / name, folder / name)
-        build(folder / "home", "slurm", write_export(folder / "second.txt", record(2)), cluster="ours")
-        for name in ("first.txt", "second.txt"):
-            (folder / name).unlink()
-
-    return built_once("two-exports", make)
-
-
-@pytest.fixture
-def site(two_exports, tmp_path):
-    return shutil.copytree(two_exports / "home", tmp_path / "site")
-
-
-def flip(path, offset, bit=0):
-    data = bytearray(path.read_bytes())
-    data[offset] ^= 1 << bit
-    path.write_bytes(data)
 
 
 def export_files(home):
@@ -69,19 +42,18 @@ def test_the_catalogue_is_made_again_from_the_lake(site, two_exports, accident):
 
 def test_data_that_only_the_warehouse_has_is_not_built_over(site):
     shutil.rmtree(export_files(site)[1].parent)
-    (site / "catalog.json").unlink()
+    for name in ("catalog.json", "lake/contents.json"):
+        (site / name).unlink()
     assert "holds data that is not in the lake" in cli("build", "--home", site, expect=1).err
     assert rows(site, SLURM_JOBS) == [("1",), ("2",)]
 
 
-def test_clean_deletes_an_unpublished_load_only_while_its_origin_is_there(site, tmp_path):
-    exports = [write_export(tmp_path / f"{number}.txt", record(number)) for number in (3, 4)]
+def test_clean_keeps_a_users_unpublished_load_and_deletes_a_public_one(site, tmp_path):
     with Build.open(Home(site), Settings()) as opened:
-        folders = [site / ingest(opened, "slurm", export, cluster="ours")[0].folder for export in exports]
-    exports[0].unlink()
-    assert "may be the only copy" in cli("clean", "--home", site).err
-    assert [folder.exists() for folder in folders] == [True, False]
-    assert "Nothing to do" in cli("build", "--home", site).err
+        (own,) = ingest(opened, "slurm", write_export(tmp_path / "third.txt", record(3)), cluster="ours")
+        (public,) = ingest(opened, "helios", helios_folder(tmp_path / "helios"))
+    assert "is not published" in cli("clean", "--home", site).err
+    assert [(site / partition.folder).exists() for partition in (own, public)] == [True, False]
 
 
 def test_every_flipped_bit_is_noticed(site):
@@ -121,7 +93,7 @@ def test_damage_that_cannot_be_mended_is_named_spares_other_sources_and_can_be_d
     build(site, "helios", helios_folder(tmp_path / "helios"))
     assert rows(site, "select source, count(*) from marts.jobs group by 1 order by 1") == [("helios", 3), ("slurm", 2)]
     cli(*cure.split()[1:], "--yes", "--home", site)
-    assert rows(site, SLURM_JOBS) == [("2",)]
+    assert rows(site, SLURM_JOBS) == [("2",), ("3",)]
 
 
 @pytest.mark.parametrize("text", ["", "{", "[]"])

@@ -68,7 +68,7 @@ def test_synthetic_and_real_data_never_mix(demo_home, tiny_home):
 
 
 def test_a_newer_home_is_refused(home):
-    (home / "home.json").write_text('{"format_version": 3}')
+    (home / "home.json").write_text('{"format_version": 99}')
     for args in (["status"], ["build"], ["query", "select 1"]):
         assert "newer gputrace" in cli(*args, "--home", home, expect=1).err
 

@@ -7,7 +7,6 @@ from gputrace.build.plan import remembered_request
 from gputrace.errors import GputraceError
 from gputrace.home.catalog import Catalog, Partition
 from gputrace.home.layout import Home
-from gputrace.ingest.source import STDIN
 from gputrace.sources import get_source
 
 
@@ -19,13 +18,15 @@ def unpublished_loads(home: Home, catalog: Catalog) -> tuple[list[Path], list[Pa
 
 
 def _can_be_loaded_again(home: Home, catalog: Catalog, partition: Partition | None) -> bool:
-    if partition is None or partition.origin == STDIN or "pulled" in partition.facts:
+    if partition is None:
         return False
     try:
         source = get_source(partition.source)
+        if not source.has_publisher:  # a user's own file may be overwritten tonight
+            return False
         request = replace(remembered_request(home, partition), only=frozenset([partition.name]))
         if request.is_remote:  # `clean` does not go online to look
-            return source.has_publisher
+            return True
         held = [other for other in catalog.of(source.name) if other.key != partition.key]
         return any(task.content == partition.content for task in source.plan(request, home, [*held, partition]))
     except (GputraceError, OSError):

@@ -6,6 +6,7 @@ from pathlib import Path
 from gputrace.errors import GputraceError
 from gputrace.files.origin import is_os_metadata, kind_of
 from gputrace.home.layout import Home, read_disposable, write_json
+from gputrace.home.ownership import make_home
 from gputrace.ingest.source import Request
 from gputrace.project import fingerprint
 from gputrace.sources import all_sources
@@ -42,4 +43,5 @@ def problems(home: Home) -> dict[str, str]:
 
 
 def save_problems(home: Home, reasons: dict[str, str]) -> None:
+    make_home(home)
     write_json(home.root / "inbox.json", reasons)

@@ -6,7 +6,9 @@ from dataclasses import asdict, dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 
+from gputrace.build.shrinking import Shrunken, shortfall
 from gputrace.checks.results import CheckResult, ChecksFailed
+from gputrace.errors import GputraceError, is_disk_full
 from gputrace.files.checksums import CHECKSUMS, find_damage, write_checksums
 from gputrace.home.budget import Budget
 from gputrace.home.catalog import MANIFEST, UNPUBLISHED, Partition, partition_folder
@@ -33,7 +35,7 @@ def folder_of(home: Home, source: str, task: Task) -> Path:
     return home.root / partition_folder(source, task.name, fingerprint(task.content, get_source(source).reader))
 
 
-def load_partition(home: Home, source_name: str, task: Task, settings: Settings) -> Partition:
+def load_partition(home: Home, source_name: str, task: Task, settings: Settings) -> Partition | Shrunken:
     """Running it twice, even at the same time, commits once. A folder in the lake is always whole."""
     if task.allowed_rejects_pct > settings.max_rejects_pct:
         settings = replace(settings, max_rejects_pct=task.allowed_rejects_pct * 1.000001)
@@ -41,11 +43,13 @@ def load_partition(home: Home, source_name: str, task: Task, settings: Settings)
     stored = _whole_partition(home, folder)
     # It may have been read under a more lenient --max-rejects by a build that never published.
     if stored and stored.rejected_pct <= settings.max_rejects_pct:
-        return replace(stored, origin=stored_origin(home, task.request.origin))
+        return shortfall(task, stored.tables) or replace(stored, origin=stored_origin(home, task.request.origin))
     pending = home.scratch / f"pending-{uuid.uuid4().hex}"
     pending.mkdir(parents=True)
     try:
         partition = _read(home, source_name, task, settings, pending)
+        if isinstance(partition, Shrunken):
+            return partition
         _check(home, partition, settings, pending)
         write_checksums(pending)
         write_json(pending / MANIFEST, asdict(partition))
@@ -84,7 +88,7 @@ def stored_origin(home: Home, origin: str | None) -> str | None:
     return origin
 
 
-def _read(home: Home, source_name: str, task: Task, settings: Settings, pending: Path) -> Partition:
+def _read(home: Home, source_name: str, task: Task, settings: Settings, pending: Path) -> Partition | Shrunken:
     from gputrace.ingest.writer import PartitionWriter, TooManyRejects
 
     source = get_source(source_name)
@@ -93,12 +97,18 @@ def _read(home: Home, source_name: str, task: Task, settings: Settings, pending:
         source.read(task, home, writer)
         writer.finish()
     except TooManyRejects as error:
+        if shrunken := shortfall(task, writer.counts):  # the line that was cut is a reject
+            return shrunken
         limit = f"At most {settings.max_rejects_pct:g}% of rows should be rejected."
         result = CheckResult(
             "raw", source_name, error.table, "rows_parse", "fail", limit, str(error), "reader", task.name
         )
         raise ChecksFailed([result], str(error)) from error
-    return Partition(
+    except GputraceError as error:
+        if not task.least_rows or is_disk_full(error):
+            raise
+        return Shrunken(task, f"can no longer be read to its end: {error}")
+    return shortfall(task, writer.counts) or Partition(
         source=source_name,
         name=task.name,
         content=task.content,

@@ -12,13 +12,10 @@ from gputrace.progress import log
 @contextmanager
 def logging_to_file(home: Home) -> Iterator[None]:
     """The libraries' logs go to one file, which starts afresh when it grows large."""
-    home.logs.mkdir(exist_ok=True)
-    path = home.logs / "build.log"
-    if path.exists() and path.stat().st_size > 10_000_000:
-        old = path.replace(home.logs / "build.old.log")
-        path.touch()
-        narrow_like(path, old)
-    handler = logging.FileHandler(path, encoding="utf-8", errors="backslashreplace", delay=True)
+    try:
+        handler = _open_log(home)
+    except OSError:  # on a full disk, the build goes on to fail with an error of its own
+        handler = logging.NullHandler()
     handler.setFormatter(logging.Formatter("%(asctime)s %(name)s %(message)s"))
     logging.raiseExceptions = False  # on a full disk, the build's own error is the one to show
     log.setLevel(logging.INFO)
@@ -31,3 +28,13 @@ def logging_to_file(home: Home) -> Iterator[None]:
         logging.root.handlers = others
         with suppress(OSError):
             handler.close()
+
+
+def _open_log(home: Home) -> logging.Handler:
+    home.logs.mkdir(exist_ok=True)
+    path = home.logs / "build.log"
+    if path.exists() and path.stat().st_size > 10_000_000:
+        old = path.replace(home.logs / "build.old.log")
+        path.touch()
+        narrow_like(path, old)
+    return logging.FileHandler(path, encoding="utf-8", errors="backslashreplace")

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from gputrace.build.load import Settings, load_partition
+from gputrace.build.shrinking import Shrunken
 from gputrace.errors import GputraceError, UsageError
 from gputrace.home.catalog import Partition
 from gputrace.home.layout import Home
@@ -18,7 +19,7 @@ from gputrace.sources import get_source
 CONNECT_SECONDS = 10
 
 
-def load_on_cluster(home: Home, source: str, tasks: list[Task], settings: Settings) -> Iterator[Partition]:
+def load_on_cluster(home: Home, source: str, tasks: list[Task], settings: Settings) -> Iterator[Partition | Shrunken]:
     """Dask runs the task of a lost worker again, and `load_partition` commits once however often it runs."""
     try:
         import distributed
@@ -59,7 +60,7 @@ def _connect(distributed: Any, address: str) -> Any:
         raise GputraceError(f"No Dask scheduler answers at {address}. Start one with `dask scheduler`.") from error
 
 
-def _work(home: Home, source: str, task: Task, settings: Settings, proof: Path, reader: str) -> Partition:
+def _work(home: Home, source: str, task: Task, settings: Settings, proof: Path, reader: str) -> Partition | Shrunken:
     from distributed import get_worker
 
     worker = f"The Dask worker {get_worker().address}"

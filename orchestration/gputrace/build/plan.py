@@ -7,22 +7,25 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from gputrace.build.load import folder_of, stored_origin
+from gputrace.build.shrinking import good_rows, known_shrunken, warn_of_shrunken
 from gputrace.errors import GputraceError, explain
 from gputrace.files.checksums import find_damage
 from gputrace.home.catalog import Catalog, Partition
 from gputrace.home.layout import Home
 from gputrace.home.pulls import repeated_pulls, save_pull
-from gputrace.home.removed import removed_names
 from gputrace.ingest.source import STDIN, Request, Source, Task, flag_of
 from gputrace.progress import log, say, size_text, warn
 
 LARGE_TRANSFER_BYTES = 500_000_000
 
 
-def plan_load(home: Home, catalog: Catalog, source: Source, request: Request) -> list[Task]:
-    """The partitions of the request that the home does not hold as they are, and damaged ones that can be mended."""
+def plan_load(home: Home, catalog: Catalog, source: Source, request: Request, waiting: set[str]) -> list[Task]:
+    """The partitions of the request that are not published as they are, and damaged ones that can be mended.
+
+    `waiting` names those in the catalogue that an earlier build read and did not publish.
+    """
     damaged = _damaged(home, catalog, source)
-    tasks = _differing(home, catalog, source, request, damaged)
+    tasks = _differing(home, catalog, source, request, damaged | waiting)
     left = damaged - {task.name for task in tasks}
     repairs = _reloads(home, catalog, source, [p for p in catalog.of(source.name) if p.name in left], left)
     return tasks + [task for task in repairs if task.name in left]
@@ -33,14 +36,10 @@ def plan_refresh(home: Home, catalog: Catalog, source: Source) -> list[Task]:
 
     It never goes online, and never loads less than is held.
     """
-    damaged = _damaged(home, catalog, source)
-    tasks = _reloads(home, catalog, source, catalog.of(source.name), damaged)
-    # New data of a source that stays damaged could fail the build, and so hold up the other sources.
-    is_mended = damaged <= {task.name for task in tasks}
-    return [task for task in tasks if is_mended or task.name in damaged]
+    return _reloads(home, catalog, source, catalog.of(source.name), _damaged(home, catalog, source))
 
 
-def plan_pulls(home: Home, catalog: Catalog, source: Source, repairs: list[Task]) -> list[Task]:
+def plan_pulls(home: Home, catalog: Catalog, source: Source) -> list[Task]:
     """What is new at the servers that the user set up. One that fails is a warning, and holds nothing else back."""
     tasks = []
     for pull in repeated_pulls(home, source.name):
@@ -56,11 +55,9 @@ def plan_pulls(home: Home, catalog: Catalog, source: Source, repairs: list[Task]
         cluster = pull.cluster or next((task.request.options["cluster"] for task in found), None)
         save_pull(home, replace(pull, cluster=cluster, error=error))
         tasks += found
-    damaged = _damaged(home, catalog, source) if tasks else set()
-    if not damaged <= {task.name for task in (*tasks, *repairs)}:
-        warn(f"{source.name}: what was pulled is not loaded until the damage in its lake is mended.")
-        tasks = [task for task in tasks if task.name in damaged]
-    return _changed(home, catalog, source, tasks, damaged)
+    # A day keeps its name when it is pulled again, so one that was removed can stay out.
+    tasks = [task for task in tasks if not (source.part_of(task.name) and catalog.is_removed((source.name, task.name)))]
+    return _changed(home, catalog, source, tasks, _damaged(home, catalog, source) if tasks else set())
 
 
 def remembered_request(home: Home, partition: Partition) -> Request:
@@ -91,15 +88,16 @@ def approve(home: Home, source: Source, tasks: list[Task], confirm: Callable[[st
         confirm(f"Download {size_text(transfer)}?")
 
 
-def _differing(home: Home, catalog: Catalog, source: Source, request: Request, damaged: set[str]) -> list[Task]:
-    return _changed(home, catalog, source, source.plan(request, home, catalog.of(source.name)), damaged)
+def _differing(home: Home, catalog: Catalog, source: Source, request: Request, again: set[str]) -> list[Task]:
+    return _changed(home, catalog, source, source.plan(request, home, catalog.of(source.name)), again)
 
 
-def _changed(home: Home, catalog: Catalog, source: Source, planned: list[Task], damaged: set[str]) -> list[Task]:
+def _changed(home: Home, catalog: Catalog, source: Source, planned: list[Task], again: set[str]) -> list[Task]:
+    """Those that differ from what the catalogue has, and those named in `again`."""
     tasks = []
     for task in planned:
         held = catalog.partitions.get((source.name, task.name))
-        if held and held.content == task.content and source.has_current_reader(held) and held.name not in damaged:
+        if held and held.content == task.content and source.has_current_reader(held) and held.name not in again:
             # The same data from a new place: refreshes look there from now on.
             held.origin = stored_origin(home, task.request.origin)
         else:
@@ -113,7 +111,6 @@ def _damaged(home: Home, catalog: Catalog, source: Source) -> set[str]:
 
 def _reloads(home: Home, catalog: Catalog, source: Source, chosen: list[Partition], damaged: set[str]) -> list[Task]:
     groups: dict[str, list[Partition]] = {}
-    removed = removed_names(home, source.name)
     for partition in sorted(
         (p for p in chosen if p.origin != STDIN and "pulled" not in p.facts), key=lambda partition: partition.loaded_at
     ):
@@ -134,8 +131,16 @@ def _reloads(home: Home, catalog: Catalog, source: Source, chosen: list[Partitio
             held = catalog.partitions.get((source.name, task.name))
             if held and task.inputs < held.inputs:
                 warn(f"{source.name}: keeping the lake's copy of {task.name}, because {request.origin} has lost files.")
-            elif held in partitions or not (held or task.name in removed):
-                tasks[task.name] = replace(task, allowed_rejects_pct=held.rejected_pct if held else 0)
+            elif held and held in partitions:
+                # Another reader may count the same input differently.
+                least_rows = {} if task.content == held.content else good_rows(held.tables)
+                replacement = replace(task, allowed_rejects_pct=held.rejected_pct, least_rows=least_rows)
+                if shrunken := known_shrunken(home, source, replacement):
+                    warn_of_shrunken(source, shrunken)
+                else:
+                    tasks[task.name] = replacement
+            elif not held and not catalog.is_removed((source.name, task.name)):
+                tasks[task.name] = task
     return list(tasks.values())
 
 

@@ -1,12 +1,19 @@
-"""Keeps a home as private as the files that it is made from."""
+"""Keeps a home as private as the files that it is made from, and clear names out of a hashed cluster's."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
+from gputrace.errors import UsageError
 from gputrace.files import origin
-from gputrace.home.layout import Home
+from gputrace.files.checksums import remove_command
+from gputrace.home.catalog import Catalog, Partition, delete_folder
+from gputrace.home.layout import Home, delete
 from gputrace.home.permissions import denied_by
 from gputrace.ingest.source import Task
 from gputrace.progress import say
+from gputrace.sources import get_source, source_names
+
+HASHED_COLUMNS = {"user", "account", "qos"}
 
 
 def keep_private(home: Home, tasks: list[Task]) -> None:
@@ -19,3 +26,67 @@ def keep_private(home: Home, tasks: list[Task]) -> None:
         if mask & ~home.denied_bits:
             home.deny(mask)
             say(f"Not everyone may read {place}, so the home's files are now as private.")
+
+
+def has_clear_names(partition: Partition) -> bool:
+    """Whether it has a table whose names --hash-users would have hashed."""
+    if partition.options.get("hash_users") or partition.source not in source_names():
+        return False
+    tables = get_source(partition.source).schema.tables
+    return any(c.name in HASHED_COLUMNS for name in partition.tables if name in tables for c in tables[name].columns)
+
+
+def hashed_clusters(partitions: Iterable[Partition]) -> set[tuple[str, str]]:
+    """Each as its source and its name."""
+    return {(p.source, p.options["cluster"]) for p in partitions if p.options.get("hash_users")}
+
+
+def newly_hashed(source: str, tasks: list[Task], held: Catalog) -> set[str]:
+    """The clusters whose first hashed load is among the tasks."""
+    asked = {task.request.options["cluster"] for task in tasks if task.request.options.get("hash_users")}
+    return asked - {cluster for _, cluster in hashed_clusters(held.of(source))}
+
+
+def hide_clear_loads(home: Home, held: Catalog, waiting: list[Partition]) -> None:
+    """The planner then takes their files for new ones, and reads them again with --hash-users."""
+    published = Catalog.load(home).partitions
+    for partition in waiting:
+        if has_clear_names(partition) and partition.key not in published:
+            del held.partitions[partition.key]
+
+
+def check_no_clear_load_stays(home: Home, source: str, tasks: list[Task], held: Catalog) -> None:
+    """An unpublished load with clear names gives way only to a hashed reading of the same bytes."""
+    if not (clusters := newly_hashed(source, tasks, held)):
+        return
+    clear = [p for p in _clear_loads(home) if p.source == source and p.options.get("cluster") in clusters]
+    if others := sorted({partition.name for partition in clear} - {task.name for task in tasks}):
+        files = sorted({str(p.facts.get("path") or p.origin) for p in clear if p.name in others})
+        raise UsageError(
+            f"{home.root} holds user names in the clear from an unpublished load of {', '.join(files)}, which may be "
+            "the only copy of that data. Load the very same files with --hash-users, or delete that load with "
+            f"`{remove_command(home, source, others)}` and run this command again."
+        )
+
+
+def delete_clear_copies(home: Home, held: Catalog) -> None:
+    """Delete the unpublished loads that have since been read again with --hash-users."""
+    hashed = {key for key, partition in held.partitions.items() if partition.options.get("hash_users")}
+    for partition in _clear_loads(home) if hashed else []:
+        if partition.key in hashed:
+            delete_folder(home.root / partition.folder)
+
+
+def forget_earlier_messages(home: Home, own_pending: Path) -> None:
+    """Before a cluster's first hashed load. Errors and warnings about a plain one may have quoted its rows."""
+    for log in filter(Path.exists, (home.logs / name for name in ("build.log", "build.old.log", "ui.log"))):
+        log.write_bytes(b"")  # it may be open
+    for path in (home.root / "pending").glob("*.json"):
+        if path != own_pending and b'"added"' in path.read_bytes():
+            path.unlink()
+    delete(home.dbt_files())
+
+
+def _clear_loads(home: Home) -> list[Partition]:
+    found = filter(None, map(Partition.in_folder, Catalog.load(home).unlisted_folders(home)))
+    return [partition for partition in found if has_clear_names(partition)]

@@ -4,10 +4,11 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from gputrace.build.migrate import migrate
 from gputrace.errors import GputraceError
-from gputrace.files.checksums import CHECKSUMS, write_checksums
+from gputrace.files.checksums import CHECKSUMS
 from gputrace.files.hashes import content_hashes, crc_of
-from gputrace.home.catalog import UNPUBLISHED, Catalog, Partition, partition_folder
+from gputrace.home.catalog import UNPUBLISHED, Catalog, Key, Partition, partition_folder
 from gputrace.home.layout import Home
 from gputrace.progress import count_text, warn
 
@@ -18,39 +19,56 @@ class Survey:
 
     catalog: Catalog
     mismatches: list[str] = field(default_factory=list)
-    never_published: list[Path] = field(default_factory=list)  # folders of format version 1, which has no marker
+    never_published: list[Path] = field(default_factory=list)  # they lack the marker, as all of format version 1 do
     only_in_warehouse: list[Path] = field(default_factory=list)
 
 
 def survey(home: Home) -> Survey:
     """Changes nothing. The warehouse is opened only where something is amiss."""
-    stored = Catalog.load(home)
-    found = Survey(replace(stored, partitions=dict(stored.partitions)))
-    unlisted = stored.unlisted_folders(home)
-    is_expected = is_published_warehouse(home, stored)
-    if all((folder / UNPUBLISHED).exists() for folder in unlisted) and (is_expected or not home.warehouse.exists()):
+    stored, listed = Catalog.load(home), Catalog.listed_in_lake(home)
+    found = Survey(replace(stored, partitions=dict(stored.partitions), removed=(listed or stored).removed))
+    if listed is None and home.lake_contents.exists():
+        found.mismatches.append("lake/contents.json is damaged.")
+    has_strays = not all((folder / UNPUBLISHED).exists() for folder in stored.unlisted_folders(home))
+    is_as_listed = listed is None or _folders(listed) == _folders(stored)
+    if is_as_listed and not has_strays and (is_published_warehouse(home, stored) or not home.warehouse.exists()):
         return found
     built_from, live = _built_from(home), found.catalog.partitions
     for partition in stored.partitions.values():
         # An older catalogue still lists what was removed or replaced after it.
-        if built_from is not None and partition.folder not in built_from and not _exists(home, partition):
+        is_gone = built_from is not None and partition.folder not in built_from and not _exists(home, partition)
+        if is_gone or found.catalog.is_removed(partition.key):
             del live[partition.key]
-    manifests = filter(None, map(Partition.in_folder, unlisted))
-    for partition in sorted(manifests, key=lambda p: (p.folder in (built_from or ()), p.loaded_at), reverse=True):
-        folder, is_in_warehouse = home.root / partition.folder, partition.folder in (built_from or ())
-        if (folder / UNPUBLISHED).exists() and not is_in_warehouse:
-            continue
-        rival = live.get(partition.key)
-        may_be_published = built_from is None or (folder / CHECKSUMS).exists()
-        if is_in_warehouse or (may_be_published and not (rival and _exists(home, rival))):
-            live[partition.key] = partition
-        else:
-            found.never_published.append(folder)
-    found.only_in_warehouse = sorted(folder for folder in built_from or () if folder.parts[1:3] not in live)
+    # What the lake lists counts even if its folder is missing, which then shows as damage.
+    in_list = listed.partitions if listed else {}
+    for key, partition in in_list.items():
+        if key not in live or partition.loaded_at > live[key].loaded_at:
+            live[key] = partition
+    _take_in_folders(home, found, in_list, built_from)
+    lost = [folder for folder in built_from or () if folder.parts[1:3] not in live]
+    found.only_in_warehouse = sorted(f for f in lost if not found.catalog.is_removed((f.parts[1], f.parts[2])))
     if live != stored.partitions:
         found.catalog.project = ""  # so that the warehouse is brought up to date
         found.mismatches.append(_describe(stored, found.catalog))
     return found
+
+
+def _take_in_folders(home: Home, found: Survey, in_list: dict[Key, Partition], built_from: set[Path] | None) -> None:
+    """Add the published folders that the catalogue does not know, and note the others."""
+    live = found.catalog.partitions
+    manifests = filter(None, map(Partition.in_folder, found.catalog.unlisted_folders(home)))
+    for partition in sorted(manifests, key=lambda p: (p.folder in (built_from or ()), p.loaded_at), reverse=True):
+        folder, is_in_warehouse = home.root / partition.folder, partition.folder in (built_from or ())
+        if (folder / UNPUBLISHED).exists() and not is_in_warehouse:
+            continue
+        rival, listed = live.get(partition.key), in_list.get(partition.key)
+        # A backup that only ever adds files still has the folders of what was removed or replaced.
+        is_retired = found.catalog.is_removed(partition.key) or (listed and listed.loaded_at > partition.loaded_at)
+        may_be_published = built_from is None or (folder / CHECKSUMS).exists()
+        if not is_retired and (is_in_warehouse or (may_be_published and not (rival and _exists(home, rival)))):
+            live[partition.key] = partition
+        else:
+            found.never_published.append(folder)
 
 
 def repair(home: Home) -> None:
@@ -66,13 +84,9 @@ def repair(home: Home) -> None:
         warn(f"{mismatch} It is made again from the lake's manifests.")
     for folder in found.never_published:
         (folder / UNPUBLISHED).touch()
+    migrate(home, found.catalog)
     found.catalog.save(home)
     found.catalog.mark_published(home)
-    for partition in found.catalog.partitions.values():
-        folder = home.root / partition.folder
-        if folder.exists() and not ((folder / CHECKSUMS).exists() and (folder / CHECKSUMS).stat().st_size):
-            home.write_stamp(synthetic=home.is_synthetic)
-            write_checksums(folder, _unreadable(home, partition))
 
 
 def is_published_warehouse(home: Home, catalog: Catalog) -> bool:
@@ -97,18 +111,8 @@ def _exists(home: Home, partition: Partition) -> bool:
     return (home.root / partition.folder).exists()
 
 
-def _unreadable(home: Home, partition: Partition) -> list[Path]:
-    """Files from before there were checksums are taken as they are, unless they are plainly not whole."""
-    import pyarrow as pa
-    import pyarrow.parquet as pq
-
-    def rows(path: Path) -> int | None:
-        with suppress(OSError, pa.ArrowException):
-            return pq.read_metadata(path).num_rows
-        return None
-
-    files = {home.root / partition.file(table): counts.stored for table, counts in partition.tables.items()}
-    return [path for path, stored in files.items() if path.exists() and rows(path) != stored]
+def _folders(catalog: Catalog) -> set[Path]:
+    return {partition.folder for partition in catalog.partitions.values()}
 
 
 def _describe(stored: Catalog, true: Catalog) -> str:

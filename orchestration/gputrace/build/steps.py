@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import shutil
 import time
 import uuid
 from collections.abc import Callable, Generator, Iterable, Iterator
@@ -11,17 +10,19 @@ from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field, replace
 from typing import TYPE_CHECKING
 
-from gputrace.build import plan
+from gputrace.build import plan, privacy, taking_up
+from gputrace.build.describe import describe_outdated_studies, report_load, warn_of_missing_tables
 from gputrace.build.load import Settings, load_partition
 from gputrace.build.log_file import logging_to_file
-from gputrace.build.privacy import keep_private
 from gputrace.build.repair import is_published_warehouse, repair
-from gputrace.errors import GputraceError, UsageError, explain
-from gputrace.files.checksums import Damage, find_damage
+from gputrace.build.shrinking import Shrunken, remember_shrunken, warn_of_shrunken
+from gputrace.errors import GputraceError, UsageError, explain, is_disk_full, is_out_of_memory
+from gputrace.files.checksums import Damage, describe_damage, find_damage, find_gaps
 from gputrace.files.hashes import crc_of, remember_hash
-from gputrace.home.catalog import Catalog, Partition, recover
-from gputrace.home.last_build import last_build, record_build
-from gputrace.home.layout import Home, read_disposable, write_json
+from gputrace.home.catalog import Catalog, Key, Partition, recover
+from gputrace.home.last_build import last_build, record_build, reserve_record
+from gputrace.home.layout import Home, delete, read_disposable, write_json
+from gputrace.home.ownership import locked_home
 from gputrace.home.pending import Pending
 from gputrace.home.pulls import repeated_pulls
 from gputrace.ingest.source import Request, Task
@@ -32,6 +33,7 @@ from gputrace.warehouse.copying import WarehouseCopy
 from gputrace.warehouse.project import Project
 
 if TYPE_CHECKING:
+    from gputrace.warehouse.draft import Draft
     from gputrace.warehouse.events import Event
 
 
@@ -51,13 +53,16 @@ class Build:
     def open(
         cls, home: Home, settings: Settings, run_id: str | None = None, first_run_id: str | None = None
     ) -> Iterator[Build]:
-        """Without a `run_id` nothing can take the build up again, so what it leaves unpublished is forgotten."""
-        with _as_private_as(home), home.lock():
-            recover(home, keep_ready=True)
-            repair(home)
+        """Without a `run_id` nothing can repeat the run, so its draft and its list of loads are not kept."""
+        with _as_private_as(home), locked_home(home):
             own_id = run_id or str(uuid.uuid4())
             build = cls(Project(home), settings, own_id, first_run_id or own_id)
+            reserve_record(home)
             with logging_to_file(home):
+                with build.recording_failure():
+                    recover(home, keep_ready=True)
+                    repair(home)
+                    taking_up.take_up_waiting(home, build.pending())
                 try:
                     yield build
                 finally:
@@ -76,6 +81,10 @@ class Build:
         """What the warehouse will hold once this run is published."""
         return self.pending().applied_to(Catalog.load(self.home))
 
+    def known(self) -> Catalog:
+        """That, and the loads that it leaves out. Planners number revisions from these, and do not read them again."""
+        return replace(self.pending(), left_out=[]).applied_to(Catalog.load(self.home))
+
     def plan(
         self,
         source_name: str,
@@ -93,50 +102,56 @@ class Build:
         with self.recording_failure(source_name, [request]), self._planning() as catalog:
             if size := source.transfer_before_plan(request, self.home):
                 plan.approve(self.home, source, [Task("download", "", request, 1, size, size)], confirm)
-            tasks = plan.plan_load(self.home, catalog, source, request)
+            waiting = [partition for partition in self.pending().waiting if partition.source == source_name]
+            if request.origin and request.options.get("hash_users"):
+                privacy.hide_clear_loads(self.home, catalog, waiting)
+            tasks = plan.plan_load(self.home, catalog, source, request, {partition.name for partition in waiting})
             tasks = [task for task in tasks if source.part_of(task.name) or not parts_only]
+            privacy.check_no_clear_load_stays(self.home, source_name, tasks, catalog)
             plan.approve(self.home, source, tasks, confirm)
             if not catalog.partitions:
                 self.home.write_stamp(synthetic=synthetic)
+            pending = self.pending()
+            pending.asked += [(source_name, task.name) for task in tasks]
+            pending.save()
         return tasks
 
     def plan_refresh(self, source_name: str) -> list[Task]:
         """A source's partitions whose input or reader has changed, and what its pulls find."""
         self._check_sources_are_installed()
-        with self._planning() as catalog:
+        with self.recording_failure(), self._planning() as catalog:
             source = get_source(source_name)
-            tasks = plan.plan_refresh(self.home, catalog, source)
-            return tasks + plan.plan_pulls(self.home, catalog, source, tasks)
+            return plan.plan_refresh(self.home, catalog, source) + plan.plan_pulls(self.home, catalog, source)
 
     def refreshed_sources(self) -> list[str]:
         """A pull may have been set up before there was anything to fetch."""
-        return sorted({*self.catalog().sources, *(pull.source for pull in repeated_pulls(self.home))})
+        return sorted({*self.known().sources, *(pull.source for pull in repeated_pulls(self.home))})
 
     def plan_sample(self, source_name: str, requests: list[Request]) -> list[Task]:
         """A user's own files add up, but a new sample of them replaces the last."""
-        source, held = get_source(source_name), self.catalog().of(source_name)
+        source, held = get_source(source_name), self.known().of(source_name)
         if not source.has_publisher:
             wanted = {task.name for request in requests for task in source.plan(request, self.home, [])}
             if wanted != {partition.name for partition in held}:
-                self.drop(held)
+                self.drop([partition.key for partition in held])
         return [task for request in requests for task in self.plan(source_name, request, log.info, synthetic=True)]
 
     def check_not_mixed(self, *, synthetic: bool) -> None:
-        if Catalog.load(self.home).partitions and synthetic != self.home.is_synthetic:
+        has_data = Catalog.load(self.home).partitions or self.pending().waiting
+        if has_data and synthetic != self.home.is_synthetic:
             held = "synthetic demo data" if self.home.is_synthetic else "real data"
             raise UsageError(f"{self.home.root} holds {held}, and the two are never mixed. Choose another --home.")
 
-    def drop(self, partitions: list[Partition]) -> None:
-        pending = self.pending()
-        pending.added = [partition for partition in pending.added if partition not in partitions]
-        pending.dropped += [(partition.source, partition.name) for partition in partitions]
-        pending.save()
+    def drop(self, keys: list[Key]) -> None:
+        """Remove partitions: the unpublished ones at once, and the others when this run is published."""
+        taking_up.drop(self.home, self.pending(), keys)
 
     def forget_loads(self, source_name: str) -> None:
-        """A source that is planned again starts from what is published, not from an earlier attempt's loads."""
+        """A source that is planned again starts as in a new build, not from an earlier attempt's loads."""
         pending = self.pending()
         pending.added = [partition for partition in pending.added if partition.source != source_name]
-        pending.save()
+        pending.asked = [key for key in pending.asked if key[0] != source_name]
+        taking_up.take_up_waiting(self.home, pending)
 
     def request_studies(self) -> None:
         replace(self.pending(), wants_studies=True).save()
@@ -148,30 +163,36 @@ class Build:
         is_current = is_current and (not self.settings.full_refresh or self.has_published())
         pending = self.pending()
         is_current = is_current and (not pending.wants_studies or published.studied == published.sources)
-        return bool(pending.added or pending.dropped or (published.partitions and not is_current))
+        return bool(pending.loads or pending.dropped or (published.partitions and not is_current))
 
     def has_published(self) -> bool:
         return last_build(self.home).get("published_by") == self.run_id
 
     def damage(self) -> list[Damage]:
-        return find_damage(self.home, self.catalog().partitions.values())
+        catalog = self.catalog()
+        return find_damage(self.home, catalog.partitions.values()) + find_gaps(self.home, catalog)
 
     def ingest(self, source_name: str, tasks: list[Task]) -> list[Partition]:
         """Load partitions into the lake."""
         if not tasks:
             return []
         say(f"Reading {source_name}: {count_text(len(tasks), 'partition')}")
-        partitions = []
+        source, partitions = get_source(source_name), []
         with self.recording_failure(source_name, [task.request for task in tasks]):
-            self._stamp()
-            keep_private(self.home, tasks)
-            for partition in self._load(source_name, tasks):
-                partitions.append(partition)
-                _describe(partition)
-            pending = self.pending()
-            pending.added += partitions
-            pending.save()
-        self._warn_of_missing_tables(source_name)
+            (self.home.lake / source_name).mkdir(parents=True, exist_ok=True)
+            privacy.keep_private(self.home, tasks)
+            if privacy.newly_hashed(source_name, tasks, self.known()):
+                privacy.forget_earlier_messages(self.home, self.pending().path)
+            taking_up.restore(self.home, [(source_name, task.name) for task in tasks])
+            for loaded in self._load(source_name, tasks):
+                if isinstance(loaded, Shrunken):
+                    remember_shrunken(self.home, source, loaded)
+                    warn_of_shrunken(source, loaded)
+                else:
+                    partitions.append(loaded)
+                    report_load(loaded)
+            taking_up.add(self.home, self.pending(), partitions)
+        warn_of_missing_tables(source, self.known().of(source_name))
         return partitions
 
     def needs_draft(self) -> bool:
@@ -183,20 +204,15 @@ class Build:
         return replace(self, copy=WarehouseCopy(self.home) if is_needed else None)
 
     def transform(self) -> Generator[Event, None, None]:
-        """Write and audit the draft."""
-        from gputrace.warehouse.draft import Draft
-
+        """Write and audit the draft. There is none if all that was new has to be left out."""
         with self.recording_failure():
             self._check_sources_are_installed()
-            self._stamp()
-            copy = self.copy
-            if not (copy and copy.path.exists()):
-                recover(self.home)
-                copy = self.with_copy_started().copy
-            options = {"from_scratch": self.settings.full_refresh, "with_studies": self.pending().wants_studies}
-            draft = Draft(self.project, self.catalog(), self.settings.budget, copy, **options)
-            yield from draft.write()
-            write_json(self.home.draft_ready, {"key": self._draft_key(), "studied": draft.studied})
+            damaged = {item.partition.source for item in self.damage()}
+            taking_up.settle(self.home, self.pending(), damaged, self._trial, retries_all=self.settings.full_refresh)
+            if self.has_work():
+                draft = self._draft()
+                yield from draft.write()
+                write_json(self.home.draft_ready, {"key": self._draft_key(), "studied": draft.studied})
 
     def publish(self) -> bool:
         """Swap in the draft that `transform` left. False if there was nothing to do."""
@@ -204,12 +220,13 @@ class Build:
         if not self.has_work():
             self.pending().delete()
             # A failure no longer describes the home, unless its cause is still there.
-            if last_build(self.home).get("status") == "failed" and not self.damage():
+            if last_build(self.home).get("status") == "failed" and self.home.warehouse.exists() and not self.damage():
                 self._record("published")
             return False
         with self.recording_failure():
             if self.needs_draft():
                 raise GputraceError("There is no checked draft to publish. Run the build again.")
+            privacy.delete_clear_copies(self.home, catalog)
             catalog.project, catalog.warehouse_crc = self.project.fingerprint, crc_of(self.home.draft)
             catalog.set_studied(read_disposable(self.home.draft_ready)["studied"])
             catalog.publish(self.home)
@@ -217,7 +234,7 @@ class Build:
         self.pending().delete()
         recover(self.home)
         if set(before.sources) - set(catalog.sources):
-            shutil.rmtree(self.home.dbt, ignore_errors=True)
+            delete(self.home.dbt_files())
         if set(catalog.outdated_studies) - set(before.outdated_studies):
             warn(describe_outdated_studies(catalog))
         self._record("published", published_by=self.run_id)
@@ -232,13 +249,14 @@ class Build:
             raise
         except Exception as error:
             log.exception("the build failed")
-            checks = [asdict(result) for result in getattr(error, "results", [])]
-            with suppress(OSError):  # the disk may be the cause
+            checks, loads = [asdict(result) for result in getattr(error, "results", [])], []
+            with suppress(OSError, GputraceError):  # the disk may be the cause
                 recover(self.home)
                 loading = [(source, request) for request in requests]
                 loading = loading or [(p.source, plan.remembered_request(self.home, p)) for p in self.pending().added]
                 places = dict.fromkeys((name, request.place) for name, request in loading)
                 loads = [{"source": name, "origin": place} for name, place in places][:5]
+            with suppress(OSError):
                 self._record("failed", error=explain(error), checks=checks, loads=loads, command=self.settings.command)
             raise
 
@@ -246,16 +264,35 @@ class Build:
     def _planning(self) -> Iterator[Catalog]:
         """Planning may find data that the home holds in a new place. That is saved at once, as it needs no build."""
         published = Catalog.load(self.home)
-        yield self.pending().applied_to(published)
+        yield replace(self.pending(), left_out=[]).applied_to(published)
         published.save(self.home)
 
     def _draft_key(self) -> str:
         partitions = sorted(partition.fingerprint for partition in self.catalog().partitions.values())
         return fingerprint(partitions, self.project.fingerprint, self.first_run_id, self.pending().wants_studies)
 
-    def _stamp(self) -> None:
-        """From here on the home holds files that an older gputrace would misread."""
-        self.home.write_stamp(synthetic=self.home.is_synthetic)
+    def _draft(self) -> Draft:
+        from gputrace.warehouse.draft import Draft
+
+        catalog, copy = self.catalog(), self.copy
+        if gaps := find_gaps(self.home, catalog):
+            raise GputraceError(describe_damage(self.home, gaps))
+        if not (copy and copy.path.exists()):
+            recover(self.home)
+            copy = self.with_copy_started().copy
+        options = {"from_scratch": self.settings.full_refresh, "with_studies": self.pending().wants_studies}
+        return Draft(self.project, catalog, self.settings.budget, copy, **options)
+
+    def _trial(self) -> GputraceError | None:
+        """Why the pending loads cannot be published, if they cannot. Nothing of it is reported as built."""
+        try:
+            if self.has_work():
+                list(self._draft().write())
+        except GputraceError as error:
+            if is_disk_full(error) or is_out_of_memory(error):
+                raise
+            return error
+        return None
 
     def _check_sources_are_installed(self) -> None:
         for name in set(self.catalog().sources) - set(source_names()):
@@ -264,29 +301,15 @@ class Build:
                 f"or run `gputrace remove {name}`."
             )
 
-    def _load(self, source_name: str, tasks: list[Task]) -> Iterable[Partition]:
+    def _load(self, source_name: str, tasks: list[Task]) -> Iterable[Partition | Shrunken]:
         if self.settings.dask:
             from gputrace.build.on_dask import load_on_cluster
 
             return load_on_cluster(self.home, source_name, tasks, self.settings)
         return (load_partition(self.home, source_name, task, self.settings) for task in tasks)
 
-    def _warn_of_missing_tables(self, source_name: str) -> None:
-        held = {table for partition in self.catalog().of(source_name) for table in partition.tables}
-        tables = get_source(source_name).schema.tables.values()
-        usual = [table.name for table in tables if not {"on_request", "sums_of"} & table.meta.keys()]
-        if missing := [table for table in usual if table not in held]:
-            warn(f"{source_name}: not loaded, so missing from the marts: {', '.join(missing)} (see audit.coverage).")
-
     def _record(self, status: str, **more: object) -> None:
         record_build(self.home, status, time.monotonic() - self.started, **more)
-
-
-def describe_outdated_studies(catalog: Catalog) -> str:
-    return (
-        f"The studies of {', '.join(catalog.outdated_studies)} were out of date, so their rows were taken out. "
-        "`gputrace build --studies` makes them again."
-    )
 
 
 @contextmanager
@@ -296,21 +319,3 @@ def _as_private_as(home: Home) -> Iterator[None]:
         yield
     finally:
         os.umask(before)
-
-
-def _describe(partition: Partition) -> None:
-    for table, counts in partition.tables.items():
-        if counts.read:
-            notes = [
-                f"{count:,} {what}"
-                for count, what in (
-                    (counts.summarised, "summarised"),
-                    (counts.known_defects, "rejected as a known defect"),
-                    (counts.rejected - counts.known_defects, "rejected"),
-                )
-                if count
-            ]
-            name = table if partition.name in ("all", table) else f"{partition.name.partition('.')[0]} {table}"
-            say(f"  {name}: {count_text(counts.read, 'row')}" + (f" ({', '.join(notes)})" if notes else ""))
-    for warning in partition.warnings:
-        warn(f"{partition.source}: {warning}")

@@ -17,11 +17,15 @@ import typer
 from gputrace.build.load import Settings
 from gputrace.build.repair import survey
 from gputrace.build.steps import Build
+from gputrace.build.waiting import describe_waiting, find_waiting
 from gputrace.cli.options import HomeOption, YesOption, confirmer, home_flag, locate
 from gputrace.errors import GputraceError, UsageError, explain
 from gputrace.files.checksums import describe_damage
 from gputrace.home.budget import DEFAULT_MEMORY, Budget
+from gputrace.home.catalog import Catalog
+from gputrace.home.last_build import last_build
 from gputrace.home.layout import Home
+from gputrace.home.ownership import check_can_be_home, is_home
 from gputrace.home.pulls import repeated_pulls
 from gputrace.ingest.source import Option, Task
 from gputrace.progress import count_text, say, size_text, warn
@@ -75,11 +79,7 @@ def build(
     located, settings = locate(home), Settings(Budget.parse(memory), max_rejects, full_refresh, dask, command)
     if home is None and located.root != Path("data").resolve():  # another shell may lack $GPUTRACE_HOME
         settings = replace(settings, command=f"{command} --home {shlex.quote(str(located.root))}")
-    if (
-        not chosen
-        and not located.warehouse.exists()
-        and not (survey(located).catalog.partitions or repeated_pulls(located))
-    ):
+    if not chosen and not _has_something_to_refresh(located):
         raise UsageError(f"{located.root} holds nothing to refresh. Try `gputrace build genai` or `gputrace demo`.")
     tasks: dict[str, list[Task]] = {}
     try:
@@ -106,6 +106,15 @@ def build(
     if damage:
         warn(describe_damage(located, damage))
     _suggest(opened)
+
+
+def _has_something_to_refresh(home: Home) -> bool:
+    if not is_home(home):
+        return False
+    if home.warehouse.exists() or repeated_pulls(home):
+        return True
+    catalog = survey(home).catalog
+    return bool(catalog.partitions or find_waiting(home, catalog))
 
 
 def add_source_options() -> None:
@@ -138,7 +147,8 @@ def demo(
     every_source: Annotated[bool, typer.Option("--all", help="Generate every source, which takes longer.")] = False,
 ) -> None:
     """Generate small synthetic traces in the publishers' formats and build them, offline."""
-    with opened_build(locate(home), Settings()) as opened:
+    check_can_be_home(located := locate(home), ["samples"])
+    with opened_build(located, Settings()) as opened:
         opened.check_not_mixed(synthetic=True)
         say("Generating synthetic traces. They have the real formats and traps, and none of the real rows.")
         chosen = [s for s in all_sources() if every_source or s.is_in_demo or s.name in opened.catalog().sources]
@@ -158,20 +168,41 @@ def opened_build(home: Home, settings: Settings) -> Iterator[Build]:
 
 
 def run_planned(build: Build, tasks: dict[str, list[Task]]) -> None:
-    if not any(tasks.values()) and not build.has_work():
-        build.publish()
-        if not build.damage():
-            say("Nothing to do: the warehouse is up to date.")
-        return
-    with build.recording_failure():
-        build = build.with_copy_started()  # the imports below leave the disk and the other cores idle
+    before = last_build(build.home)
+    try:
+        if any(tasks.values()) or build.has_work():
+            _run(build, tasks)
+        else:
+            build.publish()
+    except Exception:
+        if last_build(build.home) != before:
+            raise
+        with build.recording_failure():  # no step has recorded it, as when Dagster's own files meet a full disk
+            raise
+    waiting = describe_waiting(build.home, Catalog.load(build.home))
+    if build.has_published():
+        _summarise(build, [name for name, own in tasks.items() if own])
+    elif waiting:
+        say("Nothing to do: all that can be published is published.")
+    elif not build.damage():
+        say("Nothing to do: the warehouse is up to date.")
+    for line in waiting:
+        warn(line)
+
+
+def _run(build: Build, tasks: dict[str, list[Task]]) -> None:
+    build = build.with_copy_started()  # the imports below leave the disk and the other cores idle
     # Importing the libraries makes millions of objects that never die; collecting among them costs seconds.
     gc.set_threshold(200_000, 50, 100)
     atexit.register(gc.freeze)
     from gputrace.defs.run import run_build
-    from gputrace.warehouse.connection import open_published
 
     run_build(build, tasks)
+
+
+def _summarise(build: Build, loaded: list[str]) -> None:
+    from gputrace.warehouse.connection import open_published
+
     catalog = build.catalog()
     label = "SYNTHETIC warehouse" if catalog.is_synthetic(build.home) else "warehouse"
     seconds = time.monotonic() - build.started
@@ -185,7 +216,7 @@ def run_planned(build: Build, tasks: dict[str, list[Task]]) -> None:
             say(f"  {source}: {count_text(jobs, 'job') if jobs else 'no job records'}{held}")
             if gpu_hours and (caveat := get_source(source).caveat):
                 say(f"    {caveat}")
-        for line in describe_attribution(connection, [name for name, own in tasks.items() if own]):
+        for line in describe_attribution(connection, loaded):
             say(f"  {line}")
         for line in describe_model_warnings(
             connection, [n for n in catalog.sources if not get_source(n).has_publisher]
@@ -197,6 +228,8 @@ def run_planned(build: Build, tasks: dict[str, list[Task]]) -> None:
 
 
 def failure_note(home: Home) -> str:
+    if not is_home(home):
+        return ""
     kept = "The published warehouse is unchanged." if home.warehouse.exists() else "Nothing was published."
     page = failure_page(home)
     return f"\n{kept} The log is {home.logs / 'build.log'}" + (f"\nThe quality page is {page}" if page else "")

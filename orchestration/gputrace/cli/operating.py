@@ -1,25 +1,25 @@
 """The commands that look after a home."""
 
-import shutil
 import sys
 from dataclasses import replace
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from gputrace.build.clean import unpublished_loads
 from gputrace.build.load import Settings
-from gputrace.build.steps import Build
+from gputrace.build.repair import repair
+from gputrace.build.waiting import describe_waiting, find_waiting
 from gputrace.cli.building import opened_build, run_planned
-from gputrace.cli.options import HomeOption, YesOption, confirmer, home_flag, locate
+from gputrace.cli.options import HomeOption, YesOption, confirmer, locate
 from gputrace.defs.instance import Automation
 from gputrace.errors import UsageError
+from gputrace.files.checksums import find_gaps, remove_command
 from gputrace.home.budget import DEFAULT_MEMORY, Budget
-from gputrace.home.catalog import Partition
-from gputrace.home.layout import Home, disk_use
+from gputrace.home.catalog import Catalog, Partition, recover
+from gputrace.home.layout import Home, delete, disk_use
+from gputrace.home.ownership import check_can_be_home, require_home
 from gputrace.home.pulls import Pull, drop_pulls, load_pulls
-from gputrace.home.removed import removed_names, set_removed_names
 from gputrace.progress import say, size_text, warn
 from gputrace.reports.site import delete_site
 from gputrace.sources import get_source, source_names
@@ -44,6 +44,7 @@ def ui(
     from gputrace.defs.ui import serve
 
     located = locate(home)
+    check_can_be_home(located)
     saved = Automation.load(located)
     serve(located, port, replace(saved, cron=cron or saved.cron, inbox_seconds=inbox_seconds or saved.inbox_seconds))
 
@@ -65,44 +66,51 @@ def remove(
     if (export is not None and cluster is None) or (cluster is not None and wanted):
         raise UsageError("--export needs --cluster, and neither goes with --partition.")
     what = " of ".join(filter(None, [export, cluster, ", ".join(sorted(wanted)), name]))
-    with opened_build(locate(home), Settings()) as build:
-        catalog = build.catalog()
-        ended = [] if wanted else _pulls_of(build.home, name, cluster, export)
+    require_home(located := locate(home), f"holds no {name}")
+    with opened_build(located, Settings()) as build:
+        published = Catalog.load(located)
+        ended = [] if wanted else _pulls_of(located, name, cluster, export)
         if pulls:
             if not ended:
                 raise UsageError(f"No pull is set up for {what}. `gputrace status` lists the pulls.")
-            drop_pulls(build.home, ended)
+            drop_pulls(located, ended)
             say(f"Stopped pulling {' and '.join(pull.title for pull in ended)}.")
             return
+        unpublished = [folder for folder in published.unlisted_folders(located) if folder.parts[-3] == name]
+        known = [*published.of(name), *filter(None, map(Partition.in_folder, unpublished))]
         if cluster is not None:
-            found = filter(None, map(Partition.in_folder, catalog.unlisted_folders(build.home)))
-            known = [*catalog.of(name), *(p for p in found if p.source == name)]
             wanted = {p.name for p in get_source(name).partitions_of(known, cluster, export)}
-        held = [p for p in catalog.of(name) if not wanted or p.name in wanted]
-        unpublished = [f for f in catalog.unlisted_folders(build.home) if f.parent.parent.name == name]
-        unpublished = [folder for folder in unpublished if not wanted or folder.parent.name in wanted]
-        if unknown := wanted - {p.name for p in held} - {folder.parent.name for folder in unpublished}:
+        gaps = {gap.lacks for gap in find_gaps(located, build.known()) if gap.partition.source == name}
+        names = {p.name for p in known} | {folder.parent.name for folder in unpublished} | gaps
+        if unknown := wanted - names:
             raise UsageError(f"{name} has no partition {min(unknown)}. See source_partition in audit.loads.")
-        if not held and not unpublished:
+        if not names:
             get_source(name)
-            raise UsageError(f"{build.home.root} holds no {name}. `gputrace status` lists what it holds.")
-        kept = [p for p in catalog.of(name) if p not in held]
-        for later in (p for p in kept if wanted.intersection(p.facts.get("extends", []))):
-            raise UsageError(f"{later.name} stores only what it adds to {what}. Give --partition for it too.")
+            raise UsageError(f"{located.root} holds no {name}. `gputrace status` lists what it holds.")
+        wanted = wanted or names
+        held = [p for p in published.of(name) if p.name in wanted]
         # A source whose package is no longer installed can be removed too.
         if name not in source_names() or not get_source(name).has_publisher:
             confirmer(yes)(f"The lake may be the only copy of your data. Delete {what}?")
         elif sys.stdin and sys.stdin.isatty():
-            size = sum(disk_use(build.home.root / p.folder) for p in held)
+            size = sum(disk_use(located.root / p.folder) for p in held)
             confirmer(yes)(f"Delete {what} ({size_text(size)} in the lake)?")
-        _delete(unpublished)
-        drop_pulls(build.home, ended)
-        if held:
-            set_removed_names(build.home, name, removed_names(build.home, name) | wanted if kept else [])
-            build.drop(held)
+        drop_pulls(located, ended)
+        build.drop([(name, partition_name) for partition_name in sorted(wanted)])
+        if held or gaps & wanted:
             run_planned(build, {})
-            delete_site(build.home)  # it shows that data too, and can be written again
+            delete_site(located)  # it shows that data too, and can be written again
         say(f"Removed {what}.")
+        _warn_of_what_is_lacking([p for p in known if p.name not in wanted], wanted)
+
+
+def _warn_of_what_is_lacking(kept: list[Partition], removed: set[str]) -> None:
+    if later := [partition for partition in kept if removed.intersection(partition.extends)]:
+        files = sorted({str(partition.facts.get("path") or partition.origin) for partition in later})
+        warn(
+            f"Later versions of {', '.join(files)} store only what they add to what was removed, so the rows that they "
+            "shared with it are lacking too. To have those rows back, export that period to a new file and load it."
+        )
 
 
 def _pulls_of(home: Home, source: str, cluster: str | None, kind: str | None) -> list[Pull]:
@@ -122,21 +130,22 @@ def dbt(
 
 
 def clean(home: HomeOption = None) -> None:
-    """Delete downloads, dbt's copy and unpublished loads that can be loaded again. The warehouse and its lake stay."""
-    with Build.open(locate(home), Settings()) as build:
-        spare, kept = unpublished_loads(build.home, build.catalog())
-        freed = _delete([*build.home.downloaded_files(), *spare, *filter(Path.exists, [build.home.dbt])])
-    for folder in kept:
-        command = f"gputrace remove {folder.parent.parent.name} --partition {folder.parent.name}{home_flag(build.home)}"
-        is_live = folder.parts[-3:-1] in build.catalog().partitions
-        cure = "Delete the folder" if is_live else f"Run `{command}`"
+    """Delete downloads, dbt's copy and unpublished loads of public traces. The warehouse and your own data stay."""
+    require_home(located := locate(home), "has nothing to clean")
+    with located.lock():
+        # These go first: the repair may have to write, and the disk may be full.
+        recover(located, keep_ready=True)
+        freed = delete([*located.downloaded_files(), *located.dbt_files()])
+        repair(located)
+        catalog = Catalog.load(located)
+        spare, kept = unpublished_loads(located, catalog)
+        freed += delete(spare)
+        recover(located)
+        waiting = {located.root / load.partition.folder for load in find_waiting(located, catalog)}
+        for line in describe_waiting(located, catalog):
+            warn(line)
+    for folder in (folder for folder in kept if folder not in waiting):
+        command = remove_command(located, folder.parts[-3], [folder.parent.name])
+        cure = "Delete the folder" if folder.parts[-3:-1] in catalog.partitions else f"Run `{command}`"
         warn(f"{folder} is kept. It was never published, but it may be the only copy. {cure} if it is not wanted.")
     say(f"Freed {size_text(freed)}.")
-
-
-def _delete(paths: list[Path]) -> int:
-    """Returns the bytes freed."""
-    freed = sum(map(disk_use, paths))
-    for path in paths:
-        shutil.rmtree(path) if path.is_dir() else path.unlink()
-    return freed

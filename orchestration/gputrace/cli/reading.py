@@ -6,17 +6,19 @@ from typing import Annotated
 import typer
 
 from gputrace.build import inbox
+from gputrace.build.describe import describe_outdated_studies
 from gputrace.build.repair import is_published_warehouse, survey
-from gputrace.build.steps import describe_outdated_studies
+from gputrace.build.waiting import describe_waiting
 from gputrace.checks.results import CheckResult
 from gputrace.cli import output
 from gputrace.cli.options import FormatOption, HomeOption, home_flag, locate
 from gputrace.errors import GputraceError, UsageError
-from gputrace.files.checksums import describe_damage, find_damage
+from gputrace.files.checksums import describe_damage, find_damage, find_gaps
 from gputrace.home.budget import Budget
 from gputrace.home.catalog import Catalog
 from gputrace.home.last_build import last_build
 from gputrace.home.layout import Home, disk_use
+from gputrace.home.ownership import is_home
 from gputrace.home.pulls import freshness
 from gputrace.progress import count_text, say, size_text
 from gputrace.reports.attribution import describe_attribution
@@ -60,6 +62,13 @@ def query(
 def status(home: HomeOption = None) -> None:
     """Show what is loaded, how fresh it is, how the last checks went and what takes disk space."""
     located = locate(home)
+    if not is_home(located):
+        print(f"{located.root} is not a gputrace home.")
+        if located.warehouse.exists():  # it may have been copied there alone
+            _print_warehouse(located, [])
+        else:
+            print("There is no warehouse yet. Try `gputrace demo` or `gputrace build helios`.")
+        return
     found, last = survey(located), last_build(located)
     catalog = found.catalog
     print(f"Home: {located.root}" + (" (SYNTHETIC data)" if catalog.is_synthetic(located) else ""))
@@ -75,7 +84,9 @@ def status(home: HomeOption = None) -> None:
         print(f"warning: {mismatch} `gputrace build{home_flag(located)}` makes it again from the lake.")
     if catalog.outdated_studies:
         print(f"warning: {describe_outdated_studies(catalog)}")
-    if damage := find_damage(located, catalog.partitions.values()):
+    for line in describe_waiting(located, catalog):
+        print(output.printable(f"warning: {line}"))
+    if damage := find_damage(located, catalog.partitions.values()) + find_gaps(located, catalog):
         print(*map(output.printable, f"warning: {describe_damage(located, damage)}".splitlines()), sep="\n")
     if located.warehouse.exists():
         if catalog.warehouse_crc and not found.mismatches and not is_published_warehouse(located, catalog):
@@ -93,7 +104,7 @@ def status(home: HomeOption = None) -> None:
         "lake": disk_use(located.lake) - unpublished,
         "unpublished loads": unpublished,
         "downloads": sum(map(disk_use, located.downloaded_files())),
-        "dbt's copy": disk_use(located.dbt),
+        "dbt's copy": sum(map(disk_use, located.dbt_files())),
         "run history and logs": disk_use(located.root / "dagster") + disk_use(located.logs),
     }
     if any(sizes.values()):

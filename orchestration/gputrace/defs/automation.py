@@ -9,6 +9,7 @@ from gputrace.build import inbox, plan
 from gputrace.build.load import Settings
 from gputrace.build.repair import survey
 from gputrace.build.steps import Build
+from gputrace.build.waiting import find_waiting
 from gputrace.defs.backfills import narrow_targets
 from gputrace.defs.instance import ERROR_TAG, Automation, fail_dead_runs
 from gputrace.defs.partitions import unlist_waiting
@@ -68,8 +69,11 @@ def nightly_schedule(home: Home, job: Any, automation: Automation) -> dg.Schedul
         # This only looks, so it needs no lock.
         catalog, look = Catalog.load(home), Build(Project(home), Settings(), "schedule", "schedule")
         needs_repair = survey(home).mismatches or look.damage()
+        waiting = [load for load in find_waiting(home, catalog) if load.is_usable]
+        catalog.partitions |= {load.partition.key: load.partition for load in waiting}
         if (
             needs_repair
+            or any(not load.obstacle for load in waiting)
             or repeated_pulls(home)
             or look.has_work()
             or any(plan.plan_refresh(home, catalog, get_source(name)) for name in catalog.sources)

@@ -11,6 +11,7 @@ from typing import Any
 
 from gputrace.home.alias import plain_path
 from gputrace.home.layout import Home, read_json, write_json
+from gputrace.home.ownership import make_home
 
 SETTINGS = {
     "telemetry": {"enabled": False},
@@ -40,6 +41,7 @@ class Automation:
 
 def dagster_home(home: Home) -> Path:
     """Create the folder if need be. Its settings name no path, so that the home can move."""
+    make_home(home)
     folder = home.root / "dagster"
     if not (folder / "dagster.yaml").exists():
         write_json(folder / "dagster.yaml", SETTINGS)  # JSON is YAML too

@@ -8,10 +8,13 @@ import dagster as dg
 import duckdb
 
 from gputrace.build.plan import remembered_request
+from gputrace.build.privacy import newly_hashed
 from gputrace.build.steps import Build
 from gputrace.checks.raw import INPUT_CHECK, check_partition, input_warning
 from gputrace.checks.results import CheckResult, ChecksFailed
 from gputrace.defs import partitions
+from gputrace.defs.history import forget_runs
+from gputrace.defs.instance import fail_dead_runs
 from gputrace.defs.metadata import check_outcome, preview
 from gputrace.defs.reporter import Reporter
 from gputrace.defs.resource import as_failure
@@ -21,7 +24,7 @@ from gputrace.errors import GputraceError, UsageError
 from gputrace.files.checksums import find_damage
 from gputrace.home.catalog import Partition
 from gputrace.ingest.source import Source, Task
-from gputrace.progress import warn
+from gputrace.progress import count_text, say, warn
 from gputrace.project import fingerprint
 from gputrace.sql import parquet_scan
 from gputrace.warehouse.connection import build_settings
@@ -114,6 +117,10 @@ def _ingest(
 ) -> Iterator[Any]:
     context, build = reporter.context, reporter.build
     tasks = planned[source.name] if planned is not None else _plan(reporter, source, keys)
+    if clusters := newly_hashed(source.name, tasks, build.known()):
+        fail_dead_runs(context.instance)
+        if count := forget_runs(context.instance, source.name, clusters, context.run.run_id):
+            say(f"Cleared {count_text(count, 'earlier run')} from Dagster's history, in case names show there.")
     try:
         loaded = build.ingest(source.name, tasks)
     except ChecksFailed as error:
@@ -139,11 +146,14 @@ def _ingest(
     with duckdb.connect(config=build_settings(build.settings.budget, build.home.scratch / "spill")) as connection:
         suites = build.project.suites.raw[source.name]
         damage = {item.partition.name: item for item in find_damage(build.home, held)}
+        # An earlier build's loads are checked with the draft, which can go on without one that fails.
+        waiting = {partition.key for partition in build.pending().waiting}
         results = {
             p.name: [input_warning(p, str(damage[p.name]))]
             if p.name in damage
             else check_partition(connection, p, build.home.root / p.folder, source.schema.tables, suites)
             for p in held
+            if p.key not in waiting
         }
         yield from reporter.materialized(files_key(source.name), {"partitions": len(held)}, is_new=False)
         for node in tables:
@@ -151,7 +161,9 @@ def _ingest(
             new = [partition for partition in own if partition in loaded]
             whole = [partition for partition in own if partition.name not in damage]
             yield from _report_table(reporter, connection, source, node, whole, new, keys)
-            yield from _report_checks(reporter, node, [r for p in own for r in results[p.name]], is_new=bool(new))
+            yield from _report_checks(
+                reporter, node, [r for p in own for r in results.get(p.name, [])], is_new=bool(new)
+            )
     if failed := [result for found in results.values() for result in found if result.stops_build]:
         with build.recording_failure():
             raise ChecksFailed(failed)
@@ -163,7 +175,7 @@ def _plan(reporter: Reporter, source: Source, keys: list[str] | None) -> list[Ta
     origin, allowed = config.pop("origin", None), config.pop("allow_large_download")
     options = {name: value for name, value in config.items() if value is not False}
     build.forget_loads(source.name)
-    held = build.catalog().of(source.name)
+    held = build.known().of(source.name)
     new_keys = set(keys or []) - set(partitions.held_keys(source, held))
     if not (origin or options or new_keys) and (held or context.run.job_name != f"build_{source.name}"):
         return build.plan_refresh(source.name)
@@ -191,7 +203,7 @@ def _plan_request(
         if not allowed:
             raise IncompleteConfig(f"{question} Set allow_large_download in the run's configuration to go ahead.")
 
-    held = build.catalog().of(source.name)
+    held = build.known().of(source.name)
     has_input = any(option.is_input and option.name in options for option in source.options)
     if origin or has_input or (held and not source.has_publisher and not parts_only):
         request = source.request(None if origin == PUBLISHER else origin, options)

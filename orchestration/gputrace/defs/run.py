@@ -26,7 +26,9 @@ def run_build(build: Build, tasks: Mapping[str, list[Task]]) -> None:
     # With changed models any source may be rebuilt; else only the ones being loaded are.
     is_load_only = before.project == build.project.fingerprint and not build.settings.full_refresh
     with_studies = build.pending().wants_studies
-    sources = loading if is_load_only and not with_studies else [*loading, *build.catalog().sources]
+    sources = [*loading, *(partition.source for partition in build.pending().loads)]
+    if with_studies or not is_load_only:
+        sources += build.catalog().sources
     job = dg.define_asset_job(
         COMMAND_LINE_JOB,
         automation.selection(specs, sources, [raw[name][0] for name in loading], with_studies=with_studies),

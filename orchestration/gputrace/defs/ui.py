@@ -14,6 +14,7 @@ from gputrace.defs.owner_only import can_tell_users_apart
 from gputrace.defs.services import Services
 from gputrace.errors import GputraceError, UsageError
 from gputrace.home.layout import Home
+from gputrace.home.ownership import make_home
 from gputrace.progress import say, warn
 from gputrace.warehouse.graph import load_graph
 from gputrace.warehouse.project import Project
@@ -29,14 +30,15 @@ def serve(home: Home, port: int, automation: Automation) -> None:
     except dg.DagsterInvalidDefinitionError:
         raise UsageError(f'--cron takes five fields, such as "0 2 * * *", not {automation.cron!r}.') from None
     _check_port_is_free(port)
+    say("Starting Dagster's web server and daemon.")
+    load_graph(Project(home))  # parse here, once, where an error can be shown
+    make_home(home)
     for folder in (home.inbox, home.logs):
         folder.mkdir(parents=True, exist_ok=True)
     try:
         # Two daemons would fire everything twice.
         with filelock.FileLock(home.root / ".ui.lock", timeout=0):
             automation.save(home)
-            say("Starting Dagster's web server and daemon.")
-            load_graph(Project(home))  # parse here, once, where an error can be shown
             with dg.DagsterInstance.from_config(str(dagster_home(home))) as instance:
                 fail_dead_runs(instance, is_ui_stopped=True)
                 try:

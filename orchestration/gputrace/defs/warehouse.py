@@ -6,6 +6,7 @@ from typing import Any
 
 import dagster as dg
 
+from gputrace.build.waiting import describe_waiting
 from gputrace.defs.reporter import Reporter
 from gputrace.defs.resource import as_failure, is_from_command_line
 from gputrace.defs.specs import DRAFT, REPORT, WAREHOUSE, Specs, asset_key, files_key, lake_key
@@ -35,7 +36,7 @@ def model_assets(specs: Specs) -> dg.AssetsDefinition:
         with as_failure(context):
             reporter = Reporter(context)
             build = reporter.build
-            if not build.catalog().partitions and not build.has_work():
+            if not build.known().partitions and not build.has_work():
                 raise UsageError(EMPTY_HOME)
             if any(node.is_study and asset_key(node) in context.selected_asset_keys for node in specs.graph.values()):
                 build.request_studies()
@@ -89,12 +90,12 @@ def finish_if_last(reporter: Reporter) -> Iterator[Any]:
 
 
 def _transform(reporter: Reporter) -> Generator[Any, None, bool]:
-    """Whether a draft had to be written."""
+    """Whether a draft was written."""
     if not reporter.build.needs_draft():
         return False
     with closing(reporter.build.transform()) as events:
         yield from reporter.models(events)
-    return True
+    return reporter.build.has_work()
 
 
 def _publish(reporter: Reporter) -> Iterator[Any]:
@@ -104,8 +105,11 @@ def _publish(reporter: Reporter) -> Iterator[Any]:
     if not build.home.warehouse.exists():
         raise UsageError(EMPTY_HOME)
     catalog = build.catalog()
-    if not is_from_command_line(reporter.context) and (damage := build.damage()):
-        warn(describe_damage(build.home, damage))
+    if not is_from_command_line(reporter.context):
+        if damage := build.damage():
+            warn(describe_damage(build.home, damage))
+        for line in describe_waiting(build.home, catalog):
+            warn(line)
     if is_new:
         _forget_what_is_absent(reporter)
     metadata = {

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from gputrace.files.hashes import content_hashes, sha256_of
-from gputrace.home.catalog import Partition
+from gputrace.home.catalog import Catalog, Partition
 from gputrace.home.layout import Home, write_text
 
 CHECKSUMS = "SHA256SUMS"  # in each partition's folder, as `sha256sum` writes it
@@ -17,8 +17,11 @@ NOT_WHOLE = "0" * 64
 class Damage:
     partition: Partition
     path: Path
+    lacks: str = ""  # an earlier partition that this one continues, and that the lake does not have
 
     def __str__(self) -> str:
+        if self.lacks:
+            return f"{self.path} is missing from the lake, and {self.partition.name} stores only what it adds to it."
         problem = "is damaged: it does not match its checksum" if self.path.exists() else "is missing from the lake"
         return f"{self.path} {problem}."
 
@@ -40,13 +43,27 @@ def find_damage(home: Home, partitions: Iterable[Partition], *, reread: bool = F
     return list(damage.values())
 
 
+def find_gaps(home: Home, catalog: Catalog) -> list[Damage]:
+    """The partitions that others continue, and that are neither held nor removed by the user."""
+    gaps = {}
+    for partition in catalog.partitions.values():
+        for key in ((partition.source, name) for name in partition.extends):
+            if key not in catalog.partitions and not catalog.is_removed(key):
+                gaps[key] = Damage(partition, home.lake.joinpath(*key), lacks=key[1])
+    return list(gaps.values())
+
+
+def remove_command(home: Home, source: str, names: Iterable[str]) -> str:
+    flags = [word for name in names for word in ("--partition", name)]
+    return shlex.join(["gputrace", "remove", source, *flags, "--home", str(home.root)])
+
+
 def describe_damage(home: Home, damage: list[Damage]) -> str:
-    """The files, and the ways out."""
+    """List the damaged files and the commands that restore or remove them."""
     lines: list[str] = []
     for source in sorted({item.partition.source for item in damage}):
         own = [item for item in damage if item.partition.source == source]
-        flags = [word for item in own for word in ("--partition", item.partition.name)]
-        remove = shlex.join(["gputrace", "remove", source, *flags, "--home", str(home.root)])
+        remove = remove_command(home, source, (item.lacks or item.partition.name for item in own))
         origins = ", ".join(sorted({item.partition.origin or "the publisher" for item in own}))
         lines += map(str, own)
         lines.append(

@@ -8,6 +8,7 @@ from pathlib import Path
 from isal import isal_zlib
 
 from gputrace.home.layout import Home, read_disposable, write_json
+from gputrace.home.ownership import is_home
 
 Digest = Callable[[Path], str]
 
@@ -53,7 +54,8 @@ def _stamp(path: Path, digest: Digest) -> list[object]:
 
 def _save(home: Home, memo: dict[str, object]) -> None:
     with suppress(OSError):  # whoever only reads the home may not be allowed to write
-        write_json(_memo_file(home), memo)
+        if is_home(home):
+            write_json(_memo_file(home), memo)
 
 
 def _memo_file(home: Home) -> Path:

@@ -2,23 +2,27 @@
 
 A partition's folder is named by its fingerprint and never changes. It becomes live when a warehouse built from it
 is published, so a failed or interrupted build leaves only unreferenced folders, which the same command can resume from.
-Each folder has a manifest, and a marker until it is published, so the lake alone is enough to make the catalogue again.
+Each folder has a manifest, and a marker until it is published. The lake also lists what it should hold and what was
+removed. So the lake alone is enough to make the catalogue again, and to tell that a folder is missing from it.
 """
 
+import json
 import os
 import shutil
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-from gputrace.home.layout import Home, flush_to_disk, read_disposable, write_json
+from gputrace.home.layout import FORMAT_VERSION, Home, flush_to_disk, read_disposable, write_json
 from gputrace.home.permissions import narrow_like
 from gputrace.project import FINGERPRINT_GLOB, fingerprint
 
 MANIFEST = "manifest.json"
 UNPUBLISHED = "unpublished"
 REJECTS = "_rejects"
+Key = tuple[str, str]  # source and partition name
 
 
 @dataclass
@@ -71,8 +75,13 @@ class Partition:
         return [self.file(table) for table in [*self.tables, *[REJECTS] * has_rejects]]
 
     @property
-    def key(self) -> tuple[str, str]:
+    def key(self) -> Key:
         return self.source, self.name
+
+    @property
+    def extends(self) -> list[str]:
+        """The names of the partitions that hold the rest of its input. It stores only what it adds to them."""
+        return self.facts.get("extends", [])
 
     @classmethod
     def in_folder(cls, folder: Path) -> "Partition | None":
@@ -93,12 +102,13 @@ def partition_folder(source: str, name: str, partition_fingerprint: str) -> Path
 
 @dataclass
 class Catalog:
-    partitions: dict[tuple[str, str], Partition] = field(default_factory=dict)
+    partitions: dict[Key, Partition] = field(default_factory=dict)
     project: str = ""  # fingerprint of the models and suites that built the warehouse
     warehouse_bytes: int = 0
     warehouse_crc: str = ""
     studied: list[str] = field(default_factory=list)  # the sources whose studies are in the warehouse
     outdated_studies: list[str] = field(default_factory=list)  # those whose studies a later build had to take out
+    removed: dict[str, list[str]] = field(default_factory=dict)  # by source, the partitions that the user took out
 
     @classmethod
     def load(cls, home: Home) -> "Catalog":
@@ -107,9 +117,28 @@ class Catalog:
         value = value or read_disposable(_file(home))
         with suppress(KeyError, TypeError, AttributeError):
             partitions = {p.key: p for p in map(Partition.from_json, value["partitions"])}
-            newer = {name: value[name] for name in ("warehouse_crc", "studied", "outdated_studies") if name in value}
+            optional = ("warehouse_crc", "studied", "outdated_studies", "removed")
+            newer = {name: value[name] for name in optional if name in value}
             return cls(partitions, value["project"], value["warehouse_bytes"], **newer)
         return cls()
+
+    @classmethod
+    def listed_in_lake(cls, home: Home) -> "Catalog | None":
+        """Only the partitions and what was removed. None where the list is lost or damaged."""
+        value = read_disposable(home.lake_contents)
+        if value.pop("checksum", None) != fingerprint(value):
+            return None
+        return cls({p.key: p for p in map(Partition.from_json, value["partitions"])}, removed=value["removed"])
+
+    def is_removed(self, key: Key) -> bool:
+        return key[1] in self.removed.get(key[0], [])
+
+    def note_removed(self, keys: Iterable[Key], *, restored: Iterable[Key] = ()) -> None:
+        """A refresh would otherwise find their files and load them again. What is held does not count as removed."""
+        before = {(source, name) for source, names in self.removed.items() for name in names}
+        self.removed = {}
+        for source, name in sorted(before.union(keys).difference(self.partitions, restored)):
+            self.removed.setdefault(source, []).append(name)
 
     def of(self, source: str) -> list[Partition]:
         return [partition for (owner, _), partition in sorted(self.partitions.items()) if owner == source]
@@ -140,12 +169,14 @@ class Catalog:
 
     def save(self, home: Home) -> None:
         """Keep a change that alters nothing in the warehouse, such as a new origin."""
-        if self.partitions and self != Catalog.load(home):
+        if self != Catalog.load(home):
+            self._list_in_lake(home)
             write_json(_file(home), self._as_json())
             self.mark_published(home)
 
     def mark_published(self, home: Home) -> None:
-        """Make the lake's folders say what the catalogue does."""
+        """Make the lake say what the catalogue does."""
+        self._list_in_lake(home)
         for partition in self.partitions.values():
             folder = home.root / partition.folder
             (folder / UNPUBLISHED).unlink(missing_ok=True)
@@ -157,14 +188,30 @@ class Catalog:
         live = {home.root / partition.folder for partition in self.partitions.values()}
         return [folder for folder in sorted(home.lake.glob(f"*/*/{FINGERPRINT_GLOB}")) if folder not in live]
 
+    def _list_in_lake(self, home: Home) -> None:
+        value = {"format_version": FORMAT_VERSION, "partitions": self._as_json()["partitions"], "removed": self.removed}
+        value = json.loads(json.dumps(value, default=str))  # as it will be read
+        value["checksum"] = fingerprint(value)
+        is_needed = self.partitions or self.removed or home.lake_contents.exists()
+        if is_needed and value != read_disposable(home.lake_contents):
+            write_json(home.lake_contents, value)
+
     def _as_json(self) -> dict[str, Any]:
         return {**vars(self), "partitions": [asdict(partition) for partition in self.partitions.values()]}
 
     def _retired(self, before: "Catalog") -> list[str]:
         """The folders of what was removed or replaced, relative to the home."""
-        live, sources = {partition.folder for partition in self.partitions.values()}, self.sources
-        gone = [partition for partition in before.partitions.values() if partition.folder not in live]
-        return sorted({(p.folder if p.source in sources else p.folder.parents[1]).as_posix() for p in gone})
+        live = {partition.folder for partition in self.partitions.values()}
+        return sorted(p.folder.as_posix() for p in before.partitions.values() if p.folder not in live)
+
+
+def delete_folder(folder: Path) -> None:
+    """Delete a folder of the lake, and its partition's and its source's if that leaves them empty."""
+    if folder.exists():
+        shutil.rmtree(folder.resolve())
+    with suppress(OSError):
+        folder.parent.rmdir()
+        folder.parent.parent.rmdir()
 
 
 def recover(home: Home, *, keep_ready: bool = False) -> None:
@@ -180,10 +227,10 @@ def recover(home: Home, *, keep_ready: bool = False) -> None:
 
 def _promote_next(home: Home) -> None:
     """All that follows the commit. The last step ends it, so after a crash it is all done again."""
-    for name in read_disposable(_next_file(home)).get("retired", []):
-        if home.lake in (folder := Path(os.path.normpath(home.root / name))).parents and folder.exists():
-            shutil.rmtree(folder.resolve())
     Catalog.load(home).mark_published(home)
+    for name in read_disposable(_next_file(home)).get("retired", []):
+        if home.lake in (folder := Path(os.path.normpath(home.root / name))).parents:
+            delete_folder(folder)
     _next_file(home).replace(_file(home))
 
 

@@ -2,7 +2,8 @@
 
 import json
 import os
-from collections.abc import Iterator
+import shutil
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,11 +14,11 @@ from gputrace.home.permissions import denied_by, narrow, narrow_like
 from gputrace.progress import say
 from gputrace.project import FINGERPRINT_GLOB
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 # What gputrace writes into a home. The folder may hold other things too, such as the user's inbox and project.
 WRITTEN = (
     *("home.json", "catalog.json", "hashes.json", "last_build.json", "inbox.json", "automation.json"),
-    "removed.json",
+    *("removed.json", "shrunken.json", ".last_build.reserve", ".last_build.failed"),
     *("warehouse.duckdb", "lake", "pending", "listings", "logs", "dagster", "reports", "data_docs", ".work", ".dbt"),
 )
 
@@ -32,7 +33,8 @@ class Home:
         home = cls(Path(folder).expanduser().resolve() if folder else cls.default_folder())
         if home.root.exists() and not home.root.is_dir():
             raise UsageError(f"{home.root} is a file. --home takes the folder that holds warehouse.duckdb.")
-        if (version := home.stamp().get("format_version", FORMAT_VERSION)) > FORMAT_VERSION:
+        version = (home.stamp() or read_disposable(home.lake_contents)).get("format_version")
+        if isinstance(version, int) and version > FORMAT_VERSION:
             raise GputraceError(
                 f"{home.root} was written by a newer gputrace (format version {version}; this one reads up to "
                 f"{FORMAT_VERSION}). Upgrade gputrace, or choose another --home."
@@ -50,6 +52,11 @@ class Home:
     @property
     def lake(self) -> Path:
         return self.root / "lake"
+
+    @property
+    def lake_contents(self) -> Path:
+        """The lake's own list of what is published and what was removed, so that a backup of the lake has it."""
+        return self.lake / "contents.json"
 
     @property
     def downloads(self) -> Path:
@@ -104,16 +111,21 @@ class Home:
         """Ours alone: a home may be a folder that already had a `downloads`."""
         return list(self.downloads.glob(f"{FINGERPRINT_GLOB}*"))
 
+    def dbt_files(self) -> list[Path]:
+        """Ours alone: where the home is a user's own home folder, dbt keeps their profiles there too."""
+        names = (self.warehouse.name, f"{self.warehouse.name}.wal", "spill", "target", "logs")
+        return [self.dbt / name for name in names if (self.dbt / name).exists()]
+
     def stamp(self) -> dict[str, Any]:
-        return read_json(self.root / "home.json") or {}
+        return read_disposable(self.root / "home.json")
 
     def write_stamp(self, *, synthetic: bool) -> None:
         write_json(self.root / "home.json", {"format_version": FORMAT_VERSION, "synthetic": synthetic})
 
     @property
     def denied_bits(self) -> int:
-        """The permissions that nothing new gets, because the warehouse or the stamp lacks them."""
-        return denied_by([self.warehouse, self.root / "home.json"])
+        """The permissions that nothing new gets, because the warehouse, the stamp or the lake's list lacks them."""
+        return denied_by([self.warehouse, self.root / "home.json", self.lake_contents])
 
     def adopt_umask(self) -> int:
         """From now on this process makes files as private as the warehouse is. Returns the umask that it had."""
@@ -149,7 +161,7 @@ def read_json(path: Path) -> Any:
     """The file's value, or None where there is no file."""
     try:
         return json.loads(path.read_bytes())
-    except FileNotFoundError:
+    except (FileNotFoundError, NotADirectoryError):
         return None
     except ValueError as error:
         raise GputraceError(f"{path} is damaged ({error}). Restore it from a backup.") from error
@@ -185,6 +197,18 @@ def flush_to_disk(path: Path) -> None:
     """A rename must not outlive the data in a power cut."""
     with path.open("r+b") as file:
         os.fsync(file.fileno())
+
+
+def delete(paths: Iterable[Path]) -> int:
+    """Returns the bytes freed."""
+    freed = 0
+    for path in paths:
+        freed += disk_use(path)
+        if path.is_dir() and not path.is_symlink():
+            shutil.rmtree(path)
+        else:
+            path.unlink(missing_ok=True)
+    return freed
 
 
 def disk_use(path: Path) -> int:

@@ -14,7 +14,7 @@ def denied_by(paths: Iterable[Path], group: int | None = None) -> int:
     """
     mask = 0
     for path in paths:
-        with suppress(FileNotFoundError):
+        with suppress(FileNotFoundError, NotADirectoryError):
             found = path.stat()
             if not found.st_mode & stat.S_IROTH:
                 is_shared = found.st_mode & stat.S_IRGRP and group in (None, found.st_gid)

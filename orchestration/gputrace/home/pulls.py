@@ -49,7 +49,10 @@ def now() -> datetime:
 
 
 def load_pulls(home: Home, source: str | None = None) -> list[Pull]:
-    pulls = (Pull(**entry) for entry in read_json(home.root / "pulls.json") or [])
+    entries = read_json(home.root / "pulls.json")
+    if entries is None:  # the home was restored from its lake
+        entries = read_json(home.lake / "pulls.json")
+    pulls = (Pull(**entry) for entry in entries or [])
     return [pull for pull in pulls if source in (None, pull.source)]
 
 
@@ -72,6 +75,11 @@ def drop_pulls(home: Home, pulls: list[Pull]) -> None:
         _write(home, [other for other in load_pulls(home) if other not in pulls])
 
 
+def copy_pulls_into_lake(home: Home) -> None:
+    if (home.root / "pulls.json").exists() and not (home.lake / "pulls.json").exists():
+        _write(home, load_pulls(home))
+
+
 def freshness(home: Home, catalog: Catalog) -> list[Freshness]:
     """One for each repeated pull."""
     found = []
@@ -91,4 +99,5 @@ def freshness(home: Home, catalog: Catalog) -> list[Freshness]:
 
 def _write(home: Home, pulls: list[Pull]) -> None:
     ordered = sorted(pulls, key=lambda pull: (pull.source, pull.cluster or "", pull.kind))
-    write_json(home.root / "pulls.json", [asdict(pull) for pull in ordered])
+    for folder in (home.lake, home.root):  # a backup of the lake has them too
+        write_json(folder / "pulls.json", [asdict(pull) for pull in ordered])

@@ -2,6 +2,7 @@
 
 import json
 import sys
+import tempfile
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,7 @@ from gputrace.files.clone import clone_file
 from gputrace.home.budget import Budget
 from gputrace.home.catalog import Catalog
 from gputrace.home.layout import Home
+from gputrace.home.ownership import is_home
 from gputrace.progress import say
 from gputrace.sql import literal
 from gputrace.warehouse import dbt
@@ -24,22 +26,31 @@ from gputrace.warehouse.project import Project
 
 
 def run_plain_dbt(home: Home, arguments: list[str], budget: Budget) -> None:
-    from dbt.cli.exceptions import DbtUsageException
-
     if {"--version", "-V", "-v"} & set(arguments):  # dbt would ask the package index for newer ones
         print(*(f"{name} {version(name)}" for name in ("dbt-core", "dbt-duckdb")), sep="\n")
         return
-    home.dbt.mkdir(mode=0o700, parents=True, exist_ok=True)
-    with filelock.FileLock(home.root / ".dbt.lock"):
-        copy, settings = home.dbt / home.warehouse.name, build_settings(budget, home.dbt / "spill")
-        for old in (copy, copy.with_suffix(".duckdb.wal")):
-            old.unlink(missing_ok=True)
-        if is_built := home.warehouse.exists():
-            clone_file(home.warehouse, copy)
-        with writable(copy):
-            if is_built:
-                _point_at_the_lake(home, copy, settings)
-            outcome = dbt.invoke(arguments, dbt.Target(Project(home).folder, copy, home.root, json.dumps(settings)))
+    if is_home(home):
+        home.dbt.mkdir(mode=0o700, exist_ok=True)
+        with filelock.FileLock(home.root / ".dbt.lock"):
+            _run_in(home.dbt, home, arguments, budget)
+    else:
+        say(f"{home.root} is not a gputrace home, so dbt works in a temporary folder, and what it writes is not kept.")
+        with tempfile.TemporaryDirectory(prefix="gputrace-") as folder:
+            _run_in(Path(folder), home, arguments, budget)
+
+
+def _run_in(folder: Path, home: Home, arguments: list[str], budget: Budget) -> None:
+    from dbt.cli.exceptions import DbtUsageException
+
+    copy, settings = folder / home.warehouse.name, build_settings(budget, folder / "spill")
+    for old in (copy, copy.with_suffix(".duckdb.wal")):
+        old.unlink(missing_ok=True)
+    if is_built := home.warehouse.exists():
+        clone_file(home.warehouse, copy)
+    with writable(copy):
+        if is_built:
+            _point_at_the_lake(home, copy, settings)
+        outcome = dbt.invoke(arguments, dbt.Target(Project(home).folder, copy, home.root, json.dumps(settings)))
     sys.stdout.flush()
     if isinstance(outcome.exception, DbtUsageException):
         raise UsageError(f"dbt: {outcome.exception}")

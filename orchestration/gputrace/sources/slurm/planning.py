@@ -117,8 +117,9 @@ class Planner:
         is_hashed = any(given.get("hash_users") for given in (self.request.options, *(p.options for p in own)))
         if is_hashed and any(not export.options.get("hash_users") for export in self._held(SACCT)):
             raise UsageError(
-                f"{self.home.root} already holds the user names of {self.cluster} in the clear, in its lake and its "
-                "run history. Load the exports with --hash-users into a new --home, then delete this one."
+                f"{self.home.root} already holds the user names of {self.cluster} in the clear, and may be the only "
+                "copy of that data. Load the exports with --hash-users into a new --home, then delete this one. Or "
+                "delete that data with `gputrace remove slurm --cluster`, and run this command again."
             )
         return is_hashed
 

@@ -1,0 +1,47 @@
+"""Takes the runs that may show a cluster's names out of Dagster's history, when those names are first hashed."""
+
+import json
+import re
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import dagster as dg
+
+
+def forget_runs(instance: dg.DagsterInstance, source: str, clusters: set[str], current_run_id: str) -> int:
+    """Clear the runs that mention one of the clusters, and the source's failed ones, whose errors may quote rows.
+
+    Returns how many there were.
+    """
+    folder = Path(instance.root_directory, "history")
+    runs = []
+    for run in instance.get_runs():
+        words = clusters if run.is_success else {*clusters, source}
+        if run.run_id != current_run_id and run.is_finished and _mentions(folder / "runs" / f"{run.run_id}.db", words):
+            runs.append(run)
+    if not (run_ids := [run.run_id for run in runs]):
+        return 0
+    # An asset keeps a copy of its last event.
+    entries = [record.asset_entry for record in instance.get_asset_records()]
+    instance.wipe_assets([e.asset_key for e in entries if getattr(e.last_materialization, "run_id", None) in run_ids])
+    for run in runs:
+        if run.is_success:  # by such a run the inbox knows that a file is done, so only its events go
+            instance.event_log_storage.delete_events(run.run_id)
+        else:
+            instance.delete_run(run.run_id)
+    # Dagster leaves a deleted run's checks in its index, and SQLite leaves deleted rows in its free pages.
+    with closing(sqlite3.connect(folder / "runs" / "index.db", timeout=60, isolation_level=None)) as index:
+        index.executemany("delete from asset_check_executions where run_id = ?", [[run_id] for run_id in run_ids])
+    for path in (folder / "runs.db", *(folder / "runs" / f"{name}.db" for name in ("index", *run_ids))):
+        with closing(sqlite3.connect(path, timeout=60, isolation_level=None)) as database:
+            database.executescript("vacuum; pragma wal_checkpoint(truncate)")
+    return len(runs)
+
+
+def _mentions(events: Path, words: set[str]) -> bool:
+    if not events.exists():
+        return False
+    pattern = re.compile("|".join(rf"(?<!\w){re.escape(json.dumps(word)[1:-1])}(?!\w)" for word in words))
+    with closing(sqlite3.connect(events, timeout=60)) as database:
+        return any(pattern.search(event) for (event,) in database.execute("select event from event_logs"))
