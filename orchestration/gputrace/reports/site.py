@@ -12,6 +12,7 @@ from gputrace.home.budget import Budget
 from gputrace.home.catalog import Catalog
 from gputrace.home.last_build import last_build
 from gputrace.home.layout import Home, read_disposable, write_json, write_text
+from gputrace.home.ownership import is_home
 from gputrace.home.permissions import narrow_like
 from gputrace.progress import log, say
 from gputrace.project import PACKAGE, fingerprint, fingerprint_files
@@ -28,12 +29,12 @@ def write_site(home: Home, price: float = DEFAULT_PRICE, selection: Selection = 
     """Bring `<home>/reports/` and `<home>/data_docs/` up to date; return the index page."""
     if not (math.isfinite(price) and price >= 0):
         raise UsageError(f"--price takes US dollars for one GPU-hour, such as 2.5; not {price}.")
+    if not (is_home(home) and (home.warehouse.exists() or last_build(home))):
+        raise GputraceError(
+            f"There is nothing to report in {home.root}, where nothing was built. Run `gputrace build SOURCE` or "
+            "`gputrace demo`, or choose --home."
+        )
     if not home.warehouse.exists():
-        if not last_build(home):
-            raise GputraceError(
-                f"There is nothing to report in {home.root}. Run `gputrace build SOURCE` or `gputrace demo`, or "
-                "choose --home."
-            )
         write_status_pages(home)
         return home.reports / "index.html"
     code = fingerprint_files(path for path in PACKAGE.rglob("*") if path.suffix in (".py", ".html", ".css"))
