@@ -158,3 +158,12 @@ def test_another_clusters_jobs_are_not_loaded_under_this_name(site, capsys):
 def test_wrong_usage_is_refused_with_a_cure(site, options, message):
     with pytest.raises(UsageError, match=message):
         ingest(site.opened, "slurm", **options)
+
+
+def test_a_pull_that_was_never_published_is_taken_up_and_the_next_goes_on_from_it(site):
+    before = site.opened.catalog().of("slurm")
+    site.opened.forget_loads("slurm")  # as a new build starts
+    assert site.opened.catalog().of("slurm") == before and site.opened.has_work()
+    site.on("01-11", record(1), record(2))
+    site.refresh()
+    assert site.asked()[0] == "01-09 01-11" and site.reached() == "01-11"
