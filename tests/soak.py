@@ -105,10 +105,12 @@ def soak(work, kills, dice):
         survived = marts(home)
         assert survived in (before, after), "the warehouse is neither the old one nor the new one"
         cli("status", "--home", home)
-        # A plain build finishes an upgrade, and else keeps what was published. Repeating a load finishes it.
+        # A plain build finishes an upgrade and an export that was read, and else keeps what was published.
+        # Repeating a load finishes it.
+        was_read = name == "add an export" and any(home.glob("lake/slurm/*/*/unpublished"))
         is_repeated = arguments[0] == "build" and dice.random() < 0.3
         said = cli(*(arguments if is_repeated else ["build"]), "--home", home).err
-        assert marts(home) == (after if is_repeated or name == "upgrade" else survived), said
+        assert marts(home) == (after if is_repeated or name == "upgrade" or was_read else survived), said
         assert "catalog.json" not in said, said
         cli("verify", "--home", home)
         done[name, "after the swap" if survived == after != before else "before the swap"] += 1

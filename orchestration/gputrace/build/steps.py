@@ -179,7 +179,6 @@ class Build:
         say(f"Reading {source_name}: {count_text(len(tasks), 'partition')}")
         source, partitions = get_source(source_name), []
         with self.recording_failure(source_name, [task.request for task in tasks]):
-            (self.home.lake / source_name).mkdir(parents=True, exist_ok=True)
             privacy.keep_private(self.home, tasks)
             if privacy.newly_hashed(source_name, tasks, self.known()):
                 privacy.forget_earlier_messages(self.home, self.pending().path)

@@ -68,7 +68,8 @@ def locked_home(home: Home) -> Iterator[None]:
         try:
             yield
         except BaseException as error:
-            has_begun = any(home.lake.glob("*/")) or home.downloaded_files() or (home.root / "dagster").exists()
+            # A build writes to `pending` as soon as its plan is approved.
+            has_begun = any(home.root.glob("lake/*/*")) or home.downloaded_files() or (home.root / "pending").exists()
             if is_new and not has_begun and not is_disk_full(error):
                 _unmake(home, absent)
             raise
