@@ -106,7 +106,7 @@ sources:
             description: What it saw.
           - name: engine
             data_type: varchar
-            description: great_expectations, dbt or reader.
+            description: great_expectations, dbt, reader or recount.
           - name: source_partition
             data_type: varchar
             description: The partition that was checked, or `all`.

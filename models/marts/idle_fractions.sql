@@ -1,7 +1,7 @@
 {{ config(
     materialized='incremental', unique_key='job_key', meta={
         'slice_by': 'source', 'only_with': ['machine_readings', 'gpu_minutes', 'pod_totals', 'span_totals'],
-        'merges': 'pod_totals'
+        'merges': 'pod_totals', 'recounted': true
     }
 ) }}
 

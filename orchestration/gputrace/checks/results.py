@@ -19,7 +19,7 @@ class CheckResult:
     status: str  # pass, warn, fail or error
     expected: str
     observed: str
-    engine: str  # great_expectations, dbt or reader
+    engine: str  # great_expectations, dbt, reader or recount
     source_partition: str = ALL
     details: str | None = None  # GX's own result as JSON, for Data Docs
     query: str | None = None  # SQL that lists the rows at fault

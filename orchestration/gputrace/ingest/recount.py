@@ -1,4 +1,4 @@
-"""The idle rule once more, in plain Python, for `verify`. It shares nothing with the models on purpose."""
+"""The idle rule once more, in plain Python, for builds and `verify`. It shares nothing with the models on purpose."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator

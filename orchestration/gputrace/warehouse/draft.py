@@ -23,8 +23,9 @@ from gputrace.warehouse.copying import WarehouseCopy
 from gputrace.warehouse.events import Built, Checked, Event, step_of_check
 from gputrace.warehouse.graph import Node, load_graph
 from gputrace.warehouse.lake_views import create_raw_views
-from gputrace.warehouse.planner import DEFINITION, RAW_CHECKS, WHOLE, Change
+from gputrace.warehouse.planner import DEFINITION, RAW_CHECKS, RECOUNT, WHOLE, Change
 from gputrace.warehouse.project import Project
+from gputrace.warehouse.recount import Recount
 
 Connection = duckdb.DuckDBPyConnection
 
@@ -71,6 +72,7 @@ class Draft:
             records.write_rejects(connection, self.home, self.catalog, loads)
             yield from self._run_dbt(connection)
             self._stop_on_failure()
+            yield from self._run_recount(connection, damage)
             yield from self._run_suites(connection)
             self._stop_on_failure()
             records.write_checks(connection, self.results)
@@ -205,6 +207,13 @@ class Draft:
                     yield finished, audit.results_of_test(connection, self.graph, finished, slices)
                 else:
                     yield finished, []
+
+    def _run_recount(self, connection: Connection, damage: list[Damage]) -> Iterator[Event]:
+        recount = Recount(self.home, self.catalog, self.graph, self.wanted, self.changes, damage)
+        for node in (node for node in self.graph.values() if node.is_recounted):
+            new = self.results[RECOUNT] = recount.results(connection, node)
+            if results := new + self.standing.get(RECOUNT, []):
+                yield Checked(node, results, is_new=bool(new), is_recount=True)
 
     def _run_suites(self, connection: Connection) -> Iterator[Event]:
         work = {node.id: self.changes.get(planner.suite_step(node), Change()).stale for node in self.graph.values()}

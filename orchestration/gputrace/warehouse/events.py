@@ -8,7 +8,7 @@ import duckdb
 from gputrace.checks.results import CheckResult
 from gputrace.warehouse.audit import stored_results
 from gputrace.warehouse.graph import Graph, Node
-from gputrace.warehouse.planner import Slice, suite_step
+from gputrace.warehouse.planner import RECOUNT, Slice, suite_step
 
 
 @dataclass(frozen=True)
@@ -24,11 +24,12 @@ class Built:
 
 @dataclass(frozen=True)
 class Checked:
-    """All the results that now stand for a dbt test, or for a model's suite."""
+    """All the results that now stand for a dbt test, or for a model's suite or recount."""
 
     node: Node
     results: list[CheckResult]
     is_new: bool  # whether any of it ran in this build
+    is_recount: bool = False
 
 
 Event = Built | Checked
@@ -47,3 +48,5 @@ def unchanged_events(connection: duckdb.DuckDBPyConnection, graph: Graph, source
             yield Built(node, connection)
         if results := stored.get(step_of_check(node)):
             yield Checked(node, results, is_new=False)
+        if node.is_recounted and RECOUNT in stored:
+            yield Checked(node, stored[RECOUNT], is_new=False, is_recount=True)

@@ -58,6 +58,11 @@ class Node:
         return self.is_sliced and "study_version" in self.meta
 
     @property
+    def is_recounted(self) -> bool:
+        """Whether a build compares a sample of its rows with the sources' recounts."""
+        return self.is_shipped and "recounted" in self.meta
+
+    @property
     def stage(self) -> str:
         return {"raw": "raw", "staging": "staging", "intermediate": "staging"}.get(self.schema, "marts")
 

@@ -19,10 +19,11 @@ from gputrace.sources import get_source
 from gputrace.warehouse.graph import Graph, Node
 
 Slice = tuple[str, str]  # source, and `all` or a day or shard
-Fingerprints = dict[str, dict[Slice, str]]  # by step: a node's id, `suite:<id>` or RAW_CHECKS
+Fingerprints = dict[str, dict[Slice, str]]  # by step: a node's id, `suite:<id>`, RAW_CHECKS or RECOUNT
 WHOLE: Slice = (ALL, ALL)
 DEFINITION: Slice = ("", "")  # stands for the relation itself, which exists even with no rows
 RAW_CHECKS = "raw_checks"
+RECOUNT = "sampled_spans_match_the_recount"  # the step, and the name of its check
 ANY_TABLE = "*"
 
 
@@ -105,6 +106,8 @@ def wanted_fingerprints(graph: Graph, catalog: Catalog, suites: Suites, studied:
         if suite := suite_of(node, suites):
             checked = by_source if node.owner or node.slice_by else whole
             wanted[suite_step(node)] = {part: fingerprint(mark, suite) for part, mark in checked.items()}
+        if node.is_recounted:
+            wanted[RECOUNT] = by_source
     return wanted
 
 

@@ -9,18 +9,20 @@ from random import Random
 from pyarrow.dataset import field
 
 from gputrace.ingest.prometheus.recount import Row, count_samples, samples_of_span
-from gputrace.ingest.recount import Counts, SpanRef, drawn, lake_rows
+from gputrace.ingest.recount import Counts, SpanRef, drawn, is_one_of, lake_rows
 
 PHASES = (None, "Pending", "Unknown", "Running", "Failed", "Succeeded")
 
 
 def sample_spans(lake: dict[str, list[Path]], size: int, random: Random) -> list[SpanRef]:
-    return drawn((span for span, pod in _spans(lake) if pod["gpus"]), size, random)
+    return drawn((span for span, pod in _spans(lake_rows(lake["pods"])) if pod["gpus"]), size, random)
 
 
 def recount(lake: dict[str, list[Path]], spans: list[SpanRef]) -> dict[SpanRef, list[Counts]]:
     counts: dict[SpanRef, list[Counts]] = defaultdict(list)
-    for span, pod in ((span, pod) for span, pod in _spans(lake) if span in spans and pod["gpus"] and pod["ended_at"]):
+    for span, pod in _spans(_related_pods(lake["pods"], [span.job_id for span in spans])):
+        if span not in spans or not pod["gpus"] or not pod["ended_at"]:
+            continue
         start, end, owner = pod["started_at"], pod["ended_at"], field("owner") == f"{pod['namespace']}/{pod['pod']}"
         rows = list(samples_of_span(lake["gpu_samples"], pod["cluster"], start, end, owner))
         # A name may linger on the host of an earlier pod. On each day, the host with the most samples is the pod's.
@@ -31,9 +33,18 @@ def recount(lake: dict[str, list[Path]], spans: list[SpanRef]) -> dict[SpanRef, 
     return counts
 
 
-def _spans(lake: dict[str, list[Path]]) -> Iterator[tuple[SpanRef, Row]]:
+def _related_pods(files: list[Path], names: list[str]) -> Iterator[Row]:
+    """Every copy of the pods that have these names, and of the other pods of their Jobs."""
+    named = is_one_of("pod", names) | is_one_of("uid", names) | is_one_of("owner_name", names)
+    pods = list(lake_rows(files, named, ["uid", "owner_name"]))
+    of_jobs = is_one_of("owner_name", {pod["owner_name"] for pod in pods} - {None}) & (field("owner_kind") == "Job")
+    pods += lake_rows(files, of_jobs, ["uid"])
+    return lake_rows(files, is_one_of("uid", {pod["uid"] for pod in pods}))
+
+
+def _spans(rows: Iterator[Row]) -> Iterator[tuple[SpanRef, Row]]:
     copies: dict[tuple[str, str], list[Row]] = defaultdict(list)
-    for row in lake_rows(lake["pods"]):
+    for row in rows:
         copies[row["cluster"], row["uid"]].append(row)
     jobs: dict[tuple, list[Row]] = defaultdict(list)
     for pod in (pod for pod in map(_merged, copies.values()) if pod["started_at"]):

@@ -1,0 +1,138 @@
+"""The check that recounts a few of the draft's idle spans from the lake, in plain Python."""
+
+from dataclasses import dataclass, replace
+
+import duckdb
+
+from gputrace.checks.results import ALL, CheckResult
+from gputrace.errors import explain
+from gputrace.files.checksums import Damage, find_damage
+from gputrace.home.catalog import Catalog, Partition
+from gputrace.home.layout import Home
+from gputrace.ingest.recount import Counts
+from gputrace.progress import count_text
+from gputrace.sources import get_source
+from gputrace.warehouse import span_sample
+from gputrace.warehouse.comparison import Comparison, Lake, compare, sources_with_telemetry, telemetry_partitions
+from gputrace.warehouse.graph import Graph, Node
+from gputrace.warehouse.planner import RAW_CHECKS, RECOUNT, Change, Fingerprints
+from gputrace.warehouse.span_sample import Sample, Sampler
+
+EXPECTED = "A sample of spans should have the observed and idle minutes that a recount from the lake gives."
+
+
+@dataclass(frozen=True)
+class Recount:
+    home: Home
+    catalog: Catalog
+    graph: Graph
+    wanted: Fingerprints
+    changes: dict[str, Change]
+    damage: list[Damage]  # what is known, among the files that the models did not read
+
+    def results(self, connection: duckdb.DuckDBPyConnection, table: Node) -> list[CheckResult]:
+        """One for each source whose readings this build counted."""
+        stale = self.changes.get(RECOUNT, Change()).stale
+        results = []
+        for source in (name for name in sources_with_telemetry(self.catalog) if (name, ALL) in stale):
+            if outcome := self._outcome(connection, table, source):
+                status, observed = outcome
+                result = CheckResult(table.stage, source, table.name, RECOUNT, status, EXPECTED, observed, "recount")
+                results.append(replace(result, defined_in="gputrace/warehouse/recount.py"))
+        return results
+
+    def _outcome(self, connection: duckdb.DuckDBPyConnection, table: Node, source: str) -> tuple[str, str] | None:
+        """The status and what was seen. None if the slices that were built have no span with a reading."""
+        if not connection.execute(f"from {table.relation} where source = ? limit 1", [source]).fetchall():
+            return "warn", "No span has a reading, so nothing was recounted."
+        counted_in, counts_sql = self._counts_of(source, table)
+        sampler = Sampler(connection, source, counts_sql, seed=self.wanted[RECOUNT][source, ALL])
+        parts = sampler.parts(self._built_parts(source, counted_in))
+        if not parts:
+            return None
+        with_job_slices = any(t.meta.get("sliced_by_row") for t in get_source(source).schema.tables.values())
+        samples = [sampler.draw(part, with_job_slices=with_job_slices) for part in parts]
+        outcomes = [self._compared(source, sample, counted_in) for sample in samples if sample.counts]
+        for status in ("fail", "error", "warn"):
+            if found := [outcome for outcome in outcomes if outcome[0] == status]:
+                return found[0]
+        if not outcomes:
+            return "warn", "No span is short enough to recount in a build. `gputrace verify` recounts long ones."
+        return "pass", " ".join(observed for _, observed in outcomes)
+
+    def _counts_of(self, source: str, table: Node) -> tuple[Node, str]:
+        """The model that counts the source's readings slice by slice, and the SQL that reads it."""
+        nodes = {node.name: node for node in self.graph.values() if node.is_shipped}
+        if pod_totals := nodes.get(f"int_{source}__pod_totals"):
+            if pod_totals.is_sliced:
+                return pod_totals, span_sample.BY_THE_HOUR
+        elif f"int_{source}__span_totals" not in nodes:
+            return nodes["int_telemetry_hours"], span_sample.BY_THE_MINUTE
+        return table, span_sample.BY_THE_SPAN
+
+    def _built_parts(self, source: str, counted_in: Node) -> list[str]:
+        """The slices that were counted again. Where only later models have changed, any slice will do."""
+        loads = self.changes.get(RAW_CHECKS, Change())
+        built = [part for owner, part in self.changes.get(counted_in.id, Change()).stale if owner == source]
+        if built or any(owner == source for owner, _ in loads.stale + loads.gone):
+            return built
+        return self._all_parts(source, counted_in)
+
+    def _all_parts(self, source: str, counted_in: Node) -> list[str]:
+        return [part for owner, part in self.wanted[counted_in.id] if owner == source]
+
+    def _compared(self, source: str, sample: Sample, counted_in: Node) -> tuple[str, str]:
+        files = self._files(source, sample.parts, set(self._all_parts(source, counted_in)))
+        damaged = [item.partition for item in self.damage]
+        lake: Lake = {name: [] for name in get_source(source).schema.tables}
+        for partition, name in files:
+            if partition not in damaged:
+                lake[name].append(self.home.root / partition.file(name))
+        try:
+            outcome = _judged(compare(source, lake, list(sample.counts), sample.counts))
+        except Exception as error:  # a check that cannot run is a result, whatever the cause
+            outcome = "error", f"The recount could not run: {explain(error).rstrip('.')}."
+        # Damage is no fault of the models. Files that they did not read are only checked now, to save time.
+        partitions = {partition.key: partition for partition, _ in files}
+        if outcome[0] != "pass" and (damage := find_damage(self.home, partitions.values(), reread=True)):
+            return "warn", f"Nothing was recounted, because {damage[0].partition.folder} is damaged."
+        return outcome
+
+    def _files(self, source: str, parts: set[str], all_parts: set[str]) -> list[tuple[Partition, str]]:
+        """Each partition and table that the recount may need. Readings and job logs of other slices are left out."""
+        held, tables = self.catalog.of(source), get_source(source).schema.tables
+        slices = get_source(source).slices_of(held)
+        with_readings = {partition.key for partition in telemetry_partitions(self.catalog, source)}
+        files = []
+        for partition in held:
+            own = set(slices[partition.name] or []) & all_parts
+            for name in partition.tables.keys() & tables.keys():
+                is_divided = tables[name].meta.get("sliced_by_row") or (
+                    tables[name].is_in_parts and partition.key in with_readings
+                )
+                if not is_divided or not own or own & parts:
+                    files.append((partition, name))
+        return files
+
+
+def _judged(comparisons: list[Comparison]) -> tuple[str, str]:
+    different = [comparison for comparison in comparisons if not comparison.matches]
+    if not comparisons:
+        return "warn", "No sampled span has a reading, so nothing was recounted."
+    if not different:
+        return "pass", f"{len(comparisons)} of {count_text(len(comparisons), 'sampled span')} match."
+    first = different[0]
+    return "fail", (
+        f"{len(different)} of {count_text(len(comparisons), 'sampled span')} differ from a recount, such as job_id "
+        f"{first.span.job_id[:40]}. The models count {_in_words(first.in_warehouse)}, and the recount "
+        f"{_in_words(first.recounted)}."
+    )
+
+
+def _in_words(counts: Counts | None) -> str:
+    if counts is None:
+        return "no reading"
+    gpus = f"{counts.idle_gpu_minutes:.10g} idle of {counts.observed_gpu_minutes:.10g} GPU-minutes"
+    if counts.observed_machine_minutes is None:
+        return gpus
+    return f"{counts.idle_machine_minutes} idle of {counts.observed_machine_minutes} machine-minutes and {gpus}"
