@@ -123,8 +123,8 @@ def verify(
     home: HomeOption = None,
 ) -> None:
     """Check the lake's checksums, then recount sampled spans' idle minutes from it in plain Python."""
-    from gputrace.studies.verify import sources_with_telemetry
     from gputrace.studies.verify import verify as compare
+    from gputrace.warehouse.comparison import sources_with_telemetry
 
     if (cluster or since or until) and not sreport:
         raise UsageError("--cluster, --since and --until need --sreport.")

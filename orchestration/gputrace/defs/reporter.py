@@ -12,7 +12,7 @@ from gputrace.defs.specs import GX_CHECK, asset_key
 from gputrace.warehouse.batches import rows_by_slice
 from gputrace.warehouse.events import Built, Event
 from gputrace.warehouse.graph import load_graph
-from gputrace.warehouse.planner import data_versions
+from gputrace.warehouse.planner import RECOUNT, data_versions
 
 SMALL_SOURCE_ROWS = 2_000_000
 
@@ -68,5 +68,5 @@ class Reporter:
                     yield from self.materialized(asset_key(node), metadata, versions[node.id])
             elif node.is_model or node.tested:
                 name = GX_CHECK if node.is_model else node.name
-                key = dg.AssetCheckKey(asset_key(graph[node.tested or node.id]), name)
+                key = dg.AssetCheckKey(asset_key(graph[node.tested or node.id]), RECOUNT if event.is_recount else name)
                 yield from self.checked(key, check_outcome(event.results, is_new=event.is_new), is_new=event.is_new)

@@ -12,7 +12,7 @@ from gputrace.checks.suites import Suite, status_if_broken
 from gputrace.sources import get_source
 from gputrace.warehouse.dbt import manifest_json
 from gputrace.warehouse.graph import Graph, Node, load_graph, visible_parents
-from gputrace.warehouse.planner import suite_of
+from gputrace.warehouse.planner import RECOUNT, suite_of
 from gputrace.warehouse.project import Project
 
 warnings.filterwarnings("ignore", ".*Virtual assets")  # a preview feature, so Dagster's version is pinned
@@ -76,7 +76,10 @@ class Specs:
             else:
                 continue
             checks.setdefault(check.key, check)
-        return list(checks.values())
+        recounted = [asset_key(node) for node in self.graph.values() if node.is_recounted]
+        about = "Recounts a few spans from the lake in plain Python."
+        recounts = [dg.AssetCheckSpec(RECOUNT, asset=key, description=about, blocking=True) for key in recounted]
+        return [*checks.values(), *recounts]
 
     @cached_property
     def virtual(self) -> list[dg.AssetSpec]:
