@@ -1,7 +1,7 @@
 {% macro alibaba__entities() -%}
     {{ return([
         'jobs', 'spans', 'pod_hours', 'pod_totals', 'capacity', 'machines', 'figures', 'coverage',
-        'raw_job_totals', 'raw_reading_totals'
+        'raw_job_totals', 'raw_reading_totals', 'raw_capacity'
     ]) }}
 {%- endmacro %}
 

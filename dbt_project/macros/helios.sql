@@ -1,6 +1,6 @@
 {% macro helios__entities() -%}
     {{ return([
         'jobs', 'spans', 'placements', 'capacity', 'quotas', 'figures',
-        'raw_job_totals'
+        'raw_job_totals', 'raw_capacity'
     ]) }}
 {%- endmacro %}

@@ -1,7 +1,7 @@
 {% macro philly__entities() -%}
     {{ return([
         'jobs', 'spans', 'placements', 'capacity', 'machines', 'machine_readings', 'other_clocks', 'figures',
-        'raw_job_totals', 'raw_reading_totals'
+        'raw_job_totals', 'raw_reading_totals', 'raw_capacity'
     ]) }}
 {%- endmacro %}
 

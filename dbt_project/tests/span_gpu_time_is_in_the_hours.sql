@@ -1,6 +1,6 @@
 {{ config(meta={
     'dagster': {'ref': {'name': 'hourly_pod_usage'}}, 'slice_by': 'source', 'only_with': ['placements'],
-    'expects': 'the GPU-hours of the spans, no more and no fewer'
+    'expects': 'the GPU-hours of each job in job_spans, no more and no fewer'
 }) }}
 
 -- A trace that publishes its own hours has spans with no times, which the hours do not come from.
@@ -12,6 +12,7 @@ totals as (
     select
         source,
         cluster,
+        job_key,
         gpu_seconds / 3600 as in_spans,
         0 as in_hours
     from {{ this_slice('job_spans') }}
@@ -20,6 +21,7 @@ totals as (
     select
         source,
         cluster,
+        job_key,
         0 as in_spans,
         gpu_hours as in_hours
     from {{ this_slice('hourly_pod_usage') }}
@@ -30,7 +32,10 @@ select
     source,
     cluster,
     fsum(in_spans) as span_gpu_hours,
-    fsum(in_hours) as hourly_gpu_hours
+    fsum(in_hours) as hourly_gpu_hours,
+    fsum((in_hours - in_spans) * {{ weight_of('job_key') }}) as gap_weighed_by_job
 from totals
 group by source, cluster
-having {{ totals_differ('span_gpu_hours', 'hourly_gpu_hours') }}
+having
+    {{ totals_differ('span_gpu_hours', 'hourly_gpu_hours') }}
+    or {{ totals_differ('span_gpu_hours', 'span_gpu_hours + gap_weighed_by_job') }}

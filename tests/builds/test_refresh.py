@@ -39,11 +39,11 @@ def test_a_changed_model_or_suite_reruns_only_what_depends_on_it(home, own_proje
     with (own_project / "expectations" / "marts" / "helios.yml").open("a") as suite:
         suite.write("  - {name: mine, expect: table_row_count_to_equal, value: 0, severity: warn}\n")
     model = own_project / "models" / "intermediate" / "philly" / "int_philly__capacity.sql"
-    model.write_text(model.read_text().replace("sum(widths", "2 * sum(widths"))
+    model.write_text(model.read_text().replace("'philly' as source", "lower('Philly') as source"))
     assert build(home).keys() == {"int_philly__capacity", "hourly_cluster_usage", "node_demand", "trace_summary"}
     assert rows(home, "select status from audit.check_results where check_name = 'mine'") == [("warn",)]
     capacity = "select source, sum(capacity_gpu_hours) from marts.hourly_cluster_usage group by source"
-    assert dict(rows(home, capacity)) == {"philly": 16, "helios": 384}
+    assert dict(rows(home, capacity)) == {"philly": 8, "helios": 384}
 
 
 def test_a_vanished_or_shrunken_origin_is_a_warning(home):

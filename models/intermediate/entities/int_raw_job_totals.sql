@@ -11,6 +11,9 @@ select
     null::double as mean_submit_s,
     null::double as first_start_s,
     null::double as mean_start_s,
-    null::double as last_end_s
+    null::double as last_end_s,
+    -- From the macro `checksums`. Only the columns that a source names are compared.
+    null::map (varchar, double) as job_checksums,
+    null::map (varchar, double) as span_checksums
 where false
 {{ union_sources('raw_job_totals') }}

@@ -1,14 +1,31 @@
+with jobs as (
+    select
+        cluster,
+        job_id,
+        "user" as user_id,
+        type as job_type,
+        'A100' as gpu_model,
+        lower(state) as word,
+        case
+            when word in ('completed', 'cancelled', 'failed', 'timeout', 'preempted', 'out_of_memory') then word
+            when word in ('pending', 'running', 'suspended', 'requeued', 'resizing') then 'unfinished'
+            when word in ('node_fail', 'boot_fail') then 'node_failed'
+            else if(word = 'deadline', 'timeout', 'unknown')
+        end as status,
+        epoch(submit_time) as submit_s,
+        epoch(start_time) as start_s,
+        epoch(end_time) as end_s,
+        start_s - submit_s as wait_s,
+        if(end_s > start_s, end_s - start_s, null) as run_s,
+        if(gpu_num > 0, gpu_num, null) as gpus,
+        gpus * run_s as gpu_seconds
+    from {{ source('acme', 'job_trace') }}
+)
+
 select
     'acme' as source,
     cluster,
-    count(*) as jobs,
-    count(*) filter (upper(state) = 'COMPLETED') as completed_jobs,
-    count(*) as spans,
-    fsum(gpu_num * epoch(end_time - start_time)) filter (gpu_num > 0 and end_time > start_time) as gpu_seconds,
-    epoch(min(submit_time)) as first_submit_s,
-    favg(epoch(submit_time)) as mean_submit_s,
-    epoch(min(start_time)) as first_start_s,
-    favg(epoch(start_time)) as mean_start_s,
-    epoch(max(end_time)) as last_end_s
-from {{ source('acme', 'job_trace') }}
+    {{ sum_jobs(['user_id', 'job_type', 'gpu_model']) }},
+    {{ sum_spans() }}
+from jobs
 group by cluster

@@ -7,3 +7,9 @@ models:
 
   - name: int_kubernetes__raw_reading_totals
     description: Totals of the raw readings, which idle_fractions must agree with.
+
+  - name: int_kubernetes__raw_capacity
+    description: Each hour's GPUs in the raw rows, which hourly_cluster_usage must agree with.
+
+  - name: int_kubernetes__raw_model_totals
+    description: Each model's GPU time in the raw rows, which monthly_usage must agree with.

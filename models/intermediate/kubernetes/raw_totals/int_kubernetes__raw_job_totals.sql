@@ -24,31 +24,46 @@ marked as (
     from ends
 ),
 
+named as (
+    select
+        *,
+        if(job is not null and start_day < parallel_day, null, uid) as own_uid,
+        if(own_uid is null, job, pod_name) as job_id,
+        namespace as account,
+        start_s - created_s as wait_s,
+        greatest(end_s - start_s, 0) as run_s,
+        gpus * run_s as gpu_seconds
+    from marked
+),
+
 jobs as (
     select
         cluster,
+        job_id,
+        account,
+        arg_max(named.status, place) as status,
+        arg_max(named.gpu_model, place) as gpu_model,
         min(created_s) as submit_s,
-        arg_max_null(has_succeeded, place) as has_succeeded,
-        count(start_s) as spans,
-        sum(start_s) as summed_start_s,
-        min(start_s) as start_s,
-        max(end_s) filter (start_s is not null) as end_s,
-        fsum(gpus * (end_s - start_s)) filter (end_s > start_s) as gpu_seconds
-    from marked
-    group by cluster, namespace, job, if(job is not null and start_day < parallel_day, null, uid)
+        min(named.start_s) as start_s,
+        min(named.start_s) - min(created_s) as wait_s,
+        fsum(named.run_s) as run_s,
+        max(named.gpus) filter (named.start_s is not null) as gpus,
+        fsum(named.gpu_seconds) as gpu_seconds
+    from named
+    group by cluster, account, job_id, own_uid
 )
 
 select
     'kubernetes' as source,
     cluster,
-    count(*) as jobs,
-    count(*) filter (has_succeeded) as completed_jobs,
-    sum(spans) as spans,
-    fsum(gpu_seconds) as gpu_seconds,
-    min(submit_s) as first_submit_s,
-    favg(submit_s) as mean_submit_s,
-    min(start_s) as first_start_s,
-    fsum(summed_start_s) / nullif(sum(jobs.spans), 0) as mean_start_s,
-    max(end_s) as last_end_s
+    {{ sum_jobs(['account', 'gpu_model']) }}
 from jobs
+group by cluster
+union all by name
+select
+    'kubernetes' as source,
+    cluster,
+    {{ sum_spans() }}
+from named
+where start_s is not null
 group by cluster

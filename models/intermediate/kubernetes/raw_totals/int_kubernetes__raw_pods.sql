@@ -7,7 +7,14 @@ select
     max(namespace) || '/' || max(pod) as owner,
     max(owner_name) filter (owner_kind = 'Job') as job,
     max(gpus) as gpus,
-    bool_or(phase = 'Succeeded') as has_succeeded,
+    max(coalesce(pod, uid)) as pod_name,
+    max(gpu_model) as gpu_model,
+    case
+        when bool_or(phase = 'Succeeded') then 'completed'
+        when bool_or(phase = 'Failed') then 'failed'
+        when epoch(max(max(last_seen_at)) over (partition by cluster) - max(last_seen_at)) < 60 then 'unfinished'
+        else 'unknown'
+    end as status,
     epoch(max(created_at)) as created_s,
     epoch(max(started_at)) as start_s,
     epoch(if(

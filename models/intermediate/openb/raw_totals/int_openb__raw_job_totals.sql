@@ -1,14 +1,31 @@
+with pods as (
+    select
+        name as job_id,
+        qos as priority,
+        case upper(pod_phase)
+            when 'SUCCEEDED' then 'completed'
+            when 'FAILED' then 'failed'
+            else if(upper(pod_phase) in ('RUNNING', 'PENDING') and deletion_time = 12902960, 'unfinished', 'unknown')
+        end as status,
+        creation_time as submit_s,
+        scheduled_time as start_s,
+        deletion_time as end_s,
+        start_s - submit_s as wait_s,
+        greatest(end_s - start_s, 0) as run_s,
+        if(start_s is not null and num_gpu > 0 and gpu_milli > 0, gpu_milli / 1000 * num_gpu, 0) as gpus,
+        gpus * run_s as gpu_seconds
+    from {{ source('openb', 'pod_list') }}
+)
+
 select
     'openb' as source,
     'openb' as cluster,
-    count(*) as jobs,
-    count(*) filter (upper(pod_phase) = 'SUCCEEDED') as completed_jobs,
-    count(scheduled_time) as spans,
-    fsum((deletion_time - scheduled_time) * num_gpu * gpu_milli)
-    filter (deletion_time > scheduled_time and num_gpu > 0 and gpu_milli > 0) / 1000 as gpu_seconds,
-    min(creation_time) as first_submit_s,
-    favg(creation_time) as mean_submit_s,
-    min(scheduled_time) as first_start_s,
-    favg(scheduled_time) as mean_start_s,
-    max(deletion_time) filter (scheduled_time is not null) as last_end_s
-from {{ source('openb', 'pod_list') }}
+    {{ sum_jobs(['priority']) }}
+from pods
+union all by name
+select
+    'openb' as source,
+    'openb' as cluster,
+    {{ sum_spans() }}
+from pods
+where start_s is not null

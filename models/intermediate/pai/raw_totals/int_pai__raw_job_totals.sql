@@ -1,27 +1,62 @@
-with spans as (
+with runs as (
     select
+        job,
         min(start_time) as start_s,
         max(usable_end) as end_s,
         fsum(gpu_seconds) as gpu_seconds
     from {{ ref('int_pai__raw_instances') }}
     group by job
+),
+
+tasks as (
+    select
+        md5_number(job_name) as job,
+        arg_min_null(inst_num * greatest(plan_gpu, 0) / 100, line) as gpus
+    from {{ source('pai', 'task_table') }}
+    group by job, task_name
+),
+
+sizes as (
+    select
+        job,
+        sum(gpus) as gpus
+    from tasks
+    group by job
+),
+
+-- Of the jobs that share a name, the first has the instances.
+listed as (
+    select
+        job_name as job_id,
+        "user" as user_id,
+        case upper(status)
+            when 'TERMINATED' then 'completed'
+            when 'FAILED' then 'failed'
+            else if(upper(status) in ('RUNNING', 'WAITING'), 'unfinished', 'unknown')
+        end as status,
+        if(start_time > 0, start_time, null) as submit_s,
+        if(row_number() over (partition by job_name order by submit_s, line) = 1, md5_number(job_name), null) as job
+    from {{ source('pai', 'job_table') }}
+),
+
+jobs as (
+    select
+        *,
+        start_s - submit_s as wait_s,
+        end_s - start_s as run_s
+    from listed
+    left join (select * from runs left join sizes using (job)) using (job)
 )
 
 select
     'pai' as source,
     'pai' as cluster,
-    count(*) as jobs,
-    count(*) filter (upper(status) = 'TERMINATED') as completed_jobs,
-    min(start_time) filter (start_time > 0) as first_submit_s,
-    favg(start_time) filter (start_time > 0) as mean_submit_s
-from {{ source('pai', 'job_table') }}
+    {{ sum_jobs(['user_id']) }}
+from jobs
 union all by name
 select
     'pai' as source,
     'pai' as cluster,
-    count(*) as spans,
-    fsum(gpu_seconds) as gpu_seconds,
-    min(start_s) as first_start_s,
-    favg(start_s) as mean_start_s,
-    max(end_s) as last_end_s
-from spans
+    {{ sum_spans() }}
+from jobs
+where start_s is not null

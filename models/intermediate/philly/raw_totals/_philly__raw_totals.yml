@@ -7,3 +7,6 @@ models:
 
   - name: int_philly__raw_reading_totals
     description: Totals of the raw readings, which idle_fractions must agree with.
+
+  - name: int_philly__raw_capacity
+    description: Each hour's GPUs in the raw rows, which hourly_cluster_usage must agree with.

@@ -17,5 +17,4 @@ select
     end_times[attempt] as end_time,
     list(distinct gpu + 1) as places
 from listed
-where end_times[attempt] > start_times[attempt]
 group by all

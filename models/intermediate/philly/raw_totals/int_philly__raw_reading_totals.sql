@@ -8,6 +8,7 @@ with held as (
         places,
         generate_series(floor(start_minute / 60)::bigint, floor(end_minute / 60)::bigint) as utc_hours
     from {{ ref('int_philly__raw_gpus') }}
+    where end_time > start_time
 ),
 
 held_hours as (

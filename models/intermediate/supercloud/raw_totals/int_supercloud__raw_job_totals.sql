@@ -13,31 +13,49 @@ with gpu_resources as (
 
 allocated as (
     select
-        end_s - start_s as run_s,
+        line,
         string_split(unnest(string_split(tres_alloc, ',')), '=') as pair
     from {{ ref('int_supercloud__raw_jobs') }}
-    where end_s > start_s
 ),
 
-gpu_time as (
-    select fsum(run_s * try_cast(pair[2] as double)) as gpu_seconds
+sizes as (
+    select
+        line,
+        sum(try_cast(pair[2] as double)) as gpus
     from allocated
     where try_cast(pair[1] as integer) in (
         select gpu_resources.tres_id from gpu_resources
         qualify gpu_resources.preference = min(gpu_resources.preference) over ()
     )
+    group by line
+),
+
+jobs as (
+    select
+        *,
+        id_job as job_id,
+        case
+            when state & 255 <= 2 then 'unfinished'
+            when state & 255 = 3 then 'completed'
+            when state & 255 = 4 then 'cancelled'
+            when state & 255 = 5 then 'failed'
+            when state & 255 in (6, 10) then 'timeout'
+            when state & 255 in (7, 9) then 'node_failed'
+            when state & 255 = 8 then 'preempted'
+            when state & 255 = 11 then 'out_of_memory'
+            else 'unknown'
+        end as status,
+        start_s - submit_s as wait_s,
+        start_s - eligible_s as eligible_wait_s,
+        greatest(end_s - start_s, 0) as run_s,
+        gpus * run_s as gpu_seconds
+    from {{ ref('int_supercloud__raw_jobs') }}
+    left join sizes using (line)
 )
 
 select
     'supercloud' as source,
     'supercloud' as cluster,
-    count(*) as jobs,
-    count(*) filter (state & 255 = 3) as completed_jobs,
-    count(*) as spans,
-    (select gpu_seconds from gpu_time) as gpu_seconds,
-    min(submit_s) as first_submit_s,
-    favg(submit_s) as mean_submit_s,
-    min(start_s) as first_start_s,
-    favg(start_s) as mean_start_s,
-    max(end_s) as last_end_s
-from {{ ref('int_supercloud__raw_jobs') }}
+    {{ sum_jobs(['user_id', 'virtual_cluster', 'job_type', 'eligible_wait_s']) }},
+    {{ sum_spans() }}
+from jobs

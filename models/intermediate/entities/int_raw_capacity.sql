@@ -1,0 +1,10 @@
+-- One row for each cluster and hour, from the raw tables alone. The capacity in hourly_cluster_usage must agree with it.
+select
+    null::varchar as source,
+    null::varchar as cluster,
+    null::bigint as trace_hour,
+    null::double as gpus,
+    null::boolean as holds_until_next,  -- for a source that lists only the hours in which the size changes
+    null::varchar as source_partition  -- the day, for a source that is loaded by the day
+where false
+{{ union_sources('raw_capacity') }}
