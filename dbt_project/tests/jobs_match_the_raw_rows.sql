@@ -39,7 +39,7 @@ parts as materialized (
         false as is_raw,
         source,
         cluster,
-        {{ sum_spans() }}
+        {{ sum_spans(['account', 'virtual_cluster', 'qos']) }}
     from spans
     group by source, cluster
 ),

@@ -31,6 +31,7 @@ MISREAD = {
     "pod_totals": {"idle_gpu_hours": "idle_gpu_hours / 2"},
     "span_totals": {"idle_gpu_hours": "idle_gpu_hours / 2"},
 }
+NEUTRAL_MACROS = {"source", "ref", "config", "this_slice", "sum_jobs", "sum_spans", "checksums", "weight_of"}
 SHIPPED_MODELS = project_root() / "models"
 WITH_TELEMETRY = {source.name for source in all_sources() if source.telemetry_table}
 
@@ -89,6 +90,63 @@ def test_a_mistake_in_a_sources_models_fails_the_build(home, own_project, mistak
         uncaught -= caught
 
 
+def edit(file, right, wrong):
+    text = file.read_text()
+    assert right in text
+    file.write_text(text.replace(right, wrong))
+
+
+def swap_user_and_account(project):
+    query = "select * replace (account as user_id, user_id as account) from model"
+    rewrite(project / "models" / "staging" / "slurm" / "stg_slurm__sacct.sql", query)
+
+
+def read_failed_as_cancelled(project):
+    edit(project / "dbt_project" / "macros" / "expressions.sql", "'FAILED' then 'failed'", "'FAILED' then 'cancelled'")
+
+
+def add_an_hour_to_waits(project):
+    edit(project / "models" / "marts" / "jobs.sql", ") as wait_s", ") + 3600 as wait_s")
+
+
+def call_a_machine_idle_if_any_gpu_is(project):
+    edit(project / "dbt_project" / "macros" / "idle_rule.sql", "bit_and(zeros)", "bit_or(zeros)")
+
+
+def double_capacity(project):
+    query = "select * replace (2 * capacity_gpu_hours as capacity_gpu_hours) from model"
+    rewrite(project / "models" / "intermediate" / "entities" / "int_capacity.sql", query)
+
+
+def move_gpu_time_between_jobs(project):
+    place = "row_number() over (partition by source, cluster order by gpu_seconds desc, job_key)"
+    query = f"select * replace (gpu_seconds + coalesce([60, -60][{place}], 0) as gpu_seconds) from model"
+    rewrite(project / "models" / "marts" / "jobs.sql", query)
+
+
+def lose_the_gpu_model(project):
+    edit(project / "models" / "marts" / "monthly_usage.sql", "    gpu_model,", "    null::varchar as gpu_model,")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("mistake", "check", "sources"),
+    [
+        (swap_user_and_account, "jobs_match_the_raw_rows", {"slurm"}),
+        (read_failed_as_cancelled, "jobs_match_the_raw_rows", {"acme", "helios", "slurm", "supercloud"}),
+        (add_an_hour_to_waits, "jobs_match_the_raw_rows", set(source_names()) - {"genai"}),
+        (call_a_machine_idle_if_any_gpu_is, "idle_machines_have_only_idle_gpus", {"philly", "slurm", "supercloud"}),
+        (double_capacity, "capacity_matches_the_raw_rows", {"acme", "helios", "kubernetes", "pai", "philly", "slurm"}),
+        (move_gpu_time_between_jobs, "jobs_match_the_raw_rows", set(source_names())),
+        (lose_the_gpu_model, "billed_time_is_in_the_months", {"acme", "kubernetes", "slurm"}),
+    ],
+)
+def test_a_mistake_in_what_a_job_or_a_cluster_is_fails_the_build(home, own_project, mistake, check, sources):
+    mistake(own_project)
+    caught = sources_caught(home, check)  # a build stops at its first failing batch
+    assert caught and caught <= sources
+
+
 def test_rows_dropped_from_idle_fractions_fail_the_build(home, own_project):
     rewrite(own_project / "models" / "marts" / "idle_fractions.sql", "select * from model where job_key % 2 = 0")
     assert sources_caught(home, "readings_match_the_raw_rows") == WITH_TELEMETRY
@@ -115,5 +173,5 @@ def test_raw_totals_come_from_the_raw_tables_alone(tmp_path):
     assert {node.owner for node in totals if node.name.endswith("__raw_job_totals")} == set(source_names())
     assert {node.owner for node in totals if node.name.endswith("__raw_reading_totals")} == WITH_TELEMETRY
     for node in totals:
-        assert all(graph[parent].kind == "raw" or graph[parent] in totals for parent in node.parents), node.name
-        assert set(re.findall(r"\{\{-? *(\w+)\(", node.sql)) <= {"source", "ref", "config", "this_slice"}, node.name
+        assert all(graph[parent].kind in ("raw", "recorded") or graph[parent] in totals for parent in node.parents), node.name
+        assert set(re.findall(r"\{\{-? *(\w+)\(", node.sql)) <= NEUTRAL_MACROS, node.name

@@ -11,7 +11,7 @@ from support.homes import cli
 JOB_LABELS = ("user_id", "account", "virtual_cluster", "qos", "priority", "job_type", "status", "gpu_model")
 JOB_AMOUNTS = ("wait_s", "eligible_wait_s", "run_s", "gpus", "gpu_seconds")
 # The models give these a constant, so the raw rows say nothing of them.
-CONSTANTS = {"priority": {"dlrm"}, "job_type": {"dlrm", "genai"}}
+CONSTANTS = {"jobs.priority": {"dlrm"}, "jobs.job_type": {"dlrm", "genai"}, "job_spans.status": {"alibaba"}}
 
 
 class Warehouse:
@@ -67,13 +67,14 @@ def changed_in_one_row(table, column, value):
     [
         *(("jobs", field, "'other'") for field in JOB_LABELS),
         *(("jobs", field, f"{field} + 1") for field in JOB_AMOUNTS),
+        *(("job_spans", field, "'other'") for field in ("account", "virtual_cluster", "qos", "status")),
         *(("job_spans", field, f"{field} + 1") for field in ("wait_s", "gpus", "gpu_seconds")),
     ],
 )
 def test_one_wrong_value_is_found_and_its_field_named_in_every_source_that_has_it(warehouse, table, field, value):
     faults = warehouse.faults("jobs_match_the_raw_rows", changed_in_one_row(f"marts.{table}", field, value))
     named = {(row["source"], row["measure"]) for row in faults if row["measure"].startswith("checksum")}
-    having = warehouse.sources(f"marts.{table}", f"{field} is not null") - CONSTANTS.get(field, set())
+    having = warehouse.sources(f"marts.{table}", f"{field} is not null") - CONSTANTS.get(f"{table}.{field}", set())
     assert having
     assert named == {(source, f"checksum of {table}.{field}") for source in having}
 

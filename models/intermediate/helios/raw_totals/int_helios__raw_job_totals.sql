@@ -25,6 +25,6 @@ select
     'helios' as source,
     cluster,
     {{ sum_jobs(['user_id', 'virtual_cluster']) }},
-    {{ sum_spans() }}
+    {{ sum_spans(['virtual_cluster']) }}
 from jobs
 group by cluster

@@ -63,7 +63,7 @@ union all by name
 select
     'kubernetes' as source,
     cluster,
-    {{ sum_spans() }}
+    {{ sum_spans(['account']) }}
 from named
 where start_s is not null
 group by cluster

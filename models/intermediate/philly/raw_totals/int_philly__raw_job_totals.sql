@@ -73,5 +73,5 @@ union all by name
 select
     'philly' as source,
     'philly' as cluster,
-    {{ sum_spans() }}
+    {{ sum_spans(['virtual_cluster']) }}
 from spans

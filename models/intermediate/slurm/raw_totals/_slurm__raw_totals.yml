@@ -16,3 +16,12 @@ models:
 
   - name: int_slurm__raw_sample_totals
     description: Those totals for the samples from Prometheus.
+
+  - name: int_slurm__raw_attempts
+    description: One row for each raw record, with its GPUs and their models.
+
+  - name: int_slurm__raw_capacity
+    description: The GPUs on each date that a capacity file lists, which hourly_cluster_usage must agree with.
+
+  - name: int_slurm__raw_model_totals
+    description: Each model's GPU time in the raw rows, which monthly_usage must agree with.

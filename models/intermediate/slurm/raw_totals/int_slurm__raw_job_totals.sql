@@ -1,53 +1,65 @@
-with records as (
+with attempts as (
+    select
+        * exclude (parts, typed_gpus),
+        count(*) filter (is_restart is not true) over (partition by cluster, job_id order by submit_s) as job_number,
+        case
+            when word in ('completed', 'cancelled', 'failed', 'timeout', 'preempted', 'out_of_memory') then word
+            when word in ('pending', 'running', 'suspended', 'requeued', 'resizing') then 'unfinished'
+            when word in ('node_fail', 'boot_fail') then 'node_failed'
+            else if(word = 'deadline', 'timeout', 'unknown')
+        end as status
+    from {{ ref('int_slurm__raw_attempts') }}
+),
+
+-- A job is what its last record says, on the GPU model that it last ran on.
+jobs as (
     select
         cluster,
-        state_word,
-        epoch(submit_utc) as submit_s,
-        start_s,
-        if(start_s is null, null, end_s) as end_s,
-        alloc_tres,
-        is_restart
-    from {{ this_slice('int_slurm__raw_records') }}
+        job_id,
+        job_number,
+        {% for column in ['user_id', 'account', 'virtual_cluster', 'qos', 'status'] %}
+            arg_max_null(attempts.{{ column }}, attempts.submit_s) as {{ column }},
+        {% endfor %}
+        arg_max_null(attempts.gpu_model, coalesce(attempts.start_s, attempts.submit_s - 1e10)) as gpu_model,
+        min(attempts.submit_s) as submit_s,
+        min(attempts.start_s) as start_s,
+        min(attempts.start_s) - min(attempts.submit_s) as wait_s,
+        min(attempts.start_s) - arg_min_null(eligible_s, attempts.submit_s) as eligible_wait_s,
+        sum(attempts.run_s) as run_s,
+        max(attempts.gpus) as gpus,
+        sum(attempts.gpu_seconds) as gpu_seconds
+    from attempts
+    group by cluster, job_id, job_number
 ),
 
-resources as (
+-- An attempt that names no account, partition or QOS has its job's.
+spans as (
     select
-        alloc_tres,
-        string_split(unnest(string_split(replace(lower(alloc_tres), ' ', ''), ',')), '=') as pair
-    from (select distinct alloc_tres from records) as lists
-),
-
-amounts as (
-    select
-        alloc_tres,
-        pair[1] as resource,
-        try_cast(rtrim(pair[2], 'k') as double) * if(pair[2] like '%k', 1024, 1) as amount
-    from resources
-),
-
--- The plain count already includes the counts by model.
-sizes as (
-    select
-        alloc_tres,
-        round(coalesce(
-            max(amount) filter (resource = 'gres/gpu'), sum(amount) filter (resource like 'gres/gpu:%')
-        )) as gpus
-    from amounts
-    group by alloc_tres
+        attempts.* replace (
+            {% for column in ['account', 'virtual_cluster', 'qos'] %}
+                if(
+                    coalesce(attempts.account, attempts.virtual_cluster, attempts.qos) is null,
+                    jobs.{{ column }}, attempts.{{ column }}
+                ) as {{ column }},
+            {% endfor %}
+            case word when 'requeued' then word when 'resizing' then 'resized' else attempts.status end as status
+        ),
+        attempts.start_s - attempts.submit_s as wait_s
+    from attempts
+    inner join jobs using (cluster, job_id, job_number)
+    where attempts.start_s is not null
 )
 
 select
     'slurm' as source,
     cluster,
-    count(*) filter (is_restart is not true) as jobs,
-    count(*) filter (state_word = 'COMPLETED') as completed_jobs,
-    count(start_s) as spans,
-    fsum(gpus * (end_s - start_s)) filter (end_s > start_s) as gpu_seconds,
-    min(submit_s) as first_submit_s,
-    favg(submit_s) filter (is_restart is not true) as mean_submit_s,
-    min(start_s) as first_start_s,
-    favg(start_s) as mean_start_s,
-    max(end_s) as last_end_s
-from records
-left join sizes using (alloc_tres)
+    {{ sum_jobs(['user_id', 'account', 'virtual_cluster', 'qos', 'gpu_model', 'eligible_wait_s']) }}
+from jobs
+group by cluster
+union all by name
+select
+    'slurm' as source,
+    cluster,
+    {{ sum_spans(['account', 'virtual_cluster', 'qos']) }}
+from spans
 group by cluster

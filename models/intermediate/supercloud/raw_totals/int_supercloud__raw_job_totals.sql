@@ -57,5 +57,5 @@ select
     'supercloud' as source,
     'supercloud' as cluster,
     {{ sum_jobs(['user_id', 'virtual_cluster', 'job_type', 'eligible_wait_s']) }},
-    {{ sum_spans() }}
+    {{ sum_spans(['virtual_cluster']) }}
 from jobs
