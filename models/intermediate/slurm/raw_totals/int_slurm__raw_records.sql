@@ -21,6 +21,10 @@ with exported as (
         may_be_cut is true as is_cut,
         nullif(nodes, ['(unknown)']) as nodes,
         alloc_tres,
+        replace(lower(alloc_tres), ' ', '') as tres,
+        (strlen(tres) - strlen(replace(tres, 'gres/gpu:', ''))) // 9 as models,
+        models = 1 and try_cast(regexp_extract(tres, 'gres/gpu:[^=]+=(\d+)', 1) as bigint)
+        < try_cast(regexp_extract(tres, 'gres/gpu=(\d+)', 1) as bigint) as is_partly_typed,
         coalesce(list_position(['REVOKED', 'PENDING'], state_word), if(state_word in ('RUNNING', 'SUSPENDED'), 3, 4))
             as stage,
         coalesce(elapsed_raw, 0) as elapsed_s,
@@ -75,7 +79,9 @@ records as materialized (
         arg_min(array_to_string(nodes, ' '), trust) filter (start_s is not null) as node_names,
         arg_min(alloc_tres, trust) filter (
             regexp_matches(lower(replace(alloc_tres, ' ', '')), 'gres/(gpu|shard|mps)(:[^=]*)?=0*[1-9]')
-        ) as alloc_tres
+        ) as alloc_tres,
+        arg_min(alloc_tres, trust) filter (models > 0) as typed_tres,
+        arg_min(alloc_tres, trust) filter (models > 1 or is_partly_typed) as split_tres
     from copies
     group by all
 ),
