@@ -173,5 +173,7 @@ def test_raw_totals_come_from_the_raw_tables_alone(tmp_path):
     assert {node.owner for node in totals if node.name.endswith("__raw_job_totals")} == set(source_names())
     assert {node.owner for node in totals if node.name.endswith("__raw_reading_totals")} == WITH_TELEMETRY
     for node in totals:
-        assert all(graph[parent].kind in ("raw", "recorded") or graph[parent] in totals for parent in node.parents), node.name
+        assert all(graph[parent].kind in ("raw", "recorded") or graph[parent] in totals for parent in node.parents), (
+            node.name
+        )
         assert set(re.findall(r"\{\{-? *(\w+)\(", node.sql)) <= NEUTRAL_MACROS, node.name

@@ -6,9 +6,10 @@ import duckdb
 import pytest
 
 from gputrace.sources import source_names
+from gputrace.warehouse.connection import records
 from support.homes import cli
 
-JOB_LABELS = ("user_id", "account", "virtual_cluster", "qos", "priority", "job_type", "status", "gpu_model")
+JOB_LABELS = ("user_id", "account", "virtual_cluster", "priority", "job_type", "status", "gpu_model")
 JOB_AMOUNTS = ("wait_s", "eligible_wait_s", "run_s", "gpus", "gpu_seconds")
 # The models give these a constant, so the raw rows say nothing of them.
 CONSTANTS = {"jobs.priority": {"dlrm"}, "jobs.job_type": {"dlrm", "genai"}, "job_spans.status": {"alibaba"}}
@@ -28,7 +29,7 @@ class Warehouse:
             for change in changes:
                 self.connection.execute(change)
             (file,) = self.compiled.rglob(f"{test}.sql")
-            return self.connection.execute(file.read_text()).to_arrow_table().to_pylist()
+            return records(self.connection, file.read_text())
         finally:
             self.connection.rollback()
 
@@ -67,7 +68,7 @@ def changed_in_one_row(table, column, value):
     [
         *(("jobs", field, "'other'") for field in JOB_LABELS),
         *(("jobs", field, f"{field} + 1") for field in JOB_AMOUNTS),
-        *(("job_spans", field, "'other'") for field in ("account", "virtual_cluster", "qos", "status")),
+        *(("job_spans", field, "'other'") for field in ("account", "virtual_cluster", "status")),
         *(("job_spans", field, f"{field} + 1") for field in ("wait_s", "gpus", "gpu_seconds")),
     ],
 )
@@ -77,6 +78,14 @@ def test_one_wrong_value_is_found_and_its_field_named_in_every_source_that_has_i
     having = warehouse.sources(f"marts.{table}", f"{field} is not null") - CONSTANTS.get(f"{table}.{field}", set())
     assert having
     assert named == {(source, f"checksum of {table}.{field}") for source in having}
+
+
+@pytest.mark.parametrize("table", ["jobs", "job_spans"])
+def test_a_value_that_the_raw_rows_lack_is_found(warehouse, table):
+    faults = warehouse.faults(
+        "jobs_match_the_raw_rows", f"update marts.{table} set qos = 'high' where source = 'slurm'"
+    )
+    assert {row["measure"] for row in faults} == {f"checksum of {table}.qos"}
 
 
 @pytest.mark.parametrize("table", ["marts.jobs", "marts.job_spans"])
