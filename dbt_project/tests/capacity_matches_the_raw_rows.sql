@@ -19,8 +19,14 @@ marts as (
 ),
 
 hours as (
-    select * from marts
-    full join (select source, cluster, trace_hour from raw_rows) using (source, cluster, trace_hour)
+    select
+        source,
+        cluster,
+        trace_hour,
+        marts.capacity_gpu_hours,
+        marts.is_covered
+    from marts
+    full join raw_rows using (source, cluster, trace_hour)
 ),
 
 compared as (
@@ -37,7 +43,10 @@ compared as (
         hours.capacity_gpu_hours as in_marts
     from hours
     asof left join raw_rows
-        on hours.source = raw_rows.source and hours.cluster = raw_rows.cluster and hours.trace_hour >= raw_rows.trace_hour
+        on
+            hours.source = raw_rows.source
+            and hours.cluster = raw_rows.cluster
+            and hours.trace_hour >= raw_rows.trace_hour
 )
 
 select * from compared

@@ -121,6 +121,12 @@ def test_waits_that_are_too_long_in_the_queues_are_found(warehouse):
     assert warehouse.caught("waits_are_in_the_queues", change) == warehouse.sources(table, "queued_job_hours > 0")
 
 
+@pytest.mark.parametrize("column", ["cancelled_gpu_jobs", "failed_gpu_jobs", "mean_wait_s"])
+def test_a_summary_that_disagrees_with_the_jobs_is_found(warehouse, column):
+    change = f"update marts.trace_summary set {column} = coalesce({column}, 0) + 1"
+    assert warehouse.caught("jobs_are_in_the_summary", change) == set(source_names())
+
+
 @pytest.mark.parametrize("table", ["intermediate.int_monthly_usage", "marts.monthly_usage"])
 @pytest.mark.parametrize("column", ["account", "user_id", "virtual_cluster", "gpu_model"])
 def test_time_that_is_billed_to_no_one_is_found(warehouse, table, column):

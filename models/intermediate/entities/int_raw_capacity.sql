@@ -1,4 +1,4 @@
--- One row for each cluster and hour, from the raw tables alone. The capacity in hourly_cluster_usage must agree with it.
+-- One row for each cluster and hour, from the raw tables alone, which hourly_cluster_usage must agree with.
 select
     null::varchar as source,
     null::varchar as cluster,

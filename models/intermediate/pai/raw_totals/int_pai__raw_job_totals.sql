@@ -41,11 +41,14 @@ listed as (
 
 jobs as (
     select
-        *,
-        start_s - submit_s as wait_s,
-        end_s - start_s as run_s
+        listed.*,
+        runs.* exclude (job),
+        sizes.gpus,
+        runs.start_s - listed.submit_s as wait_s,
+        runs.end_s - runs.start_s as run_s
     from listed
-    left join (select * from runs left join sizes using (job)) using (job)
+    left join runs using (job)
+    left join sizes on runs.job = sizes.job
 )
 
 select

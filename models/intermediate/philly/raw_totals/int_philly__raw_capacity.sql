@@ -24,6 +24,13 @@ sizes as (
         arg_max(width, (row_count, width)) as gpus
     from widths
     group by machine_id
+),
+
+machine_hours as (
+    select distinct
+        machine_id,
+        trace_hour
+    from reports
 )
 
 select
@@ -31,6 +38,6 @@ select
     'philly' as cluster,
     trace_hour,
     sum(gpus) as gpus
-from (select distinct machine_id, trace_hour from reports)
+from machine_hours
 inner join sizes using (machine_id)
 group by trace_hour

@@ -72,7 +72,10 @@ records as materialized (
         {% endfor %}
         min(start_s) filter (
             best_start_s is not null
-            and (rank = 1 or (end_s > start_s and not is_cut and (not is_open or (is_as_far and end_s >= best_start_s))))
+            and (
+                rank = 1
+                or (end_s > start_s and not is_cut and (not is_open or (is_as_far and end_s >= best_start_s)))
+            )
         ) as start_s,
         max(end_s) filter (rank = 1 or (end_s > start_s and not is_cut and is_as_far and start_s >= best_end_s))
             as end_s,

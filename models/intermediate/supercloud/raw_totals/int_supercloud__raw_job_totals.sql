@@ -23,10 +23,11 @@ sizes as (
         line,
         sum(try_cast(pair[2] as double)) as gpus
     from allocated
-    where try_cast(pair[1] as integer) in (
-        select gpu_resources.tres_id from gpu_resources
-        qualify gpu_resources.preference = min(gpu_resources.preference) over ()
-    )
+    where
+        try_cast(pair[1] as integer) in (
+            select gpu_resources.tres_id from gpu_resources
+            qualify gpu_resources.preference = min(gpu_resources.preference) over ()
+        )
     group by line
 ),
 
