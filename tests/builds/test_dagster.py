@@ -16,6 +16,7 @@ from gputrace.home.layout import Home
 from gputrace.project import project_root
 from gputrace.sources.alibaba.sample import write_days
 from gputrace.warehouse.graph import load_graph
+from gputrace.warehouse.planner import RECOUNT
 from gputrace.warehouse.project import Project
 from support.homes import cli, rows
 from support.runs import checks, config, failure, instance_of, materialized
@@ -69,11 +70,12 @@ def test_each_dbt_test_is_a_check_and_those_that_stop_a_build_are_blocking(defin
     specs = definitions.resolve_assets_def(dg.AssetKey(["marts", "jobs"])).check_specs
     blocking = {(spec.asset_key.path[-1], spec.name): spec.blocking for spec in specs}
     assert (
-        sum(name != "great_expectations" for _, name in blocking)
+        sum(name not in ("great_expectations", RECOUNT) for _, name in blocking)
         == sum(node.kind == "test" for node in graph.values())
         > 50
     )
     assert blocking["jobs", "span_gpu_time_is_in_the_jobs"] and blocking["jobs", "great_expectations"]
+    assert blocking["idle_fractions", RECOUNT]
     assert not blocking["int_slurm__gpu_logs", "great_expectations"]
 
 
@@ -101,6 +103,7 @@ def test_a_refresh_materializes_only_what_exists_and_remove_takes_it_back(home, 
         assert jobs["Execution Duration"] > 0 and "int_helios__jobs" in jobs["sql"]
         assert tables["marts/philly_machines"]["state"] == "up to date"
         assert "earlier build" in results["marts/philly_machines", "philly_machines_has_its_grain"].description
+        assert results["marts/idle_fractions", RECOUNT].passed
 
         # A model's event does not wait for dbt to finish.
         logs = instance.all_logs(result.run_id, dg.DagsterEventType.ASSET_MATERIALIZATION)

@@ -1,14 +1,19 @@
 """Philly's spans and readings from the lake, for `verify`."""
 
-from datetime import timedelta
+from collections.abc import Iterable, Iterator
+from datetime import datetime, timedelta
+from functools import reduce
+from operator import or_
 from pathlib import Path
 from random import Random
+from typing import Any
 
-from pyarrow.dataset import field
+from pyarrow.dataset import Expression, dataset, field
 
 from gputrace.ingest.recount import Counts, Reading, SpanRef, count_minutes, drawn, is_one_of, lake_rows
 
 BEHIND_UTC = {False: timedelta(hours=7), True: timedelta(hours=8)}  # by is_pst
+SPANS_IN_A_SCAN = 20  # the file is in no promised order, so a scan may read all of it
 
 
 def sample_spans(lake: dict[str, list[Path]], size: int, random: Random) -> list[SpanRef]:
@@ -32,13 +37,24 @@ def recount(lake: dict[str, list[Path]], spans: list[SpanRef]) -> dict[SpanRef, 
                         held.setdefault(machine, set()).add(gpu)
                 attempts.append((span, start, end, held))
     counts: dict[SpanRef, list[Counts]] = {}
-    for span, start, end, held in attempts:
-        nearby = (field("time") >= start - timedelta(hours=9)) & (field("time") <= end)
-        rows = lake_rows(lake.get("cluster_gpu_util", []), is_one_of("machine_id", held) & nearby)
-        readings = (
-            Reading(row["machine_id"], gpu, (row["time"] + BEHIND_UTC[row["is_pst"]]).replace(second=0), value)
-            for row in rows
-            for gpu, value in enumerate(row["gpu_util"])
-        )
-        counts.setdefault(span, []).append(count_minutes(start, end, held, readings))
+    files = lake.get("cluster_gpu_util", [])
+    for first in range(0, len(attempts), SPANS_IN_A_SCAN):
+        batch = attempts[first : first + SPANS_IN_A_SCAN]
+        filters = [_near(start, end, held) for _, start, end, held in batch]
+        tables = [dataset(str(file)).to_table(filter=reduce(or_, filters), batch_readahead=2) for file in files]
+        for (span, start, end, held), where in zip(batch, filters, strict=True):
+            rows = (row for table in tables for part in table.filter(where).to_batches() for row in part.to_pylist())
+            counts.setdefault(span, []).append(count_minutes(start, end, held, _readings(rows)))
     return counts
+
+
+def _near(start: datetime, end: datetime, machines: Iterable[str]) -> Expression:
+    """The rows that may lie in a span, on either of the printed clocks."""
+    return is_one_of("machine_id", machines) & (field("time") >= start - timedelta(hours=9)) & (field("time") <= end)
+
+
+def _readings(rows: Iterable[dict[str, Any]]) -> Iterator[Reading]:
+    for row in rows:
+        minute = (row["time"] + BEHIND_UTC[row["is_pst"]]).replace(second=0)
+        for gpu, value in enumerate(row["gpu_util"]):
+            yield Reading(row["machine_id"], gpu, minute, value)
