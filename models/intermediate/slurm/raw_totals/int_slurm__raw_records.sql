@@ -80,8 +80,9 @@ records as materialized (
         max(end_s) filter (rank = 1 or (end_s > start_s and not is_cut and is_as_far and start_s >= best_end_s))
             as end_s,
         arg_min(array_to_string(nodes, ' '), trust) filter (start_s is not null) as node_names,
-        arg_min(alloc_tres, trust) filter (
-            regexp_matches(lower(replace(alloc_tres, ' ', '')), 'gres/(gpu|shard|mps)(:[^=]*)?=0*[1-9]')
+        coalesce(
+            arg_min(alloc_tres, trust) filter (regexp_matches(tres, 'gres/gpu(:[^=]*)?=0*[1-9]')),
+            arg_min(alloc_tres, trust) filter (regexp_matches(tres, 'gres/(shard|mps)(:[^=]*)?=0*[1-9]'))
         ) as alloc_tres,
         arg_min(alloc_tres, trust) filter (models > 0) as typed_tres,
         arg_min(alloc_tres, trust) filter (models > 1 or is_partly_typed) as split_tres
