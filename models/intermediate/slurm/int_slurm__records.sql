@@ -189,7 +189,7 @@ numbered as (
         lead(submitted_at) over same_job is null as is_last_record,
         first_value(eligible_at) over same_job as first_eligible_at,
         last_value(gpu_sharing ignore nulls) over same_job as job_gpu_sharing,
-        if(spans_so_far = 0, gpu_model, arg_max_null(gpu_model, started_at) over same_job) as job_gpu_model
+        arg_max_null(gpu_model, (started_at is not null, started_at, submitted_at)) over same_job as job_gpu_model
     from grouped
     window same_job as (partition by cluster, job_id, first_submitted_at order by submitted_at)
     union all by name

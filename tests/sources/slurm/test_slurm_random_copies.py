@@ -11,6 +11,7 @@ from support.sacct import COLUMNS, load_all, record, recounted_spans, write_expo
 
 pytestmark = pytest.mark.slow
 STATES = ["COMPLETED", "FAILED", "CANCELLED by 0", "RUNNING", "RUNNING", "PENDING", "REQUEUED", "RESIZING", "NODE_FAIL"]
+GPU_LISTS = ["gres/gpu=2", "gres/gpu:t4=2,gres/gpu=2", "gres/gpu:t4=1,gres/gpu:l4=3", "gres/gpu=4,gres/gpu:t4=1"]
 
 
 def random_copy(number, random):
@@ -27,7 +28,7 @@ def random_copy(number, random):
         "Partition": ["gpu", "gpu", "long"],
         "Eligible": [times[0], times[0], ""],
         "NodeList": ["g1"] * 5 + ["g[1-2]", "None assigned", "(unknown)"],
-        "AllocTRES": ["gres/gpu=2", "gres/gpu:t4=2,gres/gpu=2", "gres/gpu:t4=1,gres/gpu:l4=3", "cpu=1", ""],
+        "AllocTRES": [*GPU_LISTS, "gres/shard=2", "cpu=1", ""],
     }
     return record(number, random.choice(STATES), *times, **{name: random.choice(c) for name, c in choices.items()})
 

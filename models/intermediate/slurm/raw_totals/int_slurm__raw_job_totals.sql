@@ -20,7 +20,7 @@ jobs as (
         {% for column in ['user_id', 'account', 'virtual_cluster', 'qos', 'status'] %}
             arg_max_null(attempts.{{ column }}, attempts.submit_s) as {{ column }},
         {% endfor %}
-        arg_max_null(attempts.gpu_model, coalesce(attempts.start_s, attempts.submit_s - 1e10)) as gpu_model,
+        arg_max_null(attempts.gpu_model, (coalesce(attempts.start_s, 0), attempts.submit_s)) as gpu_model,
         min(attempts.submit_s) as submit_s,
         min(attempts.start_s) as start_s,
         min(attempts.start_s) - min(attempts.submit_s) as wait_s,
