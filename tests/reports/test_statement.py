@@ -13,6 +13,8 @@ JOBS = [
     record(3, "FAILED", "06:00", day="2026-02-02", Eligible="2026-02-02T09:50:00", AllocTRES=V100),
     record(4, "RUNNING", end="Unknown", day="2026-02-03", Account="=<b>x</b>", AllocTRES=V100),
     waiting(5, day="2026-02-03"),
+    # A week with no event would not be covered.
+    *(record(10 + day, day=f"2026-01-{day:02}", AllocTRES="cpu=1") for day in (6, 11, 16, 21, 26)),
 ]
 
 

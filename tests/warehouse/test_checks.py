@@ -99,7 +99,10 @@ def test_planted_mistakes_in_the_models_fail_the_build_and_change_nothing(home, 
     assert "unchanged" in said and "Traceback" not in said
     checks = json.loads((home / "last_build.json").read_text())["checks"]
     failed = {check["check_name"]: check for check in checks if check["status"] in ("fail", "error")}
-    assert failed.keys() == {"span_gpu_time_is_in_the_hours", "idle_by_duration_runs", "philly_machines_has_its_grain"}
+    assert failed.keys() == {
+        *("span_gpu_time_is_in_the_hours", "span_gpu_time_is_billed"),
+        *("idle_by_duration_runs", "philly_machines_has_its_grain"),
+    }
     assert "jobs | VARCHAR | BIGINT" in failed["idle_by_duration_runs"]["observed"]
     assert (home / "warehouse.duckdb").read_bytes() == before
     assert "FAILED" in cli("status", "--home", home).out

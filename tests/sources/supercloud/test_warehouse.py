@@ -177,7 +177,7 @@ def test_shards_add_up_and_only_new_ones_are_transformed(tmp_path, monkeypatch, 
 
     def planned(origin, **options):
         held = Catalog.load(Home(home))
-        return [task.name for task in plan_load(Home(home), held, SOURCE, Request(str(origin), options))]
+        return [task.name for task in plan_load(Home(home), held, SOURCE, Request(str(origin), options), set())]
 
     home, folder = tmp_path / "home", write(tmp_path / "in", three_shards())
     build(home, "supercloud", folder, labelled=True)
