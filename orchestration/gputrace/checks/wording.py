@@ -64,7 +64,7 @@ def rows_at_fault(connection: duckdb.DuckDBPyConnection, sql: str, problem: str 
     if count == FETCHED_ROWS:
         (count,) = connection.execute(f"select count(*) from (\n{sql}\n)").fetchall()[0]
     # A query that selects whole rows is shown by their keys.
-    shown = key_columns(names) if len(names) > 8 else [name for name in names if name not in PERSONAL_COLUMNS]
+    shown = key_columns(names) if len(names) > 8 else names
     some = examples({name: row[names.index(name)] for name in shown} for row in rows[:SHOWN_ROWS])
     if not count:
         return None

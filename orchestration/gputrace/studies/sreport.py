@@ -7,16 +7,16 @@ from datetime import date, datetime, timedelta
 
 import duckdb
 
-from gputrace.errors import GputraceError, UsageError
+from gputrace.errors import UsageError
 from gputrace.home.catalog import Catalog, Partition
 from gputrace.home.layout import Home
 from gputrace.home.pulls import load_pulls, now
-from gputrace.ingest.clusters import cluster_name, partitions_of_cluster
+from gputrace.ingest.clusters import partitions_of_cluster
 from gputrace.sources.slurm.clients import Clients
 from gputrace.sources.slurm.held import SACCT, newest, of_cluster
 from gputrace.sources.slurm.salt import hashed, load_salt
 from gputrace.sources.slurm.sreport import usage_by_account
-from gputrace.warehouse.connection import open_published
+from gputrace.warehouse.connection import open_published, require_current_bills
 
 Period = tuple[datetime, datetime]
 HOUR = timedelta(hours=1)
@@ -96,12 +96,9 @@ def compare_with_sreport(
     held = [partition for partition in catalog.of("slurm") if SACCT in partition.tables]
     if not held:
         raise UsageError(f"{home.root} holds no Slurm cluster, so there is nothing to compare with sreport.")
-    chosen = partitions_of_cluster(held, cluster_name(cluster, held)) if cluster else held
+    chosen = partitions_of_cluster(held, cluster) if cluster else held
     with open_published(home) as connection:
-        if not connection.execute("from duckdb_columns() where column_name = 'is_runaway'").fetchall():
-            raise GputraceError(
-                "An earlier gputrace built this warehouse. Run `gputrace build` to bring it up to date."
-            )
+        require_current_bills(connection)
         return [
             _compare(connection, home, name, of_cluster(held, name, SACCT), since, until)
             for name in sorted({partition.options["cluster"] for partition in chosen})
@@ -117,7 +114,7 @@ def _compare(
     until: datetime | None,
 ) -> Comparison:
     pull = next((pull for pull in load_pulls(home, "slurm") if (pull.kind, pull.cluster) == (SACCT, cluster)), None)
-    clients = Clients(pull.options["program"], pull.options["slurm_conf"]) if pull else Clients.of_this_shell()
+    clients = Clients.of_pull(pull) if pull else Clients.of_this_shell()
     named = newest([export for export in exports if "stated_cluster" in export.facts])
     salt = load_salt(home) if any(export.options.get("hash_users") for export in exports) else None
     sql = "select count(account) from marts.job_spans where source = 'slurm' and cluster = ?"

@@ -150,3 +150,9 @@ def _prepared(connection: duckdb.DuckDBPyConnection, home: Home) -> duckdb.DuckD
     # The raw views find the lake through this variable, which is what lets a home move.
     connection.execute(f"set variable gputrace_home = {literal(home.root)}; set enable_progress_bar = false")
     return connection
+
+
+def require_current_bills(connection: duckdb.DuckDBPyConnection) -> None:
+    """An earlier release billed runaway jobs in full, and every attempt to its job's last account."""
+    if not connection.execute("from duckdb_columns() where column_name = 'is_runaway'").fetchall():
+        raise GputraceError("An earlier gputrace built this warehouse. Run `gputrace build` to bring it up to date.")

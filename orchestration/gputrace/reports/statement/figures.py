@@ -11,6 +11,7 @@ import duckdb
 
 from gputrace.errors import GputraceError, UsageError
 from gputrace.reports.statement.prices import ANY_MODEL, Prices
+from gputrace.warehouse.connection import require_current_bills
 
 Row = dict[str, Any]
 IDLE_JOBS = 10
@@ -200,8 +201,7 @@ def _priced(parts: Iterable[tuple[float, float | None]]) -> float | None:
 
 
 def _find_cluster(connection: duckdb.DuckDBPyConnection, source: str | None, cluster: str) -> tuple[str, str]:
-    if not connection.execute("from duckdb_columns() where column_name = 'is_runaway'").fetchall():
-        raise GputraceError("An earlier gputrace built this warehouse. Run `gputrace build` to bring it up to date.")
+    require_current_bills(connection)
     sql = "select distinct source, cluster from marts.hourly_cluster_usage where hour_start is not null order by all"
     known = [pair for pair in connection.execute(sql).fetchall() if source in (None, pair[0])]
     found = [pair for pair in known if str(pair[1]).casefold() == cluster.strip().casefold()]

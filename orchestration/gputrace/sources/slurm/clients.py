@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import IO
 
 from gputrace.errors import GputraceError
+from gputrace.home.pulls import Pull
 
 TIMEOUT_S = 1800
 # Every client prints `error:` lines about leftover options in slurm.conf, and then works as usual.
@@ -36,6 +37,10 @@ class Clients:
     @classmethod
     def of_this_shell(cls) -> "Clients":
         return cls(shutil.which("sacct"), os.environ.get("SLURM_CONF"))
+
+    @classmethod
+    def of_pull(cls, pull: Pull) -> "Clients":
+        return cls(pull.options["program"], pull.options["slurm_conf"])
 
     def find(self, name: str) -> str | None:
         return shutil.which(name) or (self.sacct and shutil.which(Path(self.sacct).with_name(name))) or None

@@ -116,7 +116,7 @@ def _watermark(pull: Pull, earlier: list[Partition]) -> datetime | None:
 
 def _run(pull: Pull, path: Path, start: datetime, end: datetime, *more: str) -> None:
     """Adds sacct's output to the file. A period that is over the site's MaxQueryTimeRange is asked for in halves."""
-    clients = Clients(pull.options["program"], pull.options["slurm_conf"])
+    clients = Clients.of_pull(pull)
     if not clients.find("sacct"):
         raise GputraceError("There is no sacct on the PATH. Run this on a login node, or load an export with --from.")
     period = ["-S", f"{start:%Y-%m-%dT%H:%M:%S}", "-E", f"{end:%Y-%m-%dT%H:%M:%S}"]
@@ -154,7 +154,7 @@ def _add_unfinished(
 
     last = max(earlier, key=lambda partition: (partition.facts["reaches"], partition.facts["revision"]))
     # A pull of format version 2 left out the rows that the pulls named in `extends` had.
-    recent = [p for p in earlier if p.name in (last.name, *last.facts.get("extends", []))]
+    recent = [p for p in earlier if p.name in (last.name, *last.extends)]
     waiting: dict[str, datetime] = {}
     for partition in sorted(recent, key=lambda p: p.facts["revision"]) if not find_damage(home, recent) else []:
         for row in (

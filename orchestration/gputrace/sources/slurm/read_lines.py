@@ -154,9 +154,10 @@ class SacctTable(TextTable):
             if length > MAX_NAME_CHARS:
                 break
             used, length, own = used + 1, length + len(line) + 1, line.split("|")
+            is_whole = bool(self._alignments(own))
             # The rest of a record after a second unfinished line could belong to either.
-            is_clear = is_clear and (bool(self._alignments(own)) or not self._ends_in_free_text(own))
-            joined = set() if self._alignments(own) else self._alignments(f"{opening}\n{line}".split("|"))
+            is_clear = is_clear and (is_whole or not self._ends_in_free_text(own))
+            joined = set() if is_whole else self._alignments(f"{opening}\n{line}".split("|"))
             if is_clear and len(joined) == 1:
                 fields = list(joined.pop())
                 break

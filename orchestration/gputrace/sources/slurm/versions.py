@@ -32,8 +32,8 @@ def base_of(file: Path, stored_path: str, usable: list[Partition]) -> Base:
     before = newest([partition for partition in usable if path_of(partition) == stored_path])
     if before is None:
         return Base()
-    older = [partition for partition in usable if partition.name in before.facts.get("extends", [])]
-    if len(older) < len(before.facts.get("extends", [])) or not _starts_with(file, before):
+    older = [partition for partition in usable if partition.name in before.extends]
+    if len(older) < len(before.extends) or not _starts_with(file, before):
         return Base()
     return Base((before, *older), before.facts["lines"])
 
