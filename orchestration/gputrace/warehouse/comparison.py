@@ -24,7 +24,12 @@ class Comparison:
 
     @property
     def matches(self) -> bool:
-        return bool(self.in_warehouse and self.recounted and all(map(_same, self.in_warehouse, self.recounted)))
+        return self.matches_within(1e-9)
+
+    def matches_within(self, minutes: float) -> bool:
+        if not self.in_warehouse or not self.recounted:
+            return False
+        return all(_same(*pair, minutes) for pair in zip(self.in_warehouse, self.recounted, strict=True))
 
 
 def telemetry_partitions(catalog: Catalog, source: str) -> list[Partition]:
@@ -50,7 +55,7 @@ def _observed(candidates: list[Counts]) -> list[Counts]:
     return sorted(observed, key=lambda counts: [count or 0 for count in counts])
 
 
-def _same(ours: float | None, recounted: float | None) -> bool:
+def _same(ours: float | None, recounted: float | None, minutes: float) -> bool:
     if ours is None or recounted is None:
         return ours is recounted
-    return math.isclose(ours, recounted, rel_tol=1e-9, abs_tol=1e-6)
+    return math.isclose(ours, recounted, rel_tol=1e-9, abs_tol=minutes)

@@ -19,6 +19,8 @@ from gputrace.warehouse.planner import RAW_CHECKS, RECOUNT, Change, Fingerprints
 from gputrace.warehouse.span_sample import Sample, Sampler
 
 EXPECTED = "A sample of spans should have the observed and idle minutes that a recount from the lake gives."
+# The sample's counts for one day of a longer pod are differences of sums, rounded to seven places.
+ROUNDING_MINUTES = 1e-6
 
 
 @dataclass(frozen=True)
@@ -116,7 +118,7 @@ class Recount:
 
 
 def _judged(comparisons: list[Comparison]) -> tuple[str, str]:
-    different = [comparison for comparison in comparisons if not comparison.matches]
+    different = [comparison for comparison in comparisons if not comparison.matches_within(ROUNDING_MINUTES)]
     if not comparisons:
         return "warn", "No sampled span has a reading, so nothing was recounted."
     if not different:
