@@ -6,12 +6,7 @@ with jobs as (
         type as job_type,
         'A100' as gpu_model,
         lower(state) as word,
-        case
-            when word in ('completed', 'cancelled', 'failed', 'timeout', 'preempted', 'out_of_memory') then word
-            when word in ('pending', 'running', 'suspended', 'requeued', 'resizing') then 'unfinished'
-            when word in ('node_fail', 'boot_fail') then 'node_failed'
-            else if(word = 'deadline', 'timeout', 'unknown')
-        end as status,
+        {{ raw_slurm_status('word') }} as status,
         epoch(submit_time) as submit_s,
         epoch(start_time) as start_s,
         epoch(end_time) as end_s,

@@ -2,12 +2,7 @@ with attempts as (
     select
         * exclude (parts, typed_gpus),
         count(*) filter (is_restart is not true) over (partition by cluster, job_id order by submit_s) as job_number,
-        case
-            when word in ('completed', 'cancelled', 'failed', 'timeout', 'preempted', 'out_of_memory') then word
-            when word in ('pending', 'running', 'suspended', 'requeued', 'resizing') then 'unfinished'
-            when word in ('node_fail', 'boot_fail') then 'node_failed'
-            else if(word = 'deadline', 'timeout', 'unknown')
-        end as status
+        {{ raw_slurm_status('word') }} as status
     from {{ ref('int_slurm__raw_attempts') }}
 ),
 
