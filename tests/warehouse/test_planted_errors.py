@@ -32,8 +32,13 @@ MISREAD = {
     "span_totals": {"idle_gpu_hours": "idle_gpu_hours / 2"},
 }
 NEUTRAL_MACROS = {"source", "ref", "config", "this_slice", "sum_jobs", "sum_spans", "checksums", "weight_of"}
+MACROS_OF_THE_RAW_TOTALS = {"raw_slurm_status"}
 SHIPPED_MODELS = project_root() / "models"
 WITH_TELEMETRY = {source.name for source in all_sources() if source.telemetry_table}
+
+
+def macros_in(sql):
+    return set(re.findall(r"\{\{-? *(\w+)\(", sql))
 
 
 def rewrite(path, query):
@@ -176,4 +181,6 @@ def test_raw_totals_come_from_the_raw_tables_alone(tmp_path):
         assert all(graph[parent].kind in ("raw", "recorded") or graph[parent] in totals for parent in node.parents), (
             node.name
         )
-        assert set(re.findall(r"\{\{-? *(\w+)\(", node.sql)) <= NEUTRAL_MACROS, node.name
+        assert macros_in(node.sql) <= NEUTRAL_MACROS | MACROS_OF_THE_RAW_TOTALS, node.name
+    # A fault in a macro that both sides use would change both alike, and no check would see it.
+    assert not [n.name for n in graph.values() if n not in totals and macros_in(n.sql) & MACROS_OF_THE_RAW_TOTALS]
