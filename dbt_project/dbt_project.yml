@@ -1,5 +1,6 @@
 name: gputrace
-version: "1.0.0"
+# A copy in GPUTRACE_PROJECT must have this version. Raise it in a release that an older copy cannot work with.
+version: "3.0.0"
 profile: gputrace
 
 model-paths: ["../models"]

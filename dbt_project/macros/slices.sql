@@ -1,19 +1,18 @@
-{#- A slice is one source's rows in a table, or one part's, such as a day. gputrace tells dbt which slices of each model
-    and test are out of date, in the var `changes`, and two DuckDB variables then narrow what the query reads.
-    Plain dbt sets neither, so there every model reads everything and replaces all its rows. -#}
+{#- A slice is one source's rows in a table, or those of one day, shard or group of job ids. gputrace deletes the slices
+    that are out of date, and the model appends them again. The var `slices` holds, for each model and test, the values
+    of four DuckDB variables that narrow what its query reads:
 
-{#- The pre-hook of every shipped model. It deletes the rows that an incremental model is about to append again. -#}
+        gputrace_sources, gputrace_slices       lists of `source` and of `source_partition`
+        gputrace_first_day, gputrace_last_day   the first and last date, where days are being built
+
+    Plain dbt sets none of them, so there every model reads everything and fills its table from empty. -#}
+
+{#- The pre-hook of every shipped model. -#}
 {% macro start_slices() -%}
     {{ set_slice_variables() }}
-    {%- set slice_by = config.get('meta', {}).get('slice_by') if execute else none -%}
-    {%- if slice_by and is_incremental() and not added_parts() %}
-        delete from {{ this }} where {{ is_in_slices(slice_by) }}
+    {%- if execute and var('slices', none) is none and config.get('meta', {}).get('slice_by') and is_incremental() %}
+        truncate {{ this }}
     {%- endif -%}
-{%- endmacro %}
-
-{#- For a model that `merges`: the new parts, where they are all that has changed. Its old rows then stay. -#}
-{% macro added_parts() -%}
-    {{ return(var('added', {}).get(model.name, [])) }}
 {%- endmacro %}
 
 {#- Tests have no hooks, so their variables are set in front of dbt's own query. -#}
@@ -23,26 +22,25 @@
 {%- endmacro %}
 
 {% macro set_slice_variables() -%}
-    {%- set change = var('changes', {}).get(model.name) -%}
-    {%- if change -%}
-        {#- With no slice at all the table is only created, so it must read no day or shard. -#}
-        {%- set parts = change.stale | map('last') | reject('eq', 'all') | join(',') if change.stale else 'none' -%}
-        set variable gputrace_source = '{{ change.stale | map('first') | unique | join(',') }}';
-        {% if parts %}set variable gputrace_partition = '{{ parts }}';{% endif %}
-    {%- endif -%}
+    {%- for name, value in var('slices', {}).get(model.name, {}).items() -%}
+        set variable {{ name }} = {{ value }};
+    {% endfor -%}
 {%- endmacro %}
 
-{#- The variables fold to constants, so the rows of other slices are never read. -#}
+{#- For a model that `merges`: the names of the new days, if they are all that has changed. Its old rows then stay. -#}
+{% macro added_parts() -%}
+    {{ return(var('added', {}).get(model.name, [])) }}
+{%- endmacro %}
+
+{#- DuckDB takes the variables for constants, so the rows of other sources are never read. -#}
 {% macro is_current_source(source='source') -%}
-    (getvariable('gputrace_source') is null
-    or list_contains(string_split(getvariable('gputrace_source'), ','), {{ source }}))
+    (getvariable('gputrace_sources') is null or list_contains(getvariable('gputrace_sources'), {{ source }}))
 {%- endmacro %}
 
-{% macro is_in_slices(slice_by) -%}
-    {{ is_current_source() }}
-    {%- if slice_by != 'source' %} and (getvariable('gputrace_partition') is null
-        or list_contains(string_split('all,' || getvariable('gputrace_partition'), ','), source_partition))
-    {%- endif -%}
+{#- True for a row of a slice that is being built, and for one that belongs to its whole source. -#}
+{% macro is_in_slices() -%}
+    (getvariable('gputrace_slices') is null
+    or list_contains(list_append(getvariable('gputrace_slices')::varchar[], 'all'), source_partition))
 {%- endmacro %}
 
 {#- ref(), narrowed to the slices that are being built. A model with a `slice_by` reads other such models with it. -#}
@@ -52,24 +50,27 @@
 
 {% macro slice_of(relation, name) -%}
     {%- set node = graph.nodes.get('model.gputrace.' ~ name) if execute and graph.nodes else none -%}
-    {%- if node and node.config.meta.get('slice_by') and node.schema != 'staging' -%}
-        {#- A day's readings can belong to the jobs of any slice. -#}
-        (select * from {{ relation }} where {{ is_in_slices(node.config.meta.slice_by) }}
-        {%- if node.config.meta.slice_by == 'jobs' %} or ({{ is_current_source() }} and {{ current_day() }} is not null){% endif -%}
-        )
-    {%- else -%}
+    {%- set slice_by = node.config.meta.get('slice_by') if node and node.schema != 'staging' else none -%}
+    {%- if not slice_by -%}
         {{ relation }}
+    {%- elif slice_by == 'source' -%}
+        (select * from {{ relation }} where {{ is_current_source() }})
+    {%- elif slice_by == 'job_group' -%}
+        {#- A day's readings can belong to the jobs of any group. -#}
+        (select * from {{ relation }} where {{ is_current_source() }} and ({{ is_in_slices() }} or {{ first_day() }} is not null))
+    {%- else -%}
+        (select * from {{ relation }} where {{ is_current_source() }} and {{ is_in_slices() }})
     {%- endif -%}
 {%- endmacro %}
 
-{#- The first or last of the dates that are being built. NULL where the slices are no dates. -#}
-{% macro current_day(last=false) -%}
-    try_cast(regexp_extract(getvariable('gputrace_partition'), '{{ '.*' if last }}day-(\d{4}-\d\d-\d\d)', 1) as date)
+{% macro first_day() -%}
+    getvariable('gputrace_first_day')::date
 {%- endmacro %}
 
-{#- False for a span that no slice in hand has to do with, so that a day's cost does not grow with the history. -#}
+{#- True if the span overlaps the days being built, or is in a job group being built.
+    It keeps a day's cost from growing with the history. -#}
 {% macro meets_current_slices() -%}
-    ({{ current_day() }} is null
-    or (ended_at >= {{ current_day() }} - 1 and started_at < {{ current_day(last=true) }} + 2)
-    or list_contains(string_split(getvariable('gputrace_partition'), ','), source_partition))
+    ({{ first_day() }} is null
+    or (ended_at >= {{ first_day() }} - 1 and started_at < getvariable('gputrace_last_day')::date + 2)
+    or list_contains(getvariable('gputrace_slices'), source_partition))
 {%- endmacro %}

@@ -186,6 +186,23 @@ sources:
             data_type: varchar
             description: A hash of the data and code upstream.
 
+      - name: source_slices
+        description: One row for each day, shard and group of job ids that a source's rows are divided into.
+        config: {meta: {lists_slices: true}}
+        columns:
+          - name: source
+            data_type: varchar
+            description: '{{ doc("source") }}'
+          - name: source_partition
+            data_type: varchar
+            description: '{{ doc("source_partition") }}'
+          - name: kind
+            data_type: varchar
+            description: One of `day`, `shard` and `job_group`.
+          - name: day
+            data_type: date
+            description: The date of a day, in UTC. NULL for the other kinds, and where days are only numbered.
+
       - name: declared_tables
         description: One row for each raw table of each loaded source, with its published size.
         columns:

@@ -1,4 +1,4 @@
-{{ config(materialized='incremental', meta={'slice_by': 'hours'}) }}
+{{ config(materialized='incremental', meta={'slice_by': 'day', 'days_from': 'pod_hours'}) }}
 
 with log_hours as (
     select * from {{ ref('int_queue_hours') }}

@@ -1,4 +1,4 @@
-{{ config(materialized='incremental', meta={'slice_by': ['hours', 'jobs']}) }}
+{{ config(materialized='incremental', meta={'slice_by': ['day', 'job_group'], 'days_from': 'pod_hours'}) }}
 
 with hours as (
     select * from {{ ref('int_pod_hours') }}

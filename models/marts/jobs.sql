@@ -1,4 +1,4 @@
-{{ config(materialized='incremental', meta={'slice_by': 'jobs'}) }}
+{{ config(materialized='incremental', meta={'slice_by': 'job_group'}) }}
 
 with spans as (
     select

@@ -1,4 +1,4 @@
-{{ config(materialized='incremental', meta={'slice_by': 'jobs', 'only_with': ['placements']}) }}
+{{ config(materialized='incremental', meta={'slice_by': 'job_group', 'only_with': ['placements']}) }}
 
 with placements as not materialized (
     select * from {{ ref('int_placements') }}

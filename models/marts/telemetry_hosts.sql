@@ -13,7 +13,7 @@ attributed as (
         fsum(hours.observed_gpu_hours) as attributed_gpu_hours
     from {{ ref('int_observed_hours') }} as hours
     inner join {{ this_slice('job_spans') }} as spans using (job_key, span_number)
-    where starts_with(hours.source_partition, 'day-') and hours.source in (select hosts.source from hosts)
+    where hours.source in (select hosts.source from hosts)
     group by all
 ),
 
@@ -31,7 +31,7 @@ parts as (
 select
     source,
     cluster,
-    substr(source_partition, 5)::date as day,
+    slices.day,
     min(host) as host,
     min(machine_id) as machine_id,
     max(gpus)::integer as gpus,
@@ -41,4 +41,6 @@ select
     fsum(held_gpu_hours) as held_gpu_hours,
     fsum(attributed_gpu_hours) as attributed_gpu_hours
 from parts
-group by source, cluster, source_partition, coalesce(parts.machine_id, 'host ' || parts.host)
+inner join {{ source('meta', 'source_slices') }} as slices using (source, source_partition)
+where slices.day is not null
+group by source, cluster, slices.day, coalesce(parts.machine_id, 'host ' || parts.host)

@@ -1,6 +1,7 @@
 """Putting text into SQL where a parameter cannot go."""
 
 import glob
+from collections.abc import Iterable
 
 # Without this setting, DuckDB downloads an extension whenever a query needs one.
 OFFLINE = {"autoinstall_known_extensions": False}
@@ -11,6 +12,12 @@ HOME_FOLDER = r"regexp_replace(coalesce(getvariable('gputrace_home'), '.'), '[*?
 
 def literal(value: object) -> str:
     return "'" + str(value).replace("'", "''") + "'"
+
+
+def text_list(texts: Iterable[str]) -> str:
+    """A list of names that hold no slash. DuckDB reads one long text much faster than a list of a thousand."""
+    joined = "/".join(texts)
+    return f"string_split({literal(joined)}, '/')" if joined else "[]::varchar[]"
 
 
 def identifier(name: str) -> str:

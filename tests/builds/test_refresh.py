@@ -111,10 +111,3 @@ def test_only_a_change_to_the_parsed_columns_changes_the_reader(own_project, mon
     edited = get_source("helios").reader
     monkeypatch.delenv("GPUTRACE_PROJECT")
     assert (edited != get_source("helios").reader) == is_read_again
-
-
-def test_a_partition_that_format_1_read_is_read_again_only_for_new_columns(demo_home):
-    for partition in Catalog.load(Home(demo_home)).partitions.values():
-        partition.reader = "3af380489a309d977414"
-        is_unchanged = partition.source in ("alibaba", "helios", "philly", "supercloud")
-        assert get_source(partition.source).has_current_reader(partition) == is_unchanged

@@ -1,9 +1,7 @@
 """A user's own dbt files and suites, in <home>/project/ or in a copy of the shipped project."""
 
-import io
+import re
 import shutil
-import subprocess
-import tarfile
 
 import dagster as dg
 import pytest
@@ -11,10 +9,9 @@ import pytest
 from gputrace.defs.definitions import definitions_for
 from gputrace.errors import GputraceError
 from gputrace.home.layout import Home
-from gputrace.project import project_root
 from gputrace.warehouse.graph import load_graph
 from gputrace.warehouse.project import Project
-from support.homes import FIRST_RELEASE, build, cli, marts, rows
+from support.homes import build, cli, rows
 from support.traces import HELIOS_LOG, helios_folder, write_files
 
 FILES = {
@@ -109,15 +106,9 @@ def test_suites_for_one_table_add_up(tmp_path):
     assert both.raw["helios"]["cluster_log"][:-1] == shipped.raw["helios"]["cluster_log"] != []
 
 
-def test_a_copy_of_the_first_releases_project_still_builds(home, tmp_path, monkeypatch):
-    folders = ["dbt_project", "models", "expectations"]
-    command = ["git", "-C", project_root(), "archive", FIRST_RELEASE, *folders]
-    if not shutil.which("git") or (done := subprocess.run(command, capture_output=True, check=False)).returncode:
-        pytest.skip("the first release is not in this checkout's history")
-    with tarfile.open(fileobj=io.BytesIO(done.stdout)) as archive:
-        archive.extractall(tmp_path / "old", filter="data")
-    before = marts(home)
-    monkeypatch.setenv("GPUTRACE_PROJECT", str(tmp_path / "old"))
-    assert "jobs" in build(home)
-    after = marts(home)
-    assert all(after[name] == before[name] for name in ("hourly_pod_usage", "idle_fractions", "idle_by_duration"))
+def test_a_copy_of_an_earlier_releases_project_is_refused(home, own_project):
+    settings, before = own_project / "dbt_project" / "dbt_project.yml", (home / "warehouse.duckdb").read_bytes()
+    settings.write_text(re.sub(r"(?m)^version: .*", 'version: "1.0.0"', settings.read_text()))
+    error = cli("build", "--home", home, expect=1).err
+    assert "a copy of another release's project" in error and "Traceback" not in error
+    assert (home / "warehouse.duckdb").read_bytes() == before

@@ -7,13 +7,14 @@ import duckdb
 import pytest
 
 from gputrace.build.load import Settings
-from gputrace.checks.results import ALL, ChecksFailed
+from gputrace.checks.results import ChecksFailed
 from gputrace.home.catalog import Catalog
 from gputrace.home.layout import Home
+from gputrace.ingest.slices import Slice
 from gputrace.sources import all_sources, get_source
 from gputrace.warehouse import planner, span_sample
 from gputrace.warehouse.graph import load_graph
-from gputrace.warehouse.planner import RAW_CHECKS, RECOUNT, Change
+from gputrace.warehouse.planner import RECOUNT, Change
 from gputrace.warehouse.project import Project
 from gputrace.warehouse.recount import Recount
 from support.homes import build, rows
@@ -28,8 +29,7 @@ def first_build(demo_home, tmp_path_factory):
     home = Home(shutil.copytree(demo_home, tmp_path_factory.mktemp("recounted") / "home"))
     project, catalog = Project(home), Catalog.load(home)
     graph = load_graph(project)
-    wanted = planner.wanted_fingerprints(graph, catalog, project.suites, [])
-    return Recount(home, catalog, graph, wanted, planner.changes({}, wanted), [])
+    return Recount(home, catalog, graph, planner.plan_build(graph, catalog, project.suites, {}), [])
 
 
 def statuses(recount, *changes):
@@ -44,16 +44,12 @@ def statuses(recount, *changes):
 
 def after_loading(recount, *days):
     """The recount of a build that loads Alibaba's summary and these days."""
-    changes = {
-        RECOUNT: Change([("alibaba", ALL)]),
-        RAW_CHECKS: Change([("alibaba", "summary")]),
-        POD_TOTALS: Change([("alibaba", day) for day in days]),
-    }
-    return replace(recount, changes=changes)
+    changes = {RECOUNT: Change([Slice("alibaba")]), POD_TOTALS: Change([Slice("alibaba", day, "day") for day in days])}
+    return replace(recount, plan=replace(recount.plan, changes=changes, loaded=[("alibaba", "summary")]))
 
 
 def last_day(recount):
-    return max(part for _, part in recount.wanted[POD_TOTALS])
+    return max(part for _, part in recount.plan.fingerprints[POD_TOTALS])
 
 
 def test_every_source_with_telemetry_has_a_result(demo_home):
@@ -88,9 +84,9 @@ def test_only_the_day_that_was_built_is_read(first_build, monkeypatch):
     day, source, lakes = last_day(first_build), get_source("alibaba"), []
     recount = source.recount
     monkeypatch.setattr(source, "recount", lambda lake, spans: lakes.append(lake) or recount(lake, spans))
-    assert len(first_build.wanted[POD_TOTALS]) > 2
+    assert len(first_build.plan.fingerprints[POD_TOTALS]) > 2
     assert statuses(after_loading(first_build, day)) == {"alibaba": "pass"}
-    assert {source.part_of(file.parts[-3]) for lake in lakes for file in lake["pod_hourly"]} == {day}
+    assert {f"day-{source.key_of(file.parts[-3])}" for lake in lakes for file in lake["pod_hourly"]} == {day}
 
 
 def test_damage_is_not_blamed_on_the_models(first_build):

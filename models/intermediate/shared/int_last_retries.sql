@@ -1,4 +1,4 @@
-{{ config(materialized='incremental', meta={'slice_by': 'jobs'}) }}
+{{ config(materialized='incremental', meta={'slice_by': 'job_group'}) }}
 
 -- This is apart from job_spans because DuckDB stores every row of a query that it reads twice, and those rows are wide.
 with judged as (

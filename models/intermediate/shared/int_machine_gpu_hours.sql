@@ -1,4 +1,4 @@
-{{ config(materialized='incremental', meta={'slice_by': 'telemetry', 'only_with': ['machine_readings']}) }}
+{{ config(materialized='incremental', meta={'slice_by': ['day', 'shard'], 'only_with': ['machine_readings']}) }}
 
 -- Readings of whole machines are reduced before they meet the spans, because there are hundreds of millions of them.
 -- A sum of utilisation cannot be split afterwards, so an hour is cut into stretches wherever a span starts or ends.

@@ -1,4 +1,4 @@
-{{ config(materialized='incremental', meta={'slice_by': 'jobs', 'only_with': ['placements']}) }}
+{{ config(materialized='incremental', meta={'slice_by': 'job_group', 'only_with': ['placements']}) }}
 
 -- It is made from the spans and not from the hours, because one job's hour can have spans on different GPU models.
 with pieces as (

@@ -2,9 +2,18 @@
 
 -- Each observed hour once. Shards are built apart, so two may both hold a job's hour: the fuller one counts.
 -- Days cannot overlap. They are all read, since a slice of jobs may have readings on any of them.
-with in_shards as not materialized (
+with days as (
+    select
+        source,
+        source_partition
+    from {{ source('meta', 'source_slices') }}
+    where kind = 'day'
+),
+
+in_shards as not materialized (
     select * from {{ this_slice('int_telemetry_hours') }}
-    where source_partition != 'all' and not starts_with(source_partition, 'day-')
+    anti join days using (source, source_partition)
+    where source_partition != 'all'
 ),
 
 split_jobs as materialized (
@@ -14,7 +23,11 @@ split_jobs as materialized (
 )
 
 select * from {{ ref('int_telemetry_hours') }}
-where {{ is_current_source() }} and (source_partition = 'all' or starts_with(source_partition, 'day-'))
+where {{ is_current_source() }} and source_partition = 'all'
+union all
+select * from {{ ref('int_telemetry_hours') }}
+semi join days using (source, source_partition)
+where {{ is_current_source() }} and source_partition != 'all'
 union all
 select * from in_shards
 anti join split_jobs using (job_key)

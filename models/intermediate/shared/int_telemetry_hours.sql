@@ -1,6 +1,6 @@
 {{ config(
     materialized='incremental',
-    meta={'slice_by': ['telemetry', 'jobs'], 'only_with': ['machine_readings', 'gpu_minutes']}
+    meta={'slice_by': ['day', 'shard', 'job_group'], 'only_with': ['machine_readings', 'gpu_minutes']}
 ) }}
 
 -- The idle rule, for every source with readings by the minute. The 60 minutes of an hour are the bits of one

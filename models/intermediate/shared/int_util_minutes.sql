@@ -1,6 +1,6 @@
 {{ config(
     materialized='incremental',
-    meta={'slice_by': ['telemetry', 'jobs'], 'only_with': ['machine_readings', 'gpu_minutes']}
+    meta={'slice_by': ['day', 'shard', 'job_group'], 'only_with': ['machine_readings', 'gpu_minutes']}
 ) }}
 
 -- Two shards may hold the same job's file. Their counts stay apart by job and machine, so that one can be left out.

@@ -2,7 +2,7 @@ with loads as (
     select
         facts::json ->> 'cluster' as cluster,
         (facts::json ->> 'revision')::integer as revision,
-        coalesce(facts::json ->> 'path', origin) as path
+        facts::json ->> 'path' as path
     from {{ source('audit', 'loads') }}
     where source = 'slurm' and table_name = 'capacity'
 ),

@@ -1,4 +1,4 @@
-{{ config(meta={'slice_by': ['telemetry', 'jobs']}) }}
+{{ config(meta={'slice_by': ['day', 'job_group']}) }}
 
 select * from {{ ref('int_slurm__log_minutes') }}
 union all by name

@@ -1,4 +1,4 @@
-{{ config(materialized='incremental', meta={'slice_by': 'telemetry'}) }}
+{{ config(materialized='incremental', meta={'slice_by': 'day'}) }}
 
 with days as (
     {{ sampled_periods(ref('stg_slurm__gpu_samples')) }}

@@ -1,4 +1,4 @@
-{{ config(meta={'slice_by': 'jobs'}) }}
+{{ config(meta={'slice_by': 'job_group'}) }}
 
 -- A log that has grown is loaded again whole. Of the copies of a minute, the fullest counts.
 with copies as (

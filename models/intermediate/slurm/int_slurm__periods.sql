@@ -14,7 +14,7 @@ noted as (
 ),
 
 -- The reader notes each export's period, which runs from about its first end to its last submission. Outside it the
--- export has some long jobs only. Format version 1 noted none, so there it is worked out from the rows.
+-- export has some long jobs only.
 exports as (
     select
         cluster,
@@ -22,20 +22,6 @@ exports as (
         hours[2] as last_hour,
         is_pulled
     from noted
-    union all
-    select
-        cluster,
-        {{ trace_hour('least(coalesce(min(end_utc), min(submit_utc)), max(submit_utc))') }} as first_hour,
-        {{ trace_hour('greatest(min(end_utc), max(submit_utc))') }} as last_hour,
-        false as is_pulled
-    from {{ source('slurm', 'sacct') }}
-    where
-        not is_step
-        and revision in (
-            select (loads.facts ->> 'revision')::integer from loads
-            where not json_exists(loads.facts, '$.periods')
-        )
-    group by cluster, revision, file_number
 ),
 
 events as (

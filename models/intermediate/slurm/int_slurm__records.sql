@@ -1,4 +1,4 @@
-{{ config(materialized='incremental', meta={'slice_by': 'jobs'}) }}
+{{ config(materialized='incremental', meta={'slice_by': 'job_group'}) }}
 
 {% set filled_in = [
     'shown_job_id', 'user_id', 'account', 'virtual_cluster', 'qos', 'time_limit_s', 'array_job_id', 'eligible_at',

@@ -1,4 +1,4 @@
-{{ config(meta={'slice_by': 'jobs'}) }}
+{{ config(meta={'slice_by': 'job_group'}) }}
 
 select
     source,

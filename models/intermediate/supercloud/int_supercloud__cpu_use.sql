@@ -1,4 +1,4 @@
-{{ config(materialized='incremental', meta={'slice_by': 'telemetry'}) }}
+{{ config(materialized='incremental', meta={'slice_by': 'shard'}) }}
 
 -- Step -1 only wraps the job. The other steps and tasks are separate processes, so their use adds up.
 with fullest_files as (

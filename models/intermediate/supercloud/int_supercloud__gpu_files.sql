@@ -1,4 +1,4 @@
-{{ config(materialized='incremental', meta={'slice_by': 'telemetry'}) }}
+{{ config(materialized='incremental', meta={'slice_by': 'shard'}) }}
 
 -- File numbers start again in each shard.
 with contents as (

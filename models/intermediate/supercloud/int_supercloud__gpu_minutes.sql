@@ -1,4 +1,4 @@
-{{ config(meta={'slice_by': 'telemetry'}) }}
+{{ config(meta={'slice_by': 'shard'}) }}
 
 -- A minute can only be repeated by a second file or a change of clock. The other files are spared the grouping.
 with files as materialized (

@@ -1,4 +1,4 @@
-{{ config(materialized='incremental', meta={'slice_by': 'telemetry'}) }}
+{{ config(materialized='incremental', meta={'slice_by': 'shard'}) }}
 
 -- Minutes belong to the job and are weighted as in the hourly marts, so energy covers `observed_gpu_hours`.
 with minutes as (

@@ -1,4 +1,4 @@
-{{ config(meta={'slice_by': 'hours'}) }}
+{{ config(meta={'slice_by': 'day'}) }}
 
 select
     24::bigint * day + hour as trace_hour,

@@ -1,3 +1,3 @@
-{{ config(meta={'slice_by': 'telemetry'}) }}
+{{ config(meta={'slice_by': 'day'}) }}
 
 {{ staged_gpu_samples(source('kubernetes', 'gpu_samples')) }}

@@ -1,4 +1,4 @@
-{{ config(meta={'slice_by': 'telemetry'}) }}
+{{ config(meta={'slice_by': 'shard'}) }}
 
 select
     source_partition,

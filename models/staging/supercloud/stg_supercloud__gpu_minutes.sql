@@ -1,4 +1,4 @@
-{{ config(meta={'slice_by': 'telemetry'}) }}
+{{ config(meta={'slice_by': 'shard'}) }}
 
 -- Looking up a time zone is slow, so it is done for each hour. DuckDB reads the repeated hour as its second pass.
 with hours as (

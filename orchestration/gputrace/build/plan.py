@@ -56,7 +56,7 @@ def plan_pulls(home: Home, catalog: Catalog, source: Source) -> list[Task]:
         save_pull(home, replace(pull, cluster=cluster, error=error))
         tasks += found
     # A day keeps its name when it is pulled again, so one that was removed can stay out.
-    tasks = [task for task in tasks if not (source.part_of(task.name) and catalog.is_removed((source.name, task.name)))]
+    tasks = [task for task in tasks if not (source.key_of(task.name) and catalog.is_removed((source.name, task.name)))]
     return _changed(home, catalog, source, tasks, _damaged(home, catalog, source) if tasks else set())
 
 

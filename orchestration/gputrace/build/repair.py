@@ -4,13 +4,13 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from gputrace.build.migrate import migrate
 from gputrace.errors import GputraceError
 from gputrace.files.checksums import CHECKSUMS
 from gputrace.files.hashes import content_hashes, crc_of
 from gputrace.home.catalog import UNPUBLISHED, Catalog, Key, Partition, partition_folder
 from gputrace.home.layout import Home
 from gputrace.progress import count_text, warn
+from gputrace.warehouse.migration import migrate_lake
 
 
 @dataclass
@@ -19,7 +19,7 @@ class Survey:
 
     catalog: Catalog
     mismatches: list[str] = field(default_factory=list)
-    never_published: list[Path] = field(default_factory=list)  # they lack the marker, as all of format version 1 do
+    never_published: list[Path] = field(default_factory=list)  # folders that lack the marker which says so
     only_in_warehouse: list[Path] = field(default_factory=list)
 
 
@@ -84,7 +84,7 @@ def repair(home: Home) -> None:
         warn(f"{mismatch} It is made again from the lake's manifests.")
     for folder in found.never_published:
         (folder / UNPUBLISHED).touch()
-    migrate(home, found.catalog)
+    migrate_lake(home, found.catalog)
     found.catalog.save(home)
     found.catalog.mark_published(home)
 

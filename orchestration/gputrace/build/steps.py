@@ -97,8 +97,6 @@ class Build:
         """The partitions to load for what was asked."""
         self.check_not_mixed(synthetic=synthetic)
         source = get_source(source_name)
-        if not source.has_models:
-            raise UsageError(f"The project in GPUTRACE_PROJECT has no models for {source_name}. Copy them into it.")
         with self.recording_failure(source_name, [request]), self._planning() as catalog:
             if size := source.transfer_before_plan(request, self.home):
                 plan.approve(self.home, source, [Task("download", "", request, 1, size, size)], confirm)
@@ -106,7 +104,7 @@ class Build:
             if request.origin and request.options.get("hash_users"):
                 privacy.hide_clear_loads(self.home, catalog, waiting)
             tasks = plan.plan_load(self.home, catalog, source, request, {partition.name for partition in waiting})
-            tasks = [task for task in tasks if source.part_of(task.name) or not parts_only]
+            tasks = [task for task in tasks if source.key_of(task.name) or not parts_only]
             privacy.check_no_clear_load_stays(self.home, source_name, tasks, catalog)
             plan.approve(self.home, source, tasks, confirm)
             if not catalog.partitions:

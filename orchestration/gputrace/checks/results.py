@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from gputrace.errors import GputraceError
+from gputrace.ingest.slices import ALL
 
-ALL = "all"  # stands for every source, or for every partition of one
 SHOWN_FAILURES = 8
 
 

@@ -5,8 +5,9 @@ from typing import Any
 import dagster as dg
 import duckdb
 
-from gputrace.checks.results import ALL, CheckResult
+from gputrace.checks.results import CheckResult
 from gputrace.checks.wording import PERSONAL_COLUMNS, without_canceller
+from gputrace.ingest.slices import ALL
 from gputrace.sql import quoted
 from gputrace.warehouse.events import Built
 

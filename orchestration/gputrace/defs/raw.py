@@ -208,7 +208,7 @@ def _plan_request(
     if origin or has_input or (held and not source.has_publisher and not parts_only):
         request = source.request(None if origin == PUBLISHER else origin, options)
     elif held:
-        latest = max(held, key=lambda p: (source.part_of(p.name) is not None, p.loaded_at))
+        latest = max(held, key=lambda p: (source.key_of(p.name) is not None, p.loaded_at))
         remembered = remembered_request(build.home, latest)
         # A backfill wants its partitions whole, whatever narrowed the last load.
         request = source.request(remembered.origin, options if parts_only else remembered.options | options)

@@ -6,9 +6,9 @@ from typing import Any
 import dagster as dg
 
 from gputrace.build.steps import Build
-from gputrace.checks.results import ALL
 from gputrace.defs.metadata import check_outcome, model_metadata
 from gputrace.defs.specs import GX_CHECK, asset_key
+from gputrace.ingest.slices import ALL
 from gputrace.warehouse.batches import rows_by_slice
 from gputrace.warehouse.events import Built, Event
 from gputrace.warehouse.graph import load_graph

@@ -74,7 +74,7 @@ def describe_damage(home: Home, damage: list[Damage]) -> str:
 
 
 def _recorded(home: Home, partition: Partition) -> dict[str, str]:
-    """By file name. Empty for a partition of format version 1 that no build has seen since."""
+    """By file name. Empty where the folder has no list yet."""
     path = home.root / partition.folder / CHECKSUMS
     lines = path.read_text(errors="replace").splitlines() if path.exists() else []
     return {name: digest for digest, _, name in (line.partition("  ") for line in lines)}

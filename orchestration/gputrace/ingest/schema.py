@@ -71,7 +71,7 @@ class RawTable:
     @property
     def is_in_parts(self) -> bool:
         """Whether it is loaded by the day or shard."""
-        return bool(self.meta.get("in_parts") or self.meta.get("numbered"))  # the second is the older name
+        return bool(self.meta.get("in_parts"))
 
     @property
     def has_slices(self) -> bool:

@@ -20,7 +20,8 @@ from gputrace.home.pulls import Pull
 from gputrace.ingest.paper import Paper
 from gputrace.ingest.recount import Counts, SpanRef
 from gputrace.ingest.schema import RawSchema, read_schema
-from gputrace.project import fingerprint, project_root, shipped_root
+from gputrace.ingest.slices import Kind, Reach, Slice, Slicing
+from gputrace.project import fingerprint, project_root
 from gputrace.window import Window
 
 if TYPE_CHECKING:
@@ -30,14 +31,6 @@ if TYPE_CHECKING:
     from gputrace.ingest.writer import PartitionWriter
 
 STDIN = "-"
-# Format version 1 recorded a hash of a reader's code. These are the same readers, as they are recorded now.
-FORMAT_1_READERS = {
-    "alibaba": "v1-fa760fec0db8937228f7",
-    "helios": "v1-363f938a1511be64d063",
-    "philly": "v1-7156dd9c324747011ac8",
-    "slurm": "v1-c06f0fb4fd9b15e7a5cb",
-    "supercloud": "v1-3ffbaf21d7226857875f",
-}
 
 
 @dataclass(frozen=True)
@@ -116,8 +109,8 @@ class Source(ABC):
     how_to_load = "Give a file to --from."  # for one with no publisher
     reader_version = 1  # raise it when the same input would give other rows; the lake is then read again
     # A source that is loaded in like parts says what they are, such as `day`, and takes an option such as `days`.
-    # Models with the same `slice_by` are then built for the changed parts alone.
     partition_kind: str | None = None
+    # With it, each part is a slice, for its own models with this `slice_by` and for the shared ones by day or shard.
     slice_by: str | None = None
     # By table, how much memory its models need for a raw row. The default is 1, as for Alibaba's.
     row_weights: Mapping[str, int] = MappingProxyType({})
@@ -174,20 +167,7 @@ class Source(ABC):
 
     @property
     def schema(self) -> RawSchema:
-        return read_schema(self._declared_in(self.project)) if self.has_models else self.shipped_schema
-
-    @property
-    def has_models(self) -> bool:
-        """A copy of an earlier release's project, in GPUTRACE_PROJECT, lacks the sources that came later."""
-        return self._declared_in(self.project).exists() or not self._declared_in(shipped_root()).exists()
-
-    @property
-    def shipped_schema(self) -> RawSchema:
-        """For a reader that needs columns which such a copy may not declare. Only the declared ones are stored."""
-        return read_schema(self._declared_in(shipped_root()))
-
-    def _declared_in(self, project: Path) -> Path:
-        return project / "models" / "staging" / self.name / f"_{self.name}__sources.yml"
+        return read_schema(self.project / "models" / "staging" / self.name / f"_{self.name}__sources.yml")
 
     @property
     def reader(self) -> str:
@@ -201,7 +181,7 @@ class Source(ABC):
         return f"v{self.reader_version}-{fingerprint(columns)}"
 
     def has_current_reader(self, partition: Partition) -> bool:
-        return self.reader == (partition.reader if "-" in partition.reader else FORMAT_1_READERS.get(self.name))
+        return self.reader == partition.facts.get("same_reader", partition.reader)
 
     def request(self, origin: str | None, options: dict[str, Any]) -> Request:
         """From a user's words: paths become absolute, and options that were not given are dropped."""
@@ -220,38 +200,26 @@ class Source(ABC):
             raise UsageError(f"--from takes a path or an http(s) address, not {origin!r}.")
         return Request(_absolute(origin), given | paths)
 
-    def part_of(self, partition_name: str) -> str | None:
-        """`day-109` for `day-109.pod_hourly`; None for a partition that is no day or shard."""
-        is_part = self.partition_kind is not None and partition_name.startswith(f"{self.partition_kind}-")
-        return partition_name.partition(".")[0] if is_part else None
+    def key_of(self, partition_name: str) -> str | None:
+        """`109` for `day-109.pod_hourly`, `2026-03-01` for `day-2026-03-01`. None if it is no day or shard."""
+        kind, _, key = partition_name.partition(".")[0].partition("-")
+        return key if kind == self.partition_kind and key else None
 
-    def slices_of(self, partitions: list[Partition]) -> dict[str, list[str] | None]:
-        """By name, the slices that each partition has rows in. None is for one that all slices read."""
-        return {p.name: [part] if (part := self.part_of(p.name)) else None for p in partitions}
-
-    def slices_reading(self, partitions: list[Partition]) -> dict[str, list[str]]:
-        """By name, further slices that must be built again when a partition changes, though it has no rows in them."""
-        return {}
-
-    @property
-    def slicings(self) -> dict[str | None, str]:
-        """Each `slice_by` that it has slices for, and how their names begin."""
-        return {self.slice_by: ""}
-
-    def with_slices(self, table: str, scans: Mapping[str, str], partitions: list[Partition]) -> str:
-        """For a table that is `sliced_by_row`: SQL that adds `source_partition` to its rows. `scans` is by table."""
-        raise NotImplementedError
+    def slices(self, partitions: list[Partition]) -> Slicing:
+        """Which slices each partition fills, and which it makes stale. By default a day or shard fills its own."""
+        kind: Kind = "day" if self.partition_kind == "day" else "shard"
+        reach = {
+            partition.name: Reach((Slice(self.name, f"{self.partition_kind}-{key}", kind, key),))
+            for partition in partitions
+            if (key := self.key_of(partition.name))
+        }
+        return Slicing({kind: kind, self.slice_by: kind} if self.slice_by else {}, reach)
 
     def partitions_of(self, held: list[Partition], cluster: str, export: str | None) -> list[Partition]:
         """For `remove --cluster`."""
         raise UsageError(
             f"{self.name} is not loaded by the cluster, so it can only be removed whole or by --partition."
         )
-
-    def key_of(self, partition_name: str) -> str | None:
-        """Dagster's partition key: `109` for `day-109.pod_hourly`, `2026-03-01` for `day-2026-03-01`."""
-        part = self.part_of(partition_name)
-        return part and part.removeprefix(f"{self.partition_kind}-")
 
 
 def flag_of(option_name: str) -> str:

@@ -16,7 +16,8 @@ from gputrace.sources.slurm.clients import Clients
 from gputrace.sources.slurm.held import SACCT, newest, of_cluster
 from gputrace.sources.slurm.salt import hashed, load_salt
 from gputrace.sources.slurm.sreport import usage_by_account
-from gputrace.warehouse.connection import open_published, require_current_bills
+from gputrace.warehouse.connection import open_published
+from gputrace.warehouse.migration import require_current_bills
 
 Period = tuple[datetime, datetime]
 HOUR = timedelta(hours=1)

@@ -26,7 +26,7 @@ from gputrace.window import Window
 Study = Callable[[DuckDBPyConnection, str, str], Iterable[pa.Table]]
 _CHOSEN_SOURCES = """
 select distinct source from marts.jobs
-where getvariable('gputrace_source') is null or list_contains(string_split(getvariable('gputrace_source'), ','), source)
+where getvariable('gputrace_sources') is null or list_contains(getvariable('gputrace_sources'), source)
 order by all
 """
 

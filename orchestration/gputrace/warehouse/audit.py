@@ -5,14 +5,15 @@ from dataclasses import fields
 import duckdb
 
 from gputrace.checks import wording
-from gputrace.checks.results import ALL, CheckResult
+from gputrace.checks.results import CheckResult
 from gputrace.checks.suites import Suite
 from gputrace.errors import GputraceError, explain
+from gputrace.ingest.slices import ALL, Slice
 from gputrace.sql import literal, quoted
-from gputrace.warehouse.connection import narrowed, records, slice_variables
+from gputrace.warehouse.connection import records
 from gputrace.warehouse.dbt import Finished
 from gputrace.warehouse.graph import Graph, Node
-from gputrace.warehouse.planner import Slice
+from gputrace.warehouse.narrowing import narrowed, set_variables
 
 Connection = duckdb.DuckDBPyConnection
 
@@ -21,7 +22,7 @@ def crash_result(graph: Graph, finished: Finished, slices: list[Slice]) -> Check
     node = graph[finished.node_id]
     table = graph[node.tested or node.id]
     text = " ".join(explain(GputraceError(finished.message)).split())[:900]
-    sources = ", ".join(sorted({source for source, _ in slices})) or node.owner or ALL
+    sources = ", ".join(sorted({piece.source for piece in slices})) or node.owner or ALL
     name = f"{node.name}_runs"
     return CheckResult(
         table.stage,
@@ -42,37 +43,46 @@ def results_of_test(connection: Connection, graph: Graph, finished: Finished, sl
     table = graph[test.tested or test.id]
     expects = test.meta.get("expects")
     expected = f"The table should have {expects}." if expects else test.description or "The test should find no rows."
-    faults = {part: _faults(connection, finished.sql, part) for part in slices if finished.status != "pass"}
-    faults = {part: fault and f"{expected} {fault}" if expects else fault for part, fault in faults.items()}
-    if faults and not any(faults.values()):  # its `fail_calc` or `error_if` does not count rows
-        faults[slices[0]] = finished.message
+    faults: dict[Slice, str] = {}
+    if finished.status != "pass":
+        for piece in slices:
+            with narrowed(connection, piece):
+                if fault := wording.rows_at_fault(connection, finished.sql, None):
+                    faults[piece] = f"{expected} {fault}" if expects else fault
+        if not faults:  # its `fail_calc` or `error_if` does not count rows
+            faults[slices[0]] = finished.message
     return [
         CheckResult(
             table.stage,
-            source,
+            piece.source,
             table.name,
             test.name,
-            finished.status if (fault := faults.get((source, part))) else "pass",
+            finished.status if piece in faults else "pass",
             expected,
-            fault or "as expected",
+            faults.get(piece, "as expected"),
             "dbt",
-            part,
-            query=slice_variables(source, part) + finished.sql.strip() if fault else None,
+            piece.name,
+            query=set_variables(piece) + finished.sql.strip() if piece in faults else None,
             defined_in=test.file,
         )
-        for source, part in slices
+        for piece in slices
     ]
 
 
-def results_of_suite(connection: Connection, node: Node, suite: Suite, source: str, part: str) -> list[CheckResult]:
+def results_of_suite(connection: Connection, node: Node, suite: Suite, piece: Slice) -> list[CheckResult]:
     from gputrace.checks.gx import run_suite
 
-    conditions = [f"source = {literal(source)}"] * (source != ALL and not node.owner)
-    conditions += [f"source_partition = {literal(part)}"] * (part != ALL and node.kind == "table")
-    query = f"select * from {quoted(node.relation)}" + (f" where {' and '.join(conditions)}" if conditions else "")
-    setup = slice_variables(ALL, part) if node.kind == "view" else ""
-    place = {"stage": node.stage, "source": source, "table_name": node.name, "source_partition": part}
-    with narrowed(connection, source, part):
+    conditions = []
+    if piece.source != ALL and not node.owner:
+        conditions.append(f"source = {literal(piece.source)}")
+    if piece.name != ALL and node.kind == "table":
+        conditions.append(f"source_partition = {literal(piece.name)}")
+    query = f"select * from {quoted(node.relation)}"
+    if conditions:
+        query += f" where {' and '.join(conditions)}"
+    setup = set_variables(piece._replace(source=ALL)) if node.kind == "view" else ""
+    place = {"stage": node.stage, "source": piece.source, "table_name": node.name, "source_partition": piece.name}
+    with narrowed(connection, piece):
         return run_suite(connection, query, suite, (setup, query), **place)
 
 
@@ -83,8 +93,3 @@ def stored_results(connection: Connection) -> dict[str, list[CheckResult]]:
         values = {field.name: row[field.name] for field in fields(CheckResult) if field.name in row}
         found.setdefault(row["step"], []).append(CheckResult(**values))
     return found
-
-
-def _faults(connection: Connection, sql: str, part: Slice) -> str | None:
-    with narrowed(connection, *part):
-        return wording.rows_at_fault(connection, sql, None)

@@ -3,33 +3,36 @@
 Most builds are one batch. A long range of days takes one for every few days; sums over them wait for the last.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping
 
-from gputrace.checks.results import ALL
-from gputrace.home.catalog import Catalog
+from gputrace.home.catalog import Catalog, Key
+from gputrace.ingest.slices import ALL, Kind, Reach, Slice
 from gputrace.sources import get_source
 from gputrace.warehouse.graph import Graph
-from gputrace.warehouse.planner import WHOLE, Change, Slice
+from gputrace.warehouse.planner import WHOLE, Change
 
 Batch = dict[str, Change]  # by node id
+Rows = Mapping[Key, int]  # by slice id, its rows in the lake
 MEMORY_FOR_A_ROW = 120  # bytes; the default --memory then takes three real Alibaba days at once
 ROWS_IN_A_START = 300_000  # dbt takes about as long to start a node as DuckDB takes over this many rows
 
 
-def rows_by_slice(catalog: Catalog) -> Counter[Slice]:
-    rows: Counter[Slice] = Counter()
-    for source in map(get_source, catalog.sources):
-        slices = source.slices_of(held := catalog.of(source.name))
-        for partition in held:
-            weight = sum(source.row_weights.get(table, 1) * n.stored for table, n in partition.tables.items())
-            parts = set(slices[partition.name] or []) - {ALL}
-            rows.update({(source.name, ALL): weight} | {(source.name, part): weight // len(parts) for part in parts})
+def rows_by_slice(catalog: Catalog) -> Rows:
+    slicings = {source: get_source(source).slices(catalog.of(source)) for source in catalog.sources}
+    rows: Counter[Key] = Counter()
+    for (source, name), partition in catalog.partitions.items():
+        weights = get_source(source).row_weights
+        weight = sum(weights.get(table, 1) * counts.stored for table, counts in partition.tables.items())
+        rows[source, ALL] += weight
+        filled = [piece for piece in slicings[source].reach.get(name, Reach()).fills if piece.name != ALL]
+        for piece in filled:
+            rows[piece.id] += weight // len(filled)
     return rows
 
 
-def batches(graph: Graph, changes: Mapping[str, Change], rows: Mapping[Slice, int], max_rows: int) -> list[Batch]:
-    """In each, no node reads more than `max_rows` of the lake, unless one slice alone has more."""
+def batches(graph: Graph, changes: Mapping[str, Change], rows: Rows, max_rows: int) -> list[Batch]:
+    """In each batch, no node reads more than `max_rows` of the lake, unless one slice alone has more."""
     left = {node_id: list(changes[node_id].stale) for node_id in graph if node_id in changes}
     missing = {node_id for node_id in left if changes[node_id].recreate}
     found = []
@@ -39,8 +42,8 @@ def batches(graph: Graph, changes: Mapping[str, Change], rows: Mapping[Slice, in
         for node in graph.values():
             upstream = set().union(*(unfinished[parent] for parent in node.parents))
             chosen = _fitting(_ready(left.get(node.id, []), upstream), rows, max_rows)
-            left[node.id] = [part for part in left.get(node.id, []) if part not in chosen]
-            unfinished[node.id] = upstream | set(left[node.id])
+            left[node.id] = sorted(set(left.get(node.id, [])).difference(chosen))
+            unfinished[node.id] = upstream.union(left[node.id])
             # Others may read a table before it has any slice, so it is created at once, empty if need be.
             if chosen or (node.id in missing and WHOLE not in unfinished[node.id]):
                 batch[node.id] = Change(chosen, recreate=node.id in missing)
@@ -49,36 +52,35 @@ def batches(graph: Graph, changes: Mapping[str, Change], rows: Mapping[Slice, in
     return found
 
 
-def efforts(graph: Graph, batch: Batch, rows: Mapping[Slice, int], max_rows: int) -> dict[str, int]:
+def efforts(graph: Graph, batch: Batch, rows: Rows, max_rows: int) -> dict[str, int]:
     """A guess at each node's share of the time, for the progress bar."""
-    return {
-        node_id: ROWS_IN_A_START
-        + (graph[node_id].kind != "view") * min(max_rows, sum(rows.get(part, 0) for part in change.stale))
-        for node_id, change in batch.items()
-    }
+    found = dict.fromkeys(batch, ROWS_IN_A_START)
+    for node_id, change in batch.items():
+        if graph[node_id].kind != "view":
+            found[node_id] += min(max_rows, sum(rows.get(piece.id, 0) for piece in change.stale))
+    return found
 
 
 def _ready(slices: list[Slice], unfinished: set[Slice]) -> list[Slice]:
     """The slices that read nothing unfinished."""
-    if WHOLE in unfinished or (unfinished and slices == [WHOLE]):
+    if not slices or WHOLE in unfinished or (unfinished and slices == [WHOLE]):
         return []
-    kinds: dict[str, set[str]] = {}
-    for source, part in unfinished:
-        kinds.setdefault(source, set()).add(_kind(part))
+    kinds: dict[str, set[Kind]] = defaultdict(set)
+    for piece in unfinished:
+        kinds[piece.source].add(piece.kind)
     # A slice reads the same slice upstream, and all those of another kind: a day reads every group of job ids.
-    return [(s, part) for s, part in slices if (s, part) not in unfinished and not kinds.get(s, set()) - {_kind(part)}]
+    return [piece for piece in slices if piece not in unfinished and kinds[piece.source] <= {piece.kind}]
 
 
-def _kind(part: str) -> str:
-    return part.partition("-")[0]
-
-
-def _fitting(slices: list[Slice], rows: Mapping[Slice, int], max_rows: int) -> list[Slice]:
-    """One query reads either whole sources, or days or shards of one source."""
-    chosen, total = slices[:1], sum(rows.get(part, 0) for part in slices[:1])
-    for source, part in slices[1:]:
-        is_alike = part == chosen[0][1] if ALL in (part, chosen[0][1]) else source == chosen[0][0]
-        if is_alike and total + rows.get((source, part), 0) <= max_rows:
-            chosen.append((source, part))
-            total += rows.get((source, part), 0)
+def _fitting(slices: list[Slice], rows: Rows, max_rows: int) -> list[Slice]:
+    """As many as one query can take. It reads either whole sources, or smaller slices of one source."""
+    if not slices:
+        return []
+    first = slices[0]
+    chosen, total = [first], rows.get(first.id, 0)
+    for piece in slices[1:]:
+        is_alike = piece.name == first.name if ALL in (piece.name, first.name) else piece.source == first.source
+        if is_alike and total + rows.get(piece.id, 0) <= max_rows:
+            chosen.append(piece)
+            total += rows.get(piece.id, 0)
     return chosen

@@ -10,7 +10,6 @@ from typing import Any
 
 import duckdb
 
-from gputrace.checks.results import ALL
 from gputrace.errors import GputraceError
 from gputrace.files.hashes import crc_of, remember_hash
 from gputrace.home.budget import Budget
@@ -117,21 +116,6 @@ def _corrupt(home: Home, error: duckdb.Error) -> GputraceError:
     return GputraceError(f"{home.warehouse} is corrupt ({error}). `gputrace build` makes it again from the lake.")
 
 
-def slice_variables(source: str = ALL, partition: str = ALL) -> str:
-    """SQL that narrows the views and tests to one slice, as the macro `set_slice_variables` does for dbt."""
-    values = {"gputrace_source": source, "gputrace_partition": partition}
-    return "".join(f"set variable {name} = {literal(value)};\n" for name, value in values.items() if value != ALL)
-
-
-@contextmanager
-def narrowed(connection: duckdb.DuckDBPyConnection, source: str, partition: str) -> Iterator[None]:
-    connection.execute(slice_variables(source, partition))
-    try:
-        yield
-    finally:
-        connection.execute("reset variable gputrace_source; reset variable gputrace_partition")
-
-
 def records(connection: duckdb.DuckDBPyConnection, sql: str, *parameters: object) -> list[dict[str, Any]]:
     rows = connection.execute(sql, parameters).fetchall()
     return [dict(zip((column[0] for column in connection.description), row, strict=True)) for row in rows]
@@ -150,9 +134,3 @@ def _prepared(connection: duckdb.DuckDBPyConnection, home: Home) -> duckdb.DuckD
     # The raw views find the lake through this variable, which is what lets a home move.
     connection.execute(f"set variable gputrace_home = {literal(home.root)}; set enable_progress_bar = false")
     return connection
-
-
-def require_current_bills(connection: duckdb.DuckDBPyConnection) -> None:
-    """An earlier release billed runaway jobs in full, and every attempt to its job's last account."""
-    if not connection.execute("from duckdb_columns() where column_name = 'is_runaway'").fetchall():
-        raise GputraceError("An earlier gputrace built this warehouse. Run `gputrace build` to bring it up to date.")

@@ -17,8 +17,6 @@ from gputrace.warehouse.dbt import manifest_json
 from gputrace.warehouse.project import SHIPPED_PACKAGE, Project
 
 BY_SOURCE = "source"  # the `slice_by` of a model that is built one source at a time
-# A copy of the first release's project, in GPUTRACE_PROJECT, brings these materializations of its own.
-FORMAT_1_MATERIALIZATIONS = {"sliced_table": "incremental", "lake_view": "view"}
 
 
 @dataclass(frozen=True)
@@ -39,7 +37,7 @@ class Node:
     selector: str  # how dbt's --select names it
     sql: str
     file: str  # as messages name it; the user's own files are under project/
-    slice_by: tuple[str, ...]  # `source`, or the `slice_by` of each kind of source that it is built part by part for
+    slice_by: tuple[str, ...]  # the kinds of slice that it is built in, for the sources that have such slices
     is_sliced: bool  # whether it is a table whose slices are replaced one by one
     tested: str | None = None  # a test's table
 
@@ -51,6 +49,12 @@ class Node:
     def is_model(self) -> bool:
         """Whether dbt makes a relation of it. Seeds count."""
         return self.kind in ("view", "table")
+
+    @property
+    def is_built_whole(self) -> bool:
+        """Whether it may mix sources, so that a change to any of them rebuilds all of it."""
+        is_by_source = self.slice_by if self.kind == "test" else self.is_sliced
+        return (self.is_model or self.kind == "test") and not self.owner and not is_by_source
 
     @property
     def is_study(self) -> bool:
@@ -111,19 +115,13 @@ def _kind(entry: dict[str, Any]) -> str:
     if entry["resource_type"] == "source":
         ours = {"raw": "raw", "audit": "recorded", "meta": "recorded"}
         return ours.get(entry["schema"], "external") if entry["package_name"] == SHIPPED_PACKAGE else "external"
-    materialized = _materialized(entry)
+    materialized = entry["config"].get("materialized")
     return materialized if materialized in ("view", "ephemeral", "test") else "table"
-
-
-def _materialized(entry: dict[str, Any]) -> str:
-    materialized = entry["config"].get("materialized", "")
-    return FORMAT_1_MATERIALIZATIONS.get(materialized, materialized)
 
 
 def _node(entry: dict[str, Any], parents: list[str], sources: set[str], code: str) -> Node:
     config, is_shipped = entry["config"], entry["package_name"] == SHIPPED_PACKAGE
     slice_by = (config.get("meta") or {}).get("slice_by") if is_shipped else None
-    slice_by = slice_by or (BY_SOURCE if config.get("materialized") == "sliced_table" else None)
     folders = Path(entry["original_file_path"]).parts if is_shipped else ()
     path = re.sub(r"[^\w.]", "?", ".".join(entry["fqn"]))  # a space or comma would end the selector
     return Node(
@@ -146,7 +144,7 @@ def _node(entry: dict[str, Any], parents: list[str], sources: set[str], code: st
         sql=entry.get("raw_code", ""),
         file=os.path.normpath(f"{'dbt_project' if is_shipped else 'project'}/{entry['original_file_path']}"),
         slice_by=(slice_by,) if isinstance(slice_by, str) else tuple(slice_by or ()),
-        is_sliced=bool(slice_by) and _materialized(entry) == "incremental",
+        is_sliced=bool(slice_by) and config.get("materialized") == "incremental",
     )
 
 
@@ -189,7 +187,7 @@ def _variables(folder: Path) -> dict[str, list[Any]]:
 
 
 def _check_names(graph: Graph) -> None:
-    """Suites, asset checks and the var `changes` all go by name."""
+    """Suites, asset checks and the var `slices` all go by name."""
     names = Counter(node.name for node in graph.values() if node.kind not in ("raw", "recorded", "external"))
     if repeated := [name for name, count in names.items() if count > 1]:
         raise GputraceError(f"Two models, seeds or tests are called {repeated[0]}. Give yours another name.")

@@ -10,12 +10,12 @@ import duckdb
 import pyarrow as pa
 
 from gputrace.checks.results import CheckResult
-from gputrace.home.catalog import REJECTS, Catalog
+from gputrace.home.catalog import REJECTS, Catalog, Key
 from gputrace.home.layout import FORMAT_VERSION, Home
 from gputrace.sources import get_source
 from gputrace.sql import identifier, literal, parquet_scan, quoted
 from gputrace.warehouse.graph import Graph
-from gputrace.warehouse.planner import Change, Fingerprints
+from gputrace.warehouse.planner import RAW_CHECKS, Change, Fingerprints, Plan
 
 Connection = duckdb.DuckDBPyConnection
 
@@ -55,7 +55,8 @@ def write_fingerprints(connection: Connection, wanted: Fingerprints) -> None:
     _replace(connection, "meta.slices", rows)
 
 
-def write_loads(connection: Connection, home: Home, catalog: Catalog) -> None:
+def write_contents(connection: Connection, home: Home, catalog: Catalog) -> None:
+    """Record the lake's partitions, its sources' tables and their slices, for the models to read."""
     rows = [
         {
             "source": partition.source,
@@ -86,12 +87,18 @@ def write_loads(connection: Connection, home: Home, catalog: Catalog) -> None:
         if "sums_of" not in table.meta
     ]
     _replace(connection, "meta.declared_tables", declared)
+    slices = [
+        {"source": source, "source_partition": piece.name, "kind": piece.kind, "day": piece.day}
+        for source in catalog.sources
+        for piece in get_source(source).slices(catalog.of(source)).slices.values()
+    ]
+    _replace(connection, "meta.source_slices", slices)
 
 
-def write_rejects(connection: Connection, home: Home, catalog: Catalog, change: Change) -> None:
-    for key in change.gone:
+def write_rejects(connection: Connection, home: Home, catalog: Catalog, plan: Plan) -> None:
+    for key in plan.change(RAW_CHECKS).gone:
         connection.execute("delete from audit.rejects where source = ? and source_partition = ?", key)
-    for key in change.stale:
+    for key in plan.loaded:
         partition = catalog.partitions[key]
         if any(counts.rejected for counts in partition.tables.values()):
             connection.execute(
@@ -115,7 +122,7 @@ def write_checks(connection: Connection, results: dict[str, list[CheckResult]]) 
     _insert(connection, "audit.check_results", rows)
 
 
-def write_build(connection: Connection, home: Home, loaded: list[tuple[str, str]]) -> None:
+def write_build(connection: Connection, home: Home, loaded: list[Key]) -> None:
     connection.execute(
         """
         insert into audit.builds by name
@@ -175,10 +182,6 @@ def _replace(connection: Connection, table: str, rows: list[dict[str, Any]]) -> 
 
 def _insert(connection: Connection, table: str, rows: list[dict[str, Any]]) -> None:
     if rows:
-        # The project in GPUTRACE_PROJECT may declare fewer columns than there are now.
-        declared = {row[0] for row in connection.execute(f"describe {table}").fetchall()}
-        connection.register(
-            "new_rows", pa.Table.from_pylist(rows).select([name for name in rows[0] if name in declared])
-        )
+        connection.register("new_rows", pa.Table.from_pylist(rows))
         connection.execute(f"insert into {table} by name select * from new_rows")
         connection.unregister("new_rows")

@@ -4,18 +4,19 @@ from dataclasses import dataclass, replace
 
 import duckdb
 
-from gputrace.checks.results import ALL, CheckResult
+from gputrace.checks.results import CheckResult
 from gputrace.errors import explain
 from gputrace.files.checksums import Damage, find_damage
 from gputrace.home.catalog import Catalog, Partition
 from gputrace.home.layout import Home
 from gputrace.ingest.recount import Counts
+from gputrace.ingest.slices import ALL, Reach, Slice
 from gputrace.progress import count_text
 from gputrace.sources import get_source
 from gputrace.warehouse import span_sample
 from gputrace.warehouse.comparison import Comparison, Lake, compare, sources_with_telemetry, telemetry_partitions
 from gputrace.warehouse.graph import Graph, Node
-from gputrace.warehouse.planner import RAW_CHECKS, RECOUNT, Change, Fingerprints
+from gputrace.warehouse.planner import RECOUNT, Plan
 from gputrace.warehouse.span_sample import Sample, Sampler
 
 EXPECTED = "A sample of spans should have the observed and idle minutes that a recount from the lake gives."
@@ -28,15 +29,14 @@ class Recount:
     home: Home
     catalog: Catalog
     graph: Graph
-    wanted: Fingerprints
-    changes: dict[str, Change]
-    damage: list[Damage]  # what is known, among the files that the models did not read
+    plan: Plan
+    damage: list[Damage]  # found among the files that the models did not read
 
     def results(self, connection: duckdb.DuckDBPyConnection, table: Node) -> list[CheckResult]:
         """One for each source whose readings this build counted."""
-        stale = self.changes.get(RECOUNT, Change()).stale
+        stale = self.plan.change(RECOUNT).stale
         results = []
-        for source in (name for name in sources_with_telemetry(self.catalog) if (name, ALL) in stale):
+        for source in (name for name in sources_with_telemetry(self.catalog) if Slice(name) in stale):
             if outcome := self._outcome(connection, table, source):
                 status, observed = outcome
                 result = CheckResult(table.stage, source, table.name, RECOUNT, status, EXPECTED, observed, "recount")
@@ -48,12 +48,12 @@ class Recount:
         if not connection.execute(f"from {table.relation} where source = ? limit 1", [source]).fetchall():
             return "warn", "No span has a reading, so nothing was recounted."
         counted_in, counts_sql = self._counts_of(source, table)
-        sampler = Sampler(connection, source, counts_sql, seed=self.wanted[RECOUNT][source, ALL])
+        slicing = self.plan.slicings[source]
+        sampler = Sampler(connection, source, slicing, counts_sql, seed=self.plan.fingerprints[RECOUNT][source, ALL])
         parts = sampler.parts(self._built_parts(source, counted_in))
         if not parts:
             return None
-        with_job_slices = any(t.meta.get("sliced_by_row") for t in get_source(source).schema.tables.values())
-        samples = [sampler.draw(part, with_job_slices=with_job_slices) for part in parts]
+        samples = [sampler.draw(part) for part in parts]
         outcomes = [self._compared(source, sample, counted_in) for sample in samples if sample.counts]
         for status in ("fail", "error", "warn"):
             if found := [outcome for outcome in outcomes if outcome[0] == status]:
@@ -74,14 +74,13 @@ class Recount:
 
     def _built_parts(self, source: str, counted_in: Node) -> list[str]:
         """The slices that were counted again. Where only later models have changed, any slice will do."""
-        loads = self.changes.get(RAW_CHECKS, Change())
-        built = [part for owner, part in self.changes.get(counted_in.id, Change()).stale if owner == source]
-        if built or any(owner == source for owner, _ in loads.stale + loads.gone):
+        built = [piece.name for piece in self.plan.change(counted_in.id).stale if piece.source == source]
+        if built or any(owner == source for owner, _ in (*self.plan.loaded, *self.plan.removed)):
             return built
         return self._all_parts(source, counted_in)
 
     def _all_parts(self, source: str, counted_in: Node) -> list[str]:
-        return [part for owner, part in self.wanted[counted_in.id] if owner == source]
+        return [part for owner, part in self.plan.fingerprints[counted_in.id] if owner == source]
 
     def _compared(self, source: str, sample: Sample, counted_in: Node) -> tuple[str, str]:
         files = self._files(source, sample.parts, set(self._all_parts(source, counted_in)))
@@ -102,12 +101,11 @@ class Recount:
 
     def _files(self, source: str, parts: set[str], all_parts: set[str]) -> list[tuple[Partition, str]]:
         """Each partition and table that the recount may need. Readings and job logs of other slices are left out."""
-        held, tables = self.catalog.of(source), get_source(source).schema.tables
-        slices = get_source(source).slices_of(held)
+        tables, reach = get_source(source).schema.tables, self.plan.slicings[source].reach
         with_readings = {partition.key for partition in telemetry_partitions(self.catalog, source)}
         files = []
-        for partition in held:
-            own = set(slices[partition.name] or []) & all_parts
+        for partition in self.catalog.of(source):
+            own = {piece.name for piece in reach.get(partition.name, Reach()).fills} & all_parts
             for name in partition.tables.keys() & tables.keys():
                 is_divided = tables[name].meta.get("sliced_by_row") or (
                     tables[name].is_in_parts and partition.key in with_readings

@@ -19,9 +19,11 @@ from gputrace.home.layout import Home
 from gputrace.home.ownership import is_home
 from gputrace.progress import say
 from gputrace.sql import literal
-from gputrace.warehouse import dbt
+from gputrace.warehouse import dbt, records
 from gputrace.warehouse.connection import build_settings, writable
+from gputrace.warehouse.graph import load_graph
 from gputrace.warehouse.lake_views import create_raw_views
+from gputrace.warehouse.migration import add_missing_facts
 from gputrace.warehouse.project import Project
 
 
@@ -63,6 +65,10 @@ def _run_in(folder: Path, home: Home, arguments: list[str], budget: Budget) -> N
 
 def _point_at_the_lake(home: Home, copy: Path, settings: dict[str, Any]) -> None:
     catalog = Catalog.load(home)
+    for partition in catalog.partitions.values():
+        add_missing_facts(home, partition)
     with duckdb.connect(copy, config=settings) as connection:
         connection.execute(f"set variable gputrace_home = {literal(home.root)}")
         create_raw_views(connection, catalog, catalog.sources, find_damage(home, catalog.partitions.values()))
+        records.create_tables(connection, load_graph(Project(home)))
+        records.write_contents(connection, home, catalog)

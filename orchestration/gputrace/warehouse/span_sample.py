@@ -6,8 +6,10 @@ from dataclasses import dataclass
 import duckdb
 
 from gputrace.ingest.recount import Counts, SpanRef
+from gputrace.ingest.slices import Kind, Slicing
 from gputrace.sql import literal
 from gputrace.warehouse.comparison import SPAN_COLUMNS
+from gputrace.warehouse.connection import fetch
 
 SPANS_OF_A_KIND = 4
 SHORT_READINGS = 2_000  # spans with no more are drawn first
@@ -46,23 +48,26 @@ class Sample:
 
 
 class Sampler:
-    def __init__(self, connection: duckdb.DuckDBPyConnection, source: str, counts_sql: str, seed: str) -> None:
+    def __init__(
+        self, connection: duckdb.DuckDBPyConnection, source: str, slicing: Slicing, counts_sql: str, seed: str
+    ) -> None:
+        self.kinds = {name: piece.kind for name, piece in slicing.slices.items()}
         self.connection, self.source, self.seed = connection, source, seed
         self.pieces = counts_sql.format(source=source, literal=literal(source))
 
     def parts(self, candidates: list[str]) -> list[str]:
         """One slice with readings of each kind, such as a day and a group of job ids."""
         sql = f"""
-            select source_partition from ({self.pieces}) where source_partition in (select unnest($candidates))
-            group by source_partition
-            qualify row_number() over (
-                partition by split_part(source_partition, '-', 1)
-                order by bool_or(is_mixed) desc, hash(source_partition, $seed)
-            ) = 1
+            select source_partition from ({self.pieces}) where source_partition in (select unnest(?))
+            group by source_partition order by bool_or(is_mixed) desc, hash(source_partition, ?)
         """
-        return sorted(part for (part,) in self._rows(sql, candidates=candidates, seed=self.seed)) if candidates else []
+        chosen: dict[Kind, str] = {}
+        if candidates:
+            for part in fetch(self.connection, sql, candidates, self.seed)["source_partition"].to_pylist():
+                chosen.setdefault(self.kinds.get(part, "source"), part)
+        return sorted(chosen.values())
 
-    def draw(self, part: str, *, with_job_slices: bool) -> Sample:
+    def draw(self, part: str) -> Sample:
         spans = self._spans(part)
         if not spans:
             return Sample({}, set())
@@ -84,11 +89,11 @@ class Sampler:
             if (job_key, number) not in counts:
                 continue
             # Days add up, so a long span is compared on one. Shards may overlap, so they are all read.
-            if other.startswith("day-"):
+            if self.kinds.get(other) == "day":
                 counts[job_key, number] = Counts._make(map(_less, counts[job_key, number], theirs))
             else:
                 parts.add(other)
-        if with_job_slices:
+        if "job_group" in self.kinds.values():
             sql = f"select distinct source_partition from marts.job_spans where {IS_SAMPLED}"
             parts.update(own for (own,) in self._rows(sql, keys=keys))
         by_span: dict[SpanRef, list[Counts]] = defaultdict(list)

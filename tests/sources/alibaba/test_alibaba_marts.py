@@ -124,5 +124,5 @@ def test_a_new_day_sums_again_only_its_own_pods_and_a_changed_day_sums_them_all(
 
 
 def test_a_slice_opens_only_its_own_lake_file(trace):
-    query = "set variable gputrace_partition = 'day-5'; explain select max(hour) from raw.alibaba__pod_hourly"
+    query = "set variable gputrace_slices = ['day-5']; explain select max(hour) from raw.alibaba__pod_hourly"
     assert "Scanning Files: 1/4" in rows(trace / "home", query)[0][1]

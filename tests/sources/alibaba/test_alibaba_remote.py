@@ -61,7 +61,7 @@ def test_the_publisher_defaults_to_one_day_and_a_large_transfer_needs_yes(tmp_pa
     monkeypatch.setattr(plan, "PUBLISHER", server.url("data/"))
     monkeypatch.setattr(pipeline_plan, "LARGE_TRANSFER_BYTES", 1000)
     tasks = SOURCE.plan(Request(None, {"no_summary": True}), Home(tmp_path), [])
-    assert {SOURCE.part_of(task.name) for task in tasks} == {"day-109"}
+    assert {SOURCE.key_of(task.name) for task in tasks} == {"109"}
     assert tasks[0].transfer_bytes == day_bytes(copy, 109)
     assert not any("summary" in path for path, _ in server.requests)
     said = cli("build", "alibaba", "--home", tmp_path, expect=2).err

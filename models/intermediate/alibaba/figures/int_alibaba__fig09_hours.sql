@@ -1,4 +1,4 @@
-{{ config(materialized='incremental', meta={'slice_by': 'hours'}) }}
+{{ config(materialized='incremental', meta={'slice_by': 'day'}) }}
 
 with servers as (
     select

@@ -1,4 +1,4 @@
-{{ config(materialized='incremental', meta={'slice_by': 'hours'}) }}
+{{ config(materialized='incremental', meta={'slice_by': 'day'}) }}
 
 with pods as materialized (
     select * from {{ ref('int_alibaba__fig_week_pods') }}

@@ -1,4 +1,4 @@
-{{ config(meta={'slice_by': 'hours'}) }}
+{{ config(meta={'slice_by': 'day'}) }}
 
 with servers as (
     select

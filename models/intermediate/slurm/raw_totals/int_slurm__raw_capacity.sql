@@ -2,7 +2,7 @@ with versions as (
     select
         (facts::json ->> 'revision')::integer as revision,
         facts::json ->> 'cluster' as cluster,
-        coalesce(facts::json ->> 'path', origin) as path
+        facts::json ->> 'path' as path
     from {{ source('audit', 'loads') }}
     where source = 'slurm' and table_name = 'capacity'
     qualify revision = max(revision) over (partition by cluster, path)

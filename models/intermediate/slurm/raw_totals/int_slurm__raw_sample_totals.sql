@@ -1,4 +1,4 @@
-{{ config(materialized='incremental', meta={'slice_by': 'telemetry'}) }}
+{{ config(materialized='incremental', meta={'slice_by': 'day'}) }}
 
 with samples as not materialized (
     select * from {{ source('slurm', 'gpu_samples') }}

@@ -38,7 +38,7 @@ OPTIONS = (
 
 class PrometheusSource(Source):
     has_publisher = False
-    partition_kind = "day"
+    partition_kind = slice_by = "day"
     freshness_table = "gpu_samples"  # its last sample says how far the data reaches
 
     @abstractmethod
@@ -92,13 +92,10 @@ class PrometheusSource(Source):
         each = (replace(pull, since=str(day), until=str(day + timedelta(1))) for pull in pulls for day in starts)
         return [task for pull in each for task in pull_days(self, pull, home, held, goes_on=False)]
 
-    def part_of(self, partition_name: str) -> str | None:
+    def key_of(self, partition_name: str) -> str | None:
         """Other partitions are named after their cluster, whose name may begin like a day's."""
-        return (
-            super().part_of(partition_name)
-            if re.fullmatch(r"day-[\d-]{10}\.[a-z0-9-]+-\w{8}", partition_name)
-            else None
-        )
+        match = re.fullmatch(r"day-([\d-]{10})\.[a-z0-9-]+-\w{8}", partition_name)
+        return match[1] if match else None
 
     def read(self, task: Task, home: Home, writer: PartitionWriter) -> None:
         """The rows were fetched while the build was planned."""

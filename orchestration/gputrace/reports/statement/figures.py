@@ -11,7 +11,7 @@ import duckdb
 
 from gputrace.errors import GputraceError, UsageError
 from gputrace.reports.statement.prices import ANY_MODEL, Prices
-from gputrace.warehouse.connection import require_current_bills
+from gputrace.warehouse.migration import require_current_bills
 
 Row = dict[str, Any]
 IDLE_JOBS = 10

@@ -50,8 +50,7 @@ class Alibaba(Source):
     )
     telemetry_table = "pod_hourly"
     style = Style("#D55E00", (5, 1.5), "o")
-    partition_kind = "day"
-    slice_by = "hours"
+    partition_kind = slice_by = "day"
     exports = MappingProxyType({"alibaba-figures": _export_figures})
 
     def plan(self, request: Request, home: Home, held: list[Partition]) -> list[Task]:

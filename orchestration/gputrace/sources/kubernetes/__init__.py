@@ -14,6 +14,7 @@ from gputrace.home.layout import Home
 from gputrace.ingest.clusters import cluster_name, partitions_of_cluster
 from gputrace.ingest.prometheus.source import OPTIONS, PrometheusSource, day_of
 from gputrace.ingest.recount import Counts, SpanRef
+from gputrace.ingest.slices import Reach, Slice, Slicing
 from gputrace.ingest.source import Option, Request, Task
 
 if TYPE_CHECKING:
@@ -31,7 +32,6 @@ class Kubernetes(PrometheusSource):
     freshness_table = "pods"
     telemetry_table = "gpu_samples"
     style = Style("#117733", (3, 1, 1, 1), ">")
-    slice_by = "telemetry"
     row_weights = MappingProxyType({"gpu_samples": 3})
 
     def plan(self, request: Request, home: Home, held: list[Partition]) -> list[Task]:
@@ -46,14 +46,16 @@ class Kubernetes(PrometheusSource):
 
         fetch_day(day)
 
-    def slices_reading(self, partitions: list[Partition]) -> dict[str, list[str]]:
+    def slices(self, partitions: list[Partition]) -> Slicing:
         """A day may end the pods of the day before it, and its pods decide the keys and span numbers of later ones."""
-        found: dict[str, list[str]] = {}
-        for cluster in {partition.options["cluster"] for partition in partitions}:
-            own = sorted(partitions_of_cluster(partitions, cluster), key=lambda partition: partition.name)
-            days = [f"day-{day_of(partition)}" for partition in own]
-            found |= {p.name: days[max(at - 1, 0) : at] + days[at + 1 :] for at, p in enumerate(own)}
-        return found
+        slicing = super().slices(partitions)
+        reach = {}
+        day_before: dict[str, tuple[Slice, ...]] = {}  # by cluster
+        for partition in sorted(partitions, key=lambda partition: partition.name):
+            cluster, own = partition.options["cluster"], slicing.reach[partition.name].fills
+            reach[partition.name] = Reach(own, day_before.get(cluster, ()), outdates_days_from=day_of(partition))
+            day_before[cluster] = own
+        return Slicing(slicing.kinds, reach)
 
     def partitions_of(self, held: list[Partition], cluster: str, export: str | None) -> list[Partition]:
         if export is not None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from pathlib import Path
 from random import Random
 from types import MappingProxyType
@@ -14,6 +14,7 @@ from gputrace.home.layout import Home
 from gputrace.home.pulls import Pull
 from gputrace.ingest.prometheus.source import OPTIONS, PrometheusSource
 from gputrace.ingest.recount import Counts, SpanRef
+from gputrace.ingest.slices import Slicing
 from gputrace.ingest.source import Option, Request, Task
 from gputrace.sources.slurm import id_groups
 from gputrace.sources.slurm.held import GPU_LOGS, GPU_SAMPLES, SACCT, named_partitions
@@ -46,7 +47,6 @@ class Slurm(PrometheusSource):
     other_telemetry_tables = (GPU_SAMPLES,)
     style = Style("#CC79A7", (1, 1.2), "^")
     reads_stdin = True
-    slice_by = "jobs"
     row_weights = MappingProxyType({SACCT: 20, GPU_LOGS: 20, GPU_SAMPLES: 3})
 
     def plan(self, request: Request, home: Home, held: list[Partition]) -> list[Task]:
@@ -60,18 +60,8 @@ class Slurm(PrometheusSource):
 
         fetch_gpu_samples(day, DCGM + JOBSTATS, _job_of)
 
-    @property
-    def slicings(self) -> dict[str | None, str]:
-        return {"jobs": "ids-", "telemetry": "day-"}
-
-    def slices_reading(self, partitions: list[Partition]) -> dict[str, list[str]]:
-        return id_groups.slices_reading(partitions)
-
-    def slices_of(self, partitions: list[Partition]) -> dict[str, list[str] | None]:
-        return id_groups.slices_of(partitions)
-
-    def with_slices(self, table: str, scans: Mapping[str, str], partitions: list[Partition]) -> str:
-        return id_groups.with_slices(table, scans, partitions)
+    def slices(self, partitions: list[Partition]) -> Slicing:
+        return id_groups.slicing(partitions)
 
     def partitions_of(self, held: list[Partition], cluster: str, export: str | None) -> list[Partition]:
         return named_partitions(held, cluster, export)
@@ -79,7 +69,7 @@ class Slurm(PrometheusSource):
     def read(self, task: Task, home: Home, writer: PartitionWriter) -> None:
         from gputrace.sources.slurm.read import read_partition
 
-        (super().read if self.part_of(task.name) else read_partition)(task, home, writer)
+        (super().read if self.key_of(task.name) else read_partition)(task, home, writer)
 
     def write_sample(self, folder: Path, scale: float = 1, seed: int = 0) -> list[Request]:
         from gputrace.sources.slurm.sample import write_cluster

@@ -29,7 +29,6 @@ def of_cluster(partitions: list[Partition], cluster: str, table: str) -> list[Pa
 
 
 def path_of(partition: Partition) -> str:
-    """Its file. Format version 1 recorded only the origin, which may be the file's folder."""
     return partition.facts.get("path") or str(partition.origin)
 
 

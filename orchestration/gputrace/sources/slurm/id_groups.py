@@ -3,64 +3,107 @@
 Every copy, piece and requeue of a job has the job's id, and so falls in one slice, however far apart their exports are.
 """
 
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from datetime import date, timedelta
+from functools import partial
 
-from gputrace.checks.results import ALL
 from gputrace.home.catalog import Partition
 from gputrace.ingest.prometheus.source import day_of
+from gputrace.ingest.slices import ALL, Kind, Reach, Slice, Slicing
 from gputrace.sources.slurm.held import GPU_LOGS, SACCT
 
 IDS_IN_A_ROW = 25_000  # this many consecutive ids share a group
 GROUPS = 64
 SLICED_FROM_ROWS = 200_000  # a smaller history is quicker to rebuild whole
 LEADING_NUMBER = r"^(?P<number>\d{1,15})"
+KINDS: Mapping[str, Kind] = {"day": "day", "job_group": "job_group"}
+DateRange = tuple[date, date]  # both are included
 
 
-def group_of(number: int) -> int:
-    return number // IDS_IN_A_ROW % GROUPS
+def slicing(partitions: list[Partition]) -> Slicing:
+    """Exports and GPU logs fill groups of job ids. Each day that is pulled from Prometheus is a slice of its own."""
+    days = {partition.name: day for partition in partitions if (day := day_of(partition))}
+    rows = sum(counts.stored for partition in partitions for counts in partition.tables.values())
+    if rows < SLICED_FROM_ROWS and not days:
+        one_group = Reach((Slice("slurm", ALL, "job_group"),))
+        return Slicing(KINDS, {partition.name: one_group for partition in partitions}, _label_as_one_group)
 
-
-def slices_of(partitions: list[Partition]) -> dict[str, list[str] | None]:
-    if not _is_sliced(partitions):
-        return {partition.name: [ALL] for partition in partitions}
-    arrays = {(array, task) for p in partitions for array, task in p.facts.get("array_groups", [])}
     with_jobs = [partition for partition in partitions if partition.tables.keys() & {SACCT, GPU_LOGS}]
-    unknown = [partition for partition in with_jobs if "groups" not in partition.facts]
+    groups = _groups_filled(with_jobs)
+    pulled = [partition for partition in partitions if partition.name in days]
+    pulled_clusters = {partition.options["cluster"] for partition in pulled}
+    reach = {}
+    for partition in with_jobs:
+        first_day = None
+        if (dates := _dates_of(partition)) and partition.options["cluster"] in pulled_clusters:
+            # A job's earlier attempts decide its key and span numbers, so an export bears on every later day too.
+            # The day of margin is for an export that is read again in another zone.
+            first_day = max(dates[0], date(1970, 1, 1)) - timedelta(1)
+        reach[partition.name] = Reach(_as_slices(groups[partition.name]), outdates_days_from=first_day)
 
-    def groups(partition: Partition) -> Iterable[int]:
-        """A log that is named like 12_3 belongs to a job with an id of its own, which only the exports know."""
-        named = partition.facts.get("named_array_groups", [])
-        if partition in unknown or (named and unknown):
-            return range(GROUPS)
-        return {*partition.facts["groups"], *(task for array, task in arrays if array in named)}
-
-    days = {p.name: [f"day-{day}"] if (day := day_of(p)) else None for p in partitions}
-    return days | {p.name: [f"ids-{group}" for group in sorted(groups(p))] for p in with_jobs}
-
-
-def slices_reading(partitions: list[Partition]) -> dict[str, list[str]]:
-    """A pulled day is a slice of its own. It needs the jobs that ran then, and their slices need its readings."""
-    days = [(day, partition) for partition in partitions if (day := day_of(partition))]
-    groups = slices_of(partitions) if days else {}
-    found: dict[str, set[str]] = defaultdict(set)
-    for jobs in (p for p in partitions if p.tables.keys() & {SACCT, GPU_LOGS} and p.facts.get("days", True)):
-        first, last = map(date.fromisoformat, jobs.facts["days"]) if "days" in jobs.facts else (date.min, date.max)
-        # A job's earlier attempts decide its key and span numbers, so an export bears on every later day too.
-        # The day of margin is for an export that is read again in another zone.
-        for day, pulled in ((day, pulled) for day, pulled in days if day + timedelta(1) >= first):
-            if pulled.options["cluster"] == jobs.options["cluster"]:
-                found[jobs.name].add(f"day-{day}")
-                found[pulled.name].update(groups[jobs.name] or [] if first <= day <= last else [])
-    return {name: sorted(slices) for name, slices in found.items()}
+    running = _groups_running(with_jobs, groups, sorted(set(days.values())))
+    for partition in pulled:
+        day = days[partition.name]
+        outdated = _as_slices(running[partition.options["cluster"], day])
+        reach[partition.name] = Reach((Slice("slurm", f"day-{day}", "day", str(day)),), outdated)
+    has_array_logs = any(partition.facts.get("named_array_groups") for partition in with_jobs)
+    return Slicing(KINDS, reach, partial(_label_by_id, has_array_logs=has_array_logs))
 
 
-def with_slices(table: str, scans: Mapping[str, str], partitions: list[Partition]) -> str:
-    if not _is_sliced(partitions):
-        return f"select *, '{ALL}' as source_partition from ({scans[table]})"
-    logs = [partition for partition in partitions if GPU_LOGS in partition.tables]
-    if table == SACCT or not any(partition.facts.get("named_array_groups", True) for partition in logs):
+def _groups_filled(with_jobs: list[Partition]) -> dict[str, set[int]]:
+    """By partition name. A log named like 12_3 belongs to a job with an id of its own, which only the exports know."""
+    tasks: dict[int, set[int]] = defaultdict(set)
+    for partition in with_jobs:
+        for array, task in partition.facts.get("array_groups", []):
+            tasks[array].add(task)
+    return {
+        p.name: set(p.facts["groups"]).union(*(tasks[array] for array in p.facts.get("named_array_groups", [])))
+        for p in with_jobs
+    }
+
+
+def _dates_of(partition: Partition) -> DateRange | None:
+    """When its jobs ran. None if none has started. The jobs of GPU logs may have run on any day."""
+    if SACCT not in partition.tables:
+        return date.min, date.max
+    if not partition.facts["days"]:
+        return None
+    first, last = partition.facts["days"]
+    return date.fromisoformat(first), date.fromisoformat(last)
+
+
+def _groups_running(
+    with_jobs: list[Partition], groups: dict[str, set[int]], days: list[date]
+) -> dict[tuple[str, date], set[int]]:
+    """By cluster and day, the groups with a job that may have run then."""
+    ranges: dict[tuple[str, int], list[DateRange]] = defaultdict(list)
+    for partition in with_jobs:
+        if dates := _dates_of(partition):
+            for group in groups[partition.name]:
+                ranges[partition.options["cluster"], group].append(dates)
+    running: dict[tuple[str, date], set[int]] = defaultdict(set)
+    for (cluster, group), own in ranges.items():
+        visited = 0  # years of overlapping exports would otherwise visit each day many times
+        for first, last in sorted(own):
+            start, stop = max(visited, bisect_left(days, first)), bisect_right(days, last)
+            for day in days[start:stop]:
+                running[cluster, day].add(group)
+            visited = max(visited, stop)
+    return running
+
+
+def _as_slices(groups: set[int]) -> tuple[Slice, ...]:
+    return tuple(Slice("slurm", f"ids-{group}", "job_group", str(group)) for group in sorted(groups))
+
+
+def _label_as_one_group(table: str, scans: Mapping[str, str]) -> str:
+    return f"select *, '{ALL}' as source_partition from ({scans[table]})"
+
+
+def _label_by_id(table: str, scans: Mapping[str, str], *, has_array_logs: bool) -> str:
+    if table == SACCT or not has_array_logs:
         id_column = "job_id_raw" if table == SACCT else "job_id"
         return f"select *, {_slice_of(id_column)} as source_partition from ({scans[table]})"
     return f"""
@@ -71,11 +114,6 @@ def with_slices(table: str, scans: Mapping[str, str], partitions: list[Partition
             from ({scans[SACCT]}) where not is_step and (contains(job_id, '_') or contains(job_id, '+'))
         ) as tasks using (cluster, job_id)
     """
-
-
-def _is_sliced(partitions: list[Partition]) -> bool:
-    rows = sum(counts.stored for partition in partitions for counts in partition.tables.values())
-    return rows >= SLICED_FROM_ROWS or any(map(day_of, partitions))
 
 
 def _slice_of(column: str) -> str:

@@ -30,7 +30,7 @@ class ExportFile:
     def __init__(self, member: Member, names: Sequence[str], after_line: int = 0) -> None:
         """`names` are the columns of lines that have no header above them. Lines up to `after_line` are skipped."""
         self.member, self.label, self.names, self.after_line = member, member.label, names, after_line
-        self.columns = SOURCE.shipped_schema.tables[SACCT].file_columns
+        self.columns = SOURCE.schema.tables[SACCT].file_columns
         self.messages = Messages("sacct", b"sacct: ", b"slurm_load_")
         self.lines: int | None = None  # how many there were, if the file is text
         self.open_line: int | None = None  # the last line, if it has no line end

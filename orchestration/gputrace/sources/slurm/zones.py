@@ -106,8 +106,6 @@ def _may_share_jobs(new: Partition, other: Partition) -> bool:
     """Most exports are ruled out without being opened."""
     if "pulled" in new.facts and "pulled" in other.facts:  # both are in UTC
         return False
-    if "days" not in other.facts:  # format version 1 noted neither days nor groups
-        return True
     if not (new.facts["days"] and other.facts["days"] and set(new.facts["groups"]) & set(other.facts["groups"])):
         return False
     (first, last), (other_first, other_last) = (map(date.fromisoformat, p.facts["days"]) for p in (new, other))

@@ -41,8 +41,7 @@ class Supercloud(Source):
     )
     telemetry_table = "gpu_minutes"
     style = Style("#009E73", (4, 1.2, 1, 1.2), "v")
-    partition_kind = "shard"
-    slice_by = "telemetry"
+    partition_kind = slice_by = "shard"
     row_weights = MappingProxyType({"gpu_minutes": 2})
 
     def transfer_before_plan(self, request: Request, home: Home) -> int:
