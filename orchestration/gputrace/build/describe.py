@@ -1,4 +1,4 @@
-"""What a build says about its loads and studies."""
+"""The messages that a build prints about its loads and studies."""
 
 from gputrace.home.catalog import Catalog, Partition
 from gputrace.ingest.source import Source
@@ -31,7 +31,7 @@ def report_load(partition: Partition) -> None:
 
 
 def warn_of_missing_tables(source: Source, partitions: list[Partition]) -> None:
-    held = {table for partition in partitions for table in partition.tables}
+    stored = {table for partition in partitions for table in partition.tables}
     usual = [table.name for table in source.schema.tables.values() if not {"on_request", "sums_of"} & table.meta.keys()]
-    if missing := [table for table in usual if table not in held]:
+    if missing := [table for table in usual if table not in stored]:
         warn(f"{source.name}: not loaded, so missing from the marts: {', '.join(missing)} (see audit.coverage).")

@@ -15,12 +15,12 @@ UNFINISHED = (".part", ".partial", ".crdownload", ".download", ".filepart", ".tm
 
 
 def stamps(home: Home) -> dict[str, str]:
-    """For each entry, oldest first, a value that keeps changing while it is being copied."""
+    """Return a hash of each entry's file sizes and times, oldest entry first. It changes while a copy is running."""
     found = []
     for entry in home.inbox.glob("*"):
         if is_os_metadata(entry.name) or entry.suffix.lower() in UNFINISHED:
             continue
-        with suppress(FileNotFoundError):  # renamed or deleted while we looked
+        with suppress(FileNotFoundError):  # the entry was renamed or deleted during the scan
             stats = [path.stat() for path in [entry, *sorted(entry.rglob("*"))]]
             stamp = fingerprint([(stat.st_size, stat.st_mtime_ns) for stat in stats])
             found.append((stats[0].st_ctime, entry.name, stamp))
@@ -28,8 +28,8 @@ def stamps(home: Home) -> dict[str, str]:
 
 
 def identify(path: Path) -> tuple[str, Request]:
-    """The source that an entry belongs to, and how to load it."""
-    kind_of(path)  # names an LFS pointer or a web page for what it is
+    """Return the name of the source that recognises an inbox entry, and the request that loads it."""
+    kind_of(path)  # raises a clearer error if the file is a Git LFS pointer or a web page
     for source in all_sources():
         if request := source.claims(path):
             return source.name, request
@@ -37,7 +37,7 @@ def identify(path: Path) -> tuple[str, Request]:
 
 
 def problems(home: Home) -> dict[str, str]:
-    """Why entries that are still in the inbox were not loaded, by name."""
+    """Return the reason that each entry still in the inbox was not loaded, by the entry's name."""
     saved = read_disposable(home.root / "inbox.json")
     return {name: reason for name, reason in saved.items() if (home.inbox / name).exists()}
 

@@ -1,4 +1,4 @@
-"""One partition from its input into the lake: read, reduce, check, commit. Runs here or on a Dask worker."""
+"""Loads one partition into the lake: reads, checks and commits it, in this process or on a Dask worker."""
 
 import shutil
 import uuid
@@ -22,13 +22,13 @@ from gputrace.warehouse.project import Project
 
 @dataclass(frozen=True)
 class Settings:
-    """How to build, as opposed to what."""
+    """The options that control how a build runs, whichever data it loads."""
 
     budget: Budget = Budget()  # noqa: RUF009 (frozen)
     max_rejects_pct: float = 1
     full_refresh: bool = False
     dask: str | None = None
-    command: str | None = None  # what the user typed, for the page that says how to try again
+    command: str | None = None  # the command that the user typed, which the failure page shows for a retry
 
 
 def folder_of(home: Home, source: str, task: Task) -> Path:
@@ -36,12 +36,12 @@ def folder_of(home: Home, source: str, task: Task) -> Path:
 
 
 def load_partition(home: Home, source_name: str, task: Task, settings: Settings) -> Partition | Shrunken:
-    """Running it twice, even at the same time, commits once. A folder in the lake is always whole."""
+    """Load a partition, or reuse its folder if that is intact. Repeated or concurrent calls commit only once."""
     if task.allowed_rejects_pct > settings.max_rejects_pct:
         settings = replace(settings, max_rejects_pct=task.allowed_rejects_pct * 1.000001)
     folder = folder_of(home, source_name, task)
     stored = _whole_partition(home, folder)
-    # It may have been read under a more lenient --max-rejects by a build that never published.
+    # An earlier build may have written the folder under a more lenient --max-rejects.
     if stored and stored.rejected_pct <= settings.max_rejects_pct:
         return shortfall(task, stored.tables) or replace(stored, origin=stored_origin(home, task.request.origin))
     pending = home.scratch / f"pending-{uuid.uuid4().hex}"
@@ -66,10 +66,10 @@ def _whole_partition(home: Home, folder: Path) -> Partition | None:
 
 
 def _commit(home: Home, pending: Path, folder: Path) -> None:
-    """A damaged folder is replaced only now that the new one is complete."""
+    """Rename the finished folder into the lake. A damaged folder in its place is kept until this point."""
     if not folder.exists() or (folder / UNPUBLISHED).exists():
         (pending / UNPUBLISHED).touch()
-    narrow(pending, home.denied_bits)  # a Dask worker has a umask of its own
+    narrow(pending, home.denied_bits)  # a Dask worker's umask may be looser than the home's
     narrow_like(pending, next(folder.parent.glob("*"), folder))
     if folder.exists() and not _whole_partition(home, folder):
         folder.rename(pending.with_name(f"{pending.name}-damaged"))
@@ -77,12 +77,12 @@ def _commit(home: Home, pending: Path, folder: Path) -> None:
     try:
         pending.rename(folder)
     except OSError:
-        if not (folder / MANIFEST).exists():  # else another worker was quicker
+        if not (folder / MANIFEST).exists():  # if it exists, another worker committed this partition first
             raise
 
 
 def stored_origin(home: Home, origin: str | None) -> str | None:
-    """A path inside the home is kept relative to it, so that it moves with the home."""
+    """Make a path inside the home relative, so that it stays valid when the home moves."""
     if origin and Path(origin).is_relative_to(home.root):
         return Path(origin).relative_to(home.root).as_posix()
     return origin
@@ -97,7 +97,7 @@ def _read(home: Home, source_name: str, task: Task, settings: Settings, pending:
         source.read(task, home, writer)
         writer.finish()
     except TooManyRejects as error:
-        if shrunken := shortfall(task, writer.counts):  # the line that was cut is a reject
+        if shrunken := shortfall(task, writer.counts):  # truncating a file can cause a rejected row too
             return shrunken
         limit = f"At most {settings.max_rejects_pct:g}% of rows should be rejected."
         result = CheckResult(

@@ -11,15 +11,15 @@ from gputrace.progress import log
 
 @contextmanager
 def logging_to_file(home: Home) -> Iterator[None]:
-    """The libraries' logs go to one file, which starts afresh when it grows large."""
+    """Send all logging to logs/build.log. A log over 10 MB is first renamed to build.old.log."""
     try:
         handler = _open_log(home)
-    except OSError:  # on a full disk, the build goes on to fail with an error of its own
+    except OSError:  # the disk may be full, which the build will report more clearly
         handler = logging.NullHandler()
     handler.setFormatter(logging.Formatter("%(asctime)s %(name)s %(message)s"))
-    logging.raiseExceptions = False  # on a full disk, the build's own error is the one to show
+    logging.raiseExceptions = False  # on a full disk, logging's tracebacks would bury the build's error
     log.setLevel(logging.INFO)
-    # Importing GX adds a handler that prints.
+    # Replace the root handlers, because importing Great Expectations adds one that prints to the terminal.
     others, logging.root.handlers = logging.root.handlers, [handler]
     logging.captureWarnings(True)
     try:

@@ -20,18 +20,18 @@ CONNECT_SECONDS = 10
 
 
 def load_on_cluster(home: Home, source: str, tasks: list[Task], settings: Settings) -> Iterator[Partition | Shrunken]:
-    """Dask runs the task of a lost worker again, and `load_partition` commits once however often it runs."""
+    """Yield loads as they finish. Dask may rerun a lost worker's task, which `load_partition` makes safe."""
     try:
         import distributed
     except ImportError:
         raise UsageError("--dask needs the optional extra. Install gputrace with `[dask]` after its path.") from None
-    logging.getLogger("distributed").handlers.clear()  # its log belongs in the file
+    logging.getLogger("distributed").handlers.clear()  # send Dask's log to the build log, not the terminal
     logging.getLogger("distributed").propagate = True
-    # Only a worker that shares the home can see a file made just now.
+    # Each worker looks for this new file, to prove that it shares the home.
     proof = home.scratch / f"proof-{uuid.uuid4().hex}"
     proof.parent.mkdir(exist_ok=True)
     proof.touch()
-    # A worker runs one task on each of its threads.
+    # A worker already runs one task per thread, so each task gets a single thread.
     settings = replace(settings, budget=replace(settings.budget, max_threads=1))
     reader = get_source(source).reader
     with _connect(distributed, str(settings.dask)) as client:

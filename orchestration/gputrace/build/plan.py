@@ -1,4 +1,4 @@
-"""What a build has to load, and whether it may."""
+"""Decides which partitions a build must load, and checks the download size and the free disk space."""
 
 import json
 import shlex
@@ -20,9 +20,9 @@ LARGE_TRANSFER_BYTES = 500_000_000
 
 
 def plan_load(home: Home, catalog: Catalog, source: Source, request: Request, waiting: set[str]) -> list[Task]:
-    """The partitions of the request that are not published as they are, and damaged ones that can be mended.
+    """Return tasks for the requested partitions that are new or changed, and for damaged ones that can be reloaded.
 
-    `waiting` names those in the catalogue that an earlier build read and did not publish.
+    `waiting` names partitions that an earlier build read but did not publish. They count as changed.
     """
     damaged = _damaged(home, catalog, source)
     tasks = _differing(home, catalog, source, request, damaged | waiting)
@@ -32,15 +32,15 @@ def plan_load(home: Home, catalog: Catalog, source: Source, request: Request, wa
 
 
 def plan_refresh(home: Home, catalog: Catalog, source: Source) -> list[Task]:
-    """Partitions that are damaged, or whose local origin or reader changed.
+    """Return tasks for the partitions that are damaged, or whose local input or reader has changed.
 
-    It never goes online, and never loads less than is held.
+    A refresh never goes online, and never replaces a partition with one that has less data.
     """
     return _reloads(home, catalog, source, catalog.of(source.name), _damaged(home, catalog, source))
 
 
 def plan_pulls(home: Home, catalog: Catalog, source: Source) -> list[Task]:
-    """What is new at the servers that the user set up. One that fails is a warning, and holds nothing else back."""
+    """Fetch new data for each saved pull, and return its tasks. A failed pull only warns, so the others still run."""
     tasks = []
     for pull in repeated_pulls(home, source.name):
         found, error = [], None
@@ -51,11 +51,11 @@ def plan_pulls(home: Home, catalog: Catalog, source: Source) -> list[Task]:
             log.exception("the pull failed")
             error = explain(failure)
             warn(f"{pull.title}: the pull failed, and the next refresh tries again. {error}")
-        # sacct names the cluster with its first job, if the user has not.
+        # If the user did not name the cluster, take the name from the first data that arrives.
         cluster = pull.cluster or next((task.request.options["cluster"] for task in found), None)
         save_pull(home, replace(pull, cluster=cluster, error=error))
         tasks += found
-    # A day keeps its name when it is pulled again, so one that was removed can stay out.
+    # Skip days that the user removed. A day that is pulled again has the same name, so it can be recognised.
     tasks = [task for task in tasks if not (source.key_of(task.name) and catalog.is_removed((source.name, task.name)))]
     return _changed(home, catalog, source, tasks, _damaged(home, catalog, source) if tasks else set())
 
@@ -93,13 +93,13 @@ def _differing(home: Home, catalog: Catalog, source: Source, request: Request, a
 
 
 def _changed(home: Home, catalog: Catalog, source: Source, planned: list[Task], again: set[str]) -> list[Task]:
-    """Those that differ from what the catalogue has, and those named in `again`."""
+    """Return the planned tasks that differ from the catalogue or are named in `again`."""
     tasks = []
     for task in planned:
-        held = catalog.partitions.get((source.name, task.name))
-        if held and held.content == task.content and source.has_current_reader(held) and held.name not in again:
-            # The same data from a new place: refreshes look there from now on.
-            held.origin = stored_origin(home, task.request.origin)
+        stored = catalog.partitions.get((source.name, task.name))
+        if stored and stored.content == task.content and source.has_current_reader(stored) and stored.name not in again:
+            # The data is unchanged but may have moved. Record where later refreshes should look.
+            stored.origin = stored_origin(home, task.request.origin)
         else:
             tasks.append(task)
     return tasks
@@ -128,18 +128,18 @@ def _reloads(home: Home, catalog: Catalog, source: Source, chosen: list[Partitio
             warn(f"{source.name}: keeping the lake's copy, because its origin is gone or unreadable: {error}")
             continue
         for task in planned:
-            held = catalog.partitions.get((source.name, task.name))
-            if held and task.inputs < held.inputs:
+            stored = catalog.partitions.get((source.name, task.name))
+            if stored and task.inputs < stored.inputs:
                 warn(f"{source.name}: keeping the lake's copy of {task.name}, because {request.origin} has lost files.")
-            elif held and held in partitions:
-                # Another reader may count the same input differently.
-                least_rows = {} if task.content == held.content else good_rows(held.tables)
-                replacement = replace(task, allowed_rejects_pct=held.rejected_pct, least_rows=least_rows)
+            elif stored and stored in partitions:
+                # If only the reader changed, set no minimum: a new reader may count the same input differently.
+                least_rows = {} if task.content == stored.content else good_rows(stored.tables)
+                replacement = replace(task, allowed_rejects_pct=stored.rejected_pct, least_rows=least_rows)
                 if shrunken := known_shrunken(home, source, replacement):
                     warn_of_shrunken(source, shrunken)
                 else:
                     tasks[task.name] = replacement
-            elif not held and not catalog.is_removed((source.name, task.name)):
+            elif not stored and not catalog.is_removed((source.name, task.name)):
                 tasks[task.name] = task
     return list(tasks.values())
 
@@ -147,5 +147,7 @@ def _reloads(home: Home, catalog: Catalog, source: Source, chosen: list[Partitio
 def _command(source: Source, request: Request) -> str:
     words = ["gputrace", "build", source.name, *(["--from", request.origin] if request.origin else [])]
     for name, value in request.options.items():
-        words += [flag_of(name), *([] if value is True else [str(value)])]
+        words.append(flag_of(name))
+        if value is not True:
+            words.append(str(value))
     return shlex.join(words)

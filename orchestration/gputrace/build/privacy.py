@@ -1,4 +1,4 @@
-"""Keeps a home as private as the files that it is made from, and clear names out of a hashed cluster's."""
+"""Keeps a home as private as its input files, and keeps real names out of clusters loaded with --hash-users."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -17,10 +17,10 @@ HASHED_COLUMNS = {"user", "account", "qos"}
 
 
 def keep_private(home: Home, tasks: list[Task]) -> None:
-    """Call it before anything is read, since even a failed load leaves some of its rows in the logs."""
+    """Tighten the home's permissions to match the inputs. Call it before reading, as a failed load can log rows."""
     group = (home.root / "home.json").stat().st_gid
     for place in sorted({Path(str(task.request.origin)) for task in tasks if not task.request.is_remote}):
-        if not place.is_absolute():  # a pipe or a command
+        if not place.is_absolute():  # a pipe or a command has no file permissions to copy
             continue
         mask = denied_by(origin.walk(place) if place.is_dir() else [place], group)
         if mask & ~home.denied_bits:
@@ -29,7 +29,7 @@ def keep_private(home: Home, tasks: list[Task]) -> None:
 
 
 def has_clear_names(partition: Partition) -> bool:
-    """Whether it has a table whose names --hash-users would have hashed."""
+    """True if the partition was loaded without --hash-users and has a user, account or QOS column."""
     if partition.options.get("hash_users") or partition.source not in source_names():
         return False
     tables = get_source(partition.source).schema.tables
@@ -37,27 +37,27 @@ def has_clear_names(partition: Partition) -> bool:
 
 
 def hashed_clusters(partitions: Iterable[Partition]) -> set[tuple[str, str]]:
-    """Each as its source and its name."""
+    """Return (source, cluster) for each cluster that was loaded with --hash-users."""
     return {(p.source, p.options["cluster"]) for p in partitions if p.options.get("hash_users")}
 
 
-def newly_hashed(source: str, tasks: list[Task], held: Catalog) -> set[str]:
-    """The clusters whose first hashed load is among the tasks."""
+def newly_hashed(source: str, tasks: list[Task], stored: Catalog) -> set[str]:
+    """Return the clusters that these tasks load with --hash-users for the first time."""
     asked = {task.request.options["cluster"] for task in tasks if task.request.options.get("hash_users")}
-    return asked - {cluster for _, cluster in hashed_clusters(held.of(source))}
+    return asked - {cluster for _, cluster in hashed_clusters(stored.of(source))}
 
 
-def hide_clear_loads(home: Home, held: Catalog, waiting: list[Partition]) -> None:
-    """The planner then takes their files for new ones, and reads them again with --hash-users."""
+def hide_clear_loads(home: Home, stored: Catalog, waiting: list[Partition]) -> None:
+    """Hide unpublished loads with unhashed names from the planner, so that it reads their files again."""
     published = Catalog.load(home).partitions
     for partition in waiting:
         if has_clear_names(partition) and partition.key not in published:
-            del held.partitions[partition.key]
+            del stored.partitions[partition.key]
 
 
-def check_no_clear_load_stays(home: Home, source: str, tasks: list[Task], held: Catalog) -> None:
-    """An unpublished load with clear names gives way only to a hashed reading of the same bytes."""
-    if not (clusters := newly_hashed(source, tasks, held)):
+def check_no_clear_load_stays(home: Home, source: str, tasks: list[Task], stored: Catalog) -> None:
+    """Refuse to start hashing a cluster unless the tasks also replace all its unpublished, unhashed loads."""
+    if not (clusters := newly_hashed(source, tasks, stored)):
         return
     clear = [p for p in _clear_loads(home) if p.source == source and p.options.get("cluster") in clusters]
     if others := sorted({partition.name for partition in clear} - {task.name for task in tasks}):
@@ -69,18 +69,20 @@ def check_no_clear_load_stays(home: Home, source: str, tasks: list[Task], held: 
         )
 
 
-def delete_clear_copies(home: Home, held: Catalog) -> None:
+def delete_clear_copies(home: Home, stored: Catalog) -> None:
     """Delete the unpublished loads that have since been read again with --hash-users."""
-    hashed = {key for key, partition in held.partitions.items() if partition.options.get("hash_users")}
-    for partition in _clear_loads(home) if hashed else []:
+    hashed = {key for key, partition in stored.partitions.items() if partition.options.get("hash_users")}
+    if not hashed:
+        return
+    for partition in _clear_loads(home):
         if partition.key in hashed:
             delete_folder(home.root / partition.folder)
 
 
 def forget_earlier_messages(home: Home, own_pending: Path) -> None:
-    """Before a cluster's first hashed load. Errors and warnings about a plain one may have quoted its rows."""
+    """Erase logs, other runs' pending loads and dbt's files, which may quote names from before hashing began."""
     for log in filter(Path.exists, (home.logs / name for name in ("build.log", "build.old.log", "ui.log"))):
-        log.write_bytes(b"")  # it may be open
+        log.write_bytes(b"")  # emptied rather than deleted, because a process may have it open
     for path in (home.root / "pending").glob("*.json"):
         if path != own_pending and b'"added"' in path.read_bytes():
             path.unlink()

@@ -15,16 +15,16 @@ from gputrace.warehouse.migration import migrate_lake
 
 @dataclass
 class Survey:
-    """The catalogue as it should be."""
+    """The corrected catalogue, and the problems that were found while correcting it."""
 
     catalog: Catalog
     mismatches: list[str] = field(default_factory=list)
-    never_published: list[Path] = field(default_factory=list)  # folders that lack the marker which says so
+    never_published: list[Path] = field(default_factory=list)  # folders that need the `unpublished` marker
     only_in_warehouse: list[Path] = field(default_factory=list)
 
 
 def survey(home: Home) -> Survey:
-    """Changes nothing. The warehouse is opened only where something is amiss."""
+    """Compare the catalogue with the lake, changing nothing. Open the warehouse only if something disagrees."""
     stored, listed = Catalog.load(home), Catalog.listed_in_lake(home)
     found = Survey(replace(stored, partitions=dict(stored.partitions), removed=(listed or stored).removed))
     if listed is None and home.lake_contents.exists():
@@ -35,11 +35,11 @@ def survey(home: Home) -> Survey:
         return found
     built_from, live = _built_from(home), found.catalog.partitions
     for partition in stored.partitions.values():
-        # An older catalogue still lists what was removed or replaced after it.
+        # A catalogue restored from a backup may list partitions that were since removed or replaced.
         is_gone = built_from is not None and partition.folder not in built_from and not _exists(home, partition)
         if is_gone or found.catalog.is_removed(partition.key):
             del live[partition.key]
-    # What the lake lists counts even if its folder is missing, which then shows as damage.
+    # Keep a partition in lake/contents.json even if its folder is missing, so that it is reported as damaged.
     in_list = listed.partitions if listed else {}
     for key, partition in in_list.items():
         if key not in live or partition.loaded_at > live[key].loaded_at:
@@ -48,13 +48,13 @@ def survey(home: Home) -> Survey:
     lost = [folder for folder in built_from or () if folder.parts[1:3] not in live]
     found.only_in_warehouse = sorted(f for f in lost if not found.catalog.is_removed((f.parts[1], f.parts[2])))
     if live != stored.partitions:
-        found.catalog.project = ""  # so that the warehouse is brought up to date
+        found.catalog.project = ""  # makes the next build treat the warehouse as out of date
         found.mismatches.append(_describe(stored, found.catalog))
     return found
 
 
 def _take_in_folders(home: Home, found: Survey, in_list: dict[Key, Partition], built_from: set[Path] | None) -> None:
-    """Add the published folders that the catalogue does not know, and note the others."""
+    """Add published folders that the catalogue lacks. Record other unmarked folders in `never_published`."""
     live = found.catalog.partitions
     manifests = filter(None, map(Partition.in_folder, found.catalog.unlisted_folders(home)))
     for partition in sorted(manifests, key=lambda p: (p.folder in (built_from or ()), p.loaded_at), reverse=True):
@@ -62,7 +62,7 @@ def _take_in_folders(home: Home, found: Survey, in_list: dict[Key, Partition], b
         if (folder / UNPUBLISHED).exists() and not is_in_warehouse:
             continue
         rival, listed = live.get(partition.key), in_list.get(partition.key)
-        # A backup that only ever adds files still has the folders of what was removed or replaced.
+        # Restoring a backup that never deletes files brings back the folders of removed or replaced partitions.
         is_retired = found.catalog.is_removed(partition.key) or (listed and listed.loaded_at > partition.loaded_at)
         may_be_published = built_from is None or (folder / CHECKSUMS).exists()
         if not is_retired and (is_in_warehouse or (may_be_published and not (rival and _exists(home, rival)))):
@@ -72,7 +72,7 @@ def _take_in_folders(home: Home, found: Survey, in_list: dict[Key, Partition], b
 
 
 def repair(home: Home) -> None:
-    """Call with the lock held, before anything is built or deleted."""
+    """Correct and save the catalogue. Call it with the home locked, before anything is built or deleted."""
     found = survey(home)
     if found.only_in_warehouse:
         raise GputraceError(
@@ -90,13 +90,13 @@ def repair(home: Home) -> None:
 
 
 def is_published_warehouse(home: Home, catalog: Catalog) -> bool:
-    """Whether the file is, byte for byte, the one that was published with this catalogue."""
+    """True if the warehouse file has the size and CRC that were recorded when this catalogue was published."""
     is_as_large = home.warehouse.exists() and home.warehouse.stat().st_size == catalog.warehouse_bytes
     return is_as_large and content_hashes([home.warehouse], home, crc_of) == [catalog.warehouse_crc]
 
 
 def _built_from(home: Home) -> set[Path] | None:
-    """The lake folders that the warehouse says it was built from. None if it cannot say."""
+    """Return the lake folders that the warehouse was built from, or None if it cannot be read."""
     import duckdb
 
     from gputrace.warehouse.connection import open_published

@@ -1,4 +1,4 @@
-"""A refresh never swaps a partition for less. An origin that was cut off is remembered, so it is read only once."""
+"""Stops a refresh from replacing a partition with fewer rows, and remembers the input so as not to read it again."""
 
 from dataclasses import dataclass
 
@@ -11,7 +11,7 @@ from gputrace.project import fingerprint
 
 @dataclass(frozen=True)
 class Shrunken:
-    """A load that was given up, because its origin has less than the lake."""
+    """A load that was abandoned because its input now has fewer rows than the lake's copy, or cannot be read."""
 
     task: Task
     cause: str

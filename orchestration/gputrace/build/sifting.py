@@ -8,13 +8,16 @@ from gputrace.errors import GputraceError
 from gputrace.home.catalog import Partition
 from gputrace.home.layout import Home
 
-# Builds and checks a draft with these loads, and returns why it cannot be published.
+# Builds and checks a draft with the given loads. Returns the error, or None if the draft passes.
 Trial = Callable[[list[Partition]], GputraceError | None]
 SHOWN_FAILURES = 3
 
 
 def loads_to_leave_out(home: Home, loads: list[Partition], damaged: set[str], trial: Trial) -> list[Partition]:
-    """`loads` are oldest first, and `damaged` are sources. Empty also where the build fails without any of them."""
+    """Return the loads that fail or whose source is `damaged`. Pass them oldest first.
+
+    Return none if the build passes with all of them, or fails even without them.
+    """
     errors: dict[tuple[object, ...], GputraceError | None] = {}
 
     def error_with(chosen: list[Partition]) -> GputraceError | None:
@@ -23,7 +26,7 @@ def loads_to_leave_out(home: Home, loads: list[Partition], damaged: set[str], tr
         return errors[key]
 
     def passing(accepted: list[Partition], group: list[Partition]) -> list[Partition]:
-        """Halving the group finds a few bad loads among many in few trials."""
+        """Return the loads in `group` that pass together with `accepted`. Bisecting keeps the number of trials low."""
         error = error_with(accepted + group)
         if error is None:
             return group

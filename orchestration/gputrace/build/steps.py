@@ -1,4 +1,4 @@
-"""The steps of a build. They keep nothing in memory for each other, so any can run again in a new process."""
+"""The steps of a build. They share state only through the home, so any step can run again in a new process."""
 
 from __future__ import annotations
 
@@ -39,21 +39,21 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Build:
-    """Use `Build.open`, which holds the home's lock."""
+    """One build of a home. Create it with `Build.open`, which holds the home's lock."""
 
     project: Project
     settings: Settings
     run_id: str
-    first_run_id: str  # a re-execution goes on with the loads of the run that it repeats
+    first_run_id: str  # for a re-execution, the original run, whose loads it continues with
     started: float = field(default_factory=time.monotonic)
-    copy: WarehouseCopy | None = None  # only saves time: `transform` makes one where there is none
+    copy: WarehouseCopy | None = None  # started early to save time; `transform` makes one if this is None
 
     @classmethod
     @contextmanager
     def open(
         cls, home: Home, settings: Settings, run_id: str | None = None, first_run_id: str | None = None
     ) -> Iterator[Build]:
-        """Without a `run_id` nothing can repeat the run, so its draft and its list of loads are not kept."""
+        """Lock and repair the home. A build with no `run_id` cannot be re-executed, so its draft is not kept."""
         with _as_private_as(home), locked_home(home):
             own_id = run_id or str(uuid.uuid4())
             build = cls(Project(home), settings, own_id, first_run_id or own_id)
@@ -78,11 +78,11 @@ class Build:
         return Pending.load(self.home, self.first_run_id)
 
     def catalog(self) -> Catalog:
-        """What the warehouse will hold once this run is published."""
+        """Return the catalogue as it will be once this run is published."""
         return self.pending().applied_to(Catalog.load(self.home))
 
     def known(self) -> Catalog:
-        """That, and the loads that it leaves out. Planners number revisions from these, and do not read them again."""
+        """Return `catalog()` plus the loads left out, so planners neither reread them nor reuse their revisions."""
         return replace(self.pending(), left_out=[]).applied_to(Catalog.load(self.home))
 
     def plan(
@@ -94,7 +94,7 @@ class Build:
         synthetic: bool = False,
         parts_only: bool = False,
     ) -> list[Task]:
-        """The partitions to load for what was asked."""
+        """Return the tasks that load a request, after checking disk space and confirming any large download."""
         self.check_not_mixed(synthetic=synthetic)
         source = get_source(source_name)
         with self.recording_failure(source_name, [request]), self._planning() as catalog:
@@ -115,37 +115,37 @@ class Build:
         return tasks
 
     def plan_refresh(self, source_name: str) -> list[Task]:
-        """A source's partitions whose input or reader has changed, and what its pulls find."""
+        """Return tasks for a source's partitions whose input or reader has changed, and for newly pulled data."""
         self._check_sources_are_installed()
         with self.recording_failure(), self._planning() as catalog:
             source = get_source(source_name)
             return plan.plan_refresh(self.home, catalog, source) + plan.plan_pulls(self.home, catalog, source)
 
     def refreshed_sources(self) -> list[str]:
-        """A pull may have been set up before there was anything to fetch."""
+        """Return the sources that a refresh covers, including any whose pull has fetched nothing yet."""
         return sorted({*self.known().sources, *(pull.source for pull in repeated_pulls(self.home))})
 
     def plan_sample(self, source_name: str, requests: list[Request]) -> list[Task]:
-        """A user's own files add up, but a new sample of them replaces the last."""
-        source, held = get_source(source_name), self.known().of(source_name)
+        """Plan a synthetic sample. For a source with no publisher, drop the last sample, or samples would pile up."""
+        source, stored = get_source(source_name), self.known().of(source_name)
         if not source.has_publisher:
             wanted = {task.name for request in requests for task in source.plan(request, self.home, [])}
-            if wanted != {partition.name for partition in held}:
-                self.drop([partition.key for partition in held])
+            if wanted != {partition.name for partition in stored}:
+                self.drop([partition.key for partition in stored])
         return [task for request in requests for task in self.plan(source_name, request, log.info, synthetic=True)]
 
     def check_not_mixed(self, *, synthetic: bool) -> None:
         has_data = Catalog.load(self.home).partitions or self.pending().waiting
         if has_data and synthetic != self.home.is_synthetic:
-            held = "synthetic demo data" if self.home.is_synthetic else "real data"
-            raise UsageError(f"{self.home.root} holds {held}, and the two are never mixed. Choose another --home.")
+            kind = "synthetic demo data" if self.home.is_synthetic else "real data"
+            raise UsageError(f"{self.home.root} holds {kind}, and the two are never mixed. Choose another --home.")
 
     def drop(self, keys: list[Key]) -> None:
         """Remove partitions: the unpublished ones at once, and the others when this run is published."""
         taking_up.drop(self.home, self.pending(), keys)
 
     def forget_loads(self, source_name: str) -> None:
-        """A source that is planned again starts as in a new build, not from an earlier attempt's loads."""
+        """Forget what an earlier attempt of this run loaded for a source, so that planning starts afresh."""
         pending = self.pending()
         pending.added = [partition for partition in pending.added if partition.source != source_name]
         pending.asked = [key for key in pending.asked if key[0] != source_name]
@@ -155,7 +155,7 @@ class Build:
         replace(self.pending(), wants_studies=True).save()
 
     def has_work(self) -> bool:
-        """Whether the warehouse is out of date. It is decided before any large library is imported."""
+        """True if the warehouse is out of date. This imports no large library, so a build with no work is quick."""
         published = Catalog.load(self.home)
         is_current = published.project == self.project.fingerprint and is_published_warehouse(self.home, published)
         is_current = is_current and (not self.settings.full_refresh or self.has_published())
@@ -196,12 +196,12 @@ class Build:
         return self.has_work() and read_disposable(self.home.draft_ready).get("key") != self._draft_key()
 
     def with_copy_started(self) -> Build:
-        """Begin to copy the warehouse that the draft will start from, unless an earlier run's draft is in the way."""
+        """Return this build with a background copy of the warehouse started, if a new draft will need one."""
         is_needed = self.home.warehouse.exists() and not (self.settings.full_refresh or self.home.draft.exists())
         return replace(self, copy=WarehouseCopy(self.home) if is_needed else None)
 
     def transform(self) -> Generator[Event, None, None]:
-        """Write and audit the draft. There is none if all that was new has to be left out."""
+        """Write and audit the draft. No draft is written if every new load has to be left out."""
         with self.recording_failure():
             self._check_sources_are_installed()
             damaged = {item.partition.source for item in self.damage()}
@@ -212,11 +212,11 @@ class Build:
                 write_json(self.home.draft_ready, {"key": self._draft_key(), "studied": draft.studied})
 
     def publish(self) -> bool:
-        """Swap in the draft that `transform` left. False if there was nothing to do."""
+        """Replace the warehouse with the draft that `transform` wrote. Return False if there was nothing to do."""
         catalog, before = self.catalog(), Catalog.load(self.home)
         if not self.has_work():
             self.pending().delete()
-            # A failure no longer describes the home, unless its cause is still there.
+            # Clear an earlier build's "failed" status, unless the lake is still damaged.
             if last_build(self.home).get("status") == "failed" and self.home.warehouse.exists() and not self.damage():
                 self._record("published")
             return False
@@ -239,7 +239,7 @@ class Build:
 
     @contextmanager
     def recording_failure(self, source: str = "", requests: Iterable[Request] = ()) -> Iterator[None]:
-        """Keep why a step failed beside the warehouse, for `status` and the quality page."""
+        """Record a step's failure in last_build.json, for `gputrace status` and the quality page."""
         try:
             yield
         except UsageError:
@@ -247,7 +247,7 @@ class Build:
         except Exception as error:
             log.exception("the build failed")
             checks, loads = [asdict(result) for result in getattr(error, "results", [])], []
-            with suppress(OSError, GputraceError):  # the disk may be the cause
+            with suppress(OSError, GputraceError):  # a full or failing disk must not hide the first error
                 recover(self.home)
                 loading = [(source, request) for request in requests]
                 loading = loading or [(p.source, plan.remembered_request(self.home, p)) for p in self.pending().added]
@@ -259,7 +259,7 @@ class Build:
 
     @contextmanager
     def _planning(self) -> Iterator[Catalog]:
-        """Planning may find data that the home holds in a new place. That is saved at once, as it needs no build."""
+        """Yield the catalogue to plan from, then save any origins that moved, since that change needs no build."""
         published = Catalog.load(self.home)
         yield replace(self.pending(), left_out=[]).applied_to(published)
         published.save(self.home)
@@ -281,7 +281,7 @@ class Build:
         return Draft(self.project, catalog, self.settings.budget, copy, **options)
 
     def _trial(self) -> GputraceError | None:
-        """Why the pending loads cannot be published, if they cannot. Nothing of it is reported as built."""
+        """Build a trial draft without reporting its events. Return the error, or None if it passes."""
         try:
             if self.has_work():
                 list(self._draft().write())
@@ -292,7 +292,8 @@ class Build:
         return None
 
     def _check_sources_are_installed(self) -> None:
-        for name in set(self.catalog().sources) - set(source_names()):
+        if missing := set(self.catalog().sources) - set(source_names()):
+            name = min(missing)
             raise GputraceError(
                 f"{self.home.root} holds {name}, and the package of that source is not installed. Install it again, "
                 f"or run `gputrace remove {name}`."

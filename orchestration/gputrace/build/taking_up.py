@@ -1,4 +1,4 @@
-"""Keeps a run's pending loads in step with the lake: its own, and those that earlier builds left unpublished."""
+"""Maintains a run's list of loads to publish: its own, and those that earlier builds left unpublished."""
 
 from collections.abc import Callable
 
@@ -14,10 +14,10 @@ from gputrace.sources import get_source
 
 
 def take_up_waiting(home: Home, pending: Pending) -> None:
-    """Add what earlier builds left. A load with an obstacle is left out until `settle` tries it again."""
+    """Add earlier builds' unpublished loads to `pending`. Blocked ones are left out until `settle` retries them."""
     published = Catalog.load(home)
     found = [load for load in find_waiting(home, published) if load.is_usable]
-    # Since the run that this one repeats, its loads may have been removed, or taken up by another build.
+    # A re-executed run inherits loads that may since have been removed, or published by another build.
     pending.added = [
         partition
         for partition in pending.added
@@ -32,7 +32,7 @@ def take_up_waiting(home: Home, pending: Pending) -> None:
 
 
 def add(home: Home, pending: Pending, partitions: list[Partition]) -> None:
-    """Add what this run has read. Each replaces the unpublished load of its name, which it was planned from."""
+    """Add the partitions that this run has read. Each replaces any unpublished load with the same name."""
     waiting = {partition.folder for partition in pending.waiting}
     folders = {partition.folder for partition in partitions}
     replaced = pending.forget(partition.key for partition in partitions)
@@ -46,7 +46,7 @@ def add(home: Home, pending: Pending, partitions: list[Partition]) -> None:
 
 
 def restore(home: Home, keys: list[Key]) -> None:
-    """What the user loads again no longer counts as removed, even if this build then fails."""
+    """Stop treating these partitions as removed, since they are being loaded again. This holds if the build fails."""
     published = Catalog.load(home)
     published.note_removed([], restored=keys)
     published.save(home)
@@ -54,7 +54,7 @@ def restore(home: Home, keys: list[Key]) -> None:
 
 def drop(home: Home, pending: Pending, keys: list[Key]) -> None:
     published, unwanted = Catalog.load(home), set(keys)
-    # The others' removal is recorded when it is published.
+    # This records only the unpublished partitions. Removing a published one is recorded when the run publishes.
     published.note_removed(keys)
     published.save(home)
     for folder in published.unlisted_folders(home):
@@ -70,8 +70,8 @@ def settle(
 ) -> None:
     """Decide which loads this run publishes. `trial` checks a draft of the saved `pending`.
 
-    A build fails on the loads that it has read itself. It goes on without an earlier build's load that fails a check,
-    and without new data of a `damaged` source, unless that leaves nothing of what the user asked for.
+    A load that this run read fails the build if it fails a check. An earlier build's failing load is left out instead,
+    as is new data of a `damaged` source. Nothing is left out if that would drop all that the user asked for.
     """
     touched = {partition.source for partition in pending.loads} | {source for source, _ in pending.dropped}
     resting = [key for key in pending.left_out if not retries_all and key[0] not in touched]
@@ -97,4 +97,4 @@ def settle(
     leave_out(loads_to_leave_out(home, doubtful, damaged, trial_with))
     is_unanswered = pending.asked and set(pending.asked) <= set(pending.left_out)
     if is_unanswered or not (published or pending.loads):
-        leave_out([])  # so the build fails on them, and reports why
+        leave_out([])  # include every load, so that the build fails and reports why

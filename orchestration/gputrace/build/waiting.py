@@ -1,4 +1,4 @@
-"""A user's own data that was read into the lake and never published. Its file may since have been overwritten."""
+"""Finds a user's own loads that reached the lake but were never published. They may be the data's only copy."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,12 +14,12 @@ from gputrace.warehouse.project import Project
 @dataclass(frozen=True)
 class Waiting:
     partition: Partition
-    obstacle: str = ""  # why no build starts for its sake
-    is_usable: bool = True  # if not, it is never tried, and the planners do not know of it
+    obstacle: str = ""  # why it cannot be published now. A load with an obstacle does not trigger a build
+    is_usable: bool = True  # if False, builds never try the load and planners do not see it
 
 
 def find_waiting(home: Home, published: Catalog) -> list[Waiting]:
-    """Oldest first, and only the newest reading of each partition. Changes nothing."""
+    """Return the newest unpublished load of each partition, oldest first. This changes nothing on disk."""
     found = filter(None, map(Partition.in_folder, own_unpublished_folders(home, published)))
     newest: dict[tuple[str, str], Partition] = {}
     for partition in sorted(found, key=lambda partition: _read_at(home, partition)):
@@ -56,12 +56,12 @@ def own_unpublished_folders(home: Home, published: Catalog) -> list[Path]:
 
 
 def note_failed_checks(home: Home, partition: Partition, findings: str) -> None:
-    """The reason is kept in the folder's marker, and so goes when the load is published."""
+    """Save why a load failed in its `unpublished` marker file, which is deleted when the load is published."""
     write_json(home.root / partition.folder / UNPUBLISHED, {"project": Project(home).fingerprint, "findings": findings})
 
 
 def describe_waiting(home: Home, published: Catalog) -> list[str]:
-    """A warning for each load: why it is not published, and how to be rid of it."""
+    """Return a warning for each unpublished load, which says why it is waiting and how to delete it."""
     lines = []
     for load in find_waiting(home, published):
         partition = load.partition
@@ -81,12 +81,12 @@ def describe_waiting(home: Home, published: Catalog) -> list[str]:
 
 
 def _failed_checks(project: Project, partition: Partition) -> str:
-    """A verdict lasts only as long as the models and suites that gave it."""
+    """Return the load's saved check failures, or "" if there are none or the models or suites have since changed."""
     noted = read_disposable(project.home.root / partition.folder / UNPUBLISHED)
     return noted["findings"] if noted.get("project") == project.fingerprint else ""
 
 
 def _read_at(home: Home, partition: Partition) -> tuple[str, int]:
-    """`loaded_at` is to the second, so a file's time decides a tie."""
+    """Return a key that sorts loads by age. `loaded_at` has whole seconds, so a file's mtime breaks ties."""
     checksums = home.root / partition.folder / CHECKSUMS
     return partition.loaded_at, checksums.stat().st_mtime_ns if checksums.exists() else 0

@@ -23,13 +23,13 @@ from gputrace.sources import get_source
 from gputrace.warehouse.project import Project
 
 INBOX_CHECK = "every_file_is_loaded"
-INBOX_ATTEMPTS = 3  # for a load that keeps being interrupted
+INBOX_ATTEMPTS = 3  # how many times an inbox entry's load is started if it keeps being interrupted
 
 
 def selection(
     specs: Specs, sources: list[str], raw: list[dg.AssetsDefinition], *, with_studies: bool = False
 ) -> dg.AssetSelection:
-    """These ingestion steps, the models and checks that are shared or belong to `sources`, and the warehouse."""
+    """Select the `raw` steps, the warehouse, and the models and checks that are shared or belong to `sources`."""
     nodes = [
         node for node in specs.graph.values() if node.owner in (None, *sources) and (with_studies or not node.is_study)
     ]
@@ -41,7 +41,7 @@ def selection(
 
 
 def jobs(specs: Specs, raw: dict[str, dg.AssetsDefinition]) -> dict[str, Any]:
-    """`refresh`, `studies` and one job for each source, by name. `raw` holds the sources' unpartitioned steps."""
+    """Return `refresh`, `studies` and each source's job, by name. `raw` maps sources to their unpartitioned steps."""
     about = {"refresh": (list(raw), "Bring the home up to date, with its pulls. It downloads no public trace.")}
     about["studies"] = list(raw), "Refresh the home, then predict, replay and forecast for every source with arrivals."
     for name in raw:
@@ -65,8 +65,8 @@ def nightly_schedule(home: Home, job: Any, automation: Automation) -> dg.Schedul
         default_status=dg.DefaultScheduleStatus.RUNNING,
     )
     def nightly_refresh() -> dg.RunRequest | dg.SkipReason:
-        """Makes the pulls, and loads changed inputs, models and suites. `gputrace ui --cron` sets the time."""
-        # This only looks, so it needs no lock.
+        """Runs the pulls and applies changed inputs, models and suites. `gputrace ui --cron` sets the time."""
+        # The schedule only checks for work, so it does not lock the home.
         catalog, look = Catalog.load(home), Build(Project(home), Settings(), "schedule", "schedule")
         needs_repair = survey(home).mismatches or look.damage()
         waiting = [load for load in find_waiting(home, catalog) if load.is_usable]
@@ -87,7 +87,7 @@ def nightly_schedule(home: Home, job: Any, automation: Automation) -> dg.Schedul
 def tidying_sensor(home: Home) -> dg.SensorDefinition:
     @dg.sensor(minimum_interval_seconds=10, default_status=dg.DefaultSensorStatus.RUNNING)
     def tidy_up(context: dg.SensorEvaluationContext) -> dg.SkipReason:
-        """Fails runs whose process has died, and keeps backfills and partitions to what exists."""
+        """Fails runs whose process has died, and drops data that does not exist from backfills and partition lists."""
         fail_dead_runs(context.instance)
         narrow_targets(context.instance)
         unlist_waiting(context.instance, home)
@@ -119,7 +119,7 @@ def inbox_sensor(home: Home, source_jobs: list[Any], automation: Automation) -> 
         for name in (name for name, stamp in seen.items() if cursor["seen"].get(name) == stamp):
             entry = fingerprint(name, seen[name])
             run_key, problem = _next_attempt(context.instance, entry)
-            if entry in cursor["refused"]:  # looking through a large archive again would give the same answer
+            if entry in cursor["refused"]:  # the entry is unchanged, so do not scan a large archive again
                 problem = refused[entry] = cursor["refused"][entry]
             elif run_key:
                 try:
@@ -128,7 +128,8 @@ def inbox_sensor(home: Home, source_jobs: list[Any], automation: Automation) -> 
                     requests.append(dg.RunRequest(run_key, config, job_name=f"build_{source}"))
                 except (GputraceError, OSError) as error:
                     problem = refused[entry] = explain(error)
-            problems |= {name: problem} if problem else {}
+            if problem:
+                problems[name] = problem
         events = []
         if problems != cursor["problems"] or problems != inbox.problems(home):
             inbox.save_problems(home, problems)
@@ -141,7 +142,7 @@ def inbox_sensor(home: Home, source_jobs: list[Any], automation: Automation) -> 
 
 
 def _next_attempt(instance: dg.DagsterInstance, entry: str) -> tuple[str | None, str | None]:
-    """The run key with which to load an inbox entry, if it is due; and why it is not loaded, if it never will be."""
+    """Return (run key, problem) for an inbox entry: a key if a load should start, a problem if it was given up."""
     for attempt in range(1, INBOX_ATTEMPTS + 1):
         run_key = entry if attempt == 1 else f"{entry}-{attempt}"
         runs = instance.get_runs(dg.RunsFilter(tags={"dagster/run_key": run_key}), limit=1)

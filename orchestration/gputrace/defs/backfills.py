@@ -14,7 +14,7 @@ def active_backfills(instance: dg.DagsterInstance) -> list[Any]:
 
 
 def narrow_targets(instance: dg.DagsterInstance) -> None:
-    """Once every run has succeeded, what was asked for and not materialized does not exist."""
+    """Once all of a backfill's runs have succeeded, remove the targets that they did not materialize."""
     for backfill in active_backfills(instance):
         runs, data = instance.get_runs(dg.RunsFilter.for_backfill(backfill.backfill_id)), backfill.asset_backfill_data
         if not data or not runs or backfill.submitting_run_requests or not all(run.is_success for run in runs):
@@ -22,7 +22,7 @@ def narrow_targets(instance: dg.DagsterInstance) -> None:
         logs = (e for run in runs for e in instance.all_logs(run.run_id, dg.DagsterEventType.ASSET_MATERIALIZATION))
         done = {(entry.asset_materialization.asset_key, entry.asset_materialization.partition) for entry in logs}
         asked = data.requested_subset
-        # A day that no table has is a real failure, and stays one.
+        # Keep a partition that no table materialized, so that the backfill still fails for it.
         found = {partition for _, partition in done}
         absent = asked._replace(
             non_partitioned_asset_keys={key for key in asked.non_partitioned_asset_keys if (key, None) not in done},

@@ -1,4 +1,4 @@
-"""What the Dagster UI and daemon load. Loading needs no data and no network."""
+"""The definitions that Dagster's UI and daemon load. Loading them needs no data and no network."""
 
 import dagster as dg
 
@@ -37,7 +37,7 @@ def definitions_for(home: Home) -> dg.Definitions:
             freshness.freshness_sensor(home),
         ],
         resources={"build": home_resource(home)},
-        # The steps could each have a process, but every one would spend seconds importing the libraries.
+        # Run all steps in one process, because each new process would spend seconds importing the libraries.
         executor=dg.in_process_executor,
     )
 

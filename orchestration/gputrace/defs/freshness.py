@@ -1,4 +1,4 @@
-"""How stale each cluster's pulled data is, as a check that a sensor keeps current."""
+"""An asset check that each cluster's pulled data is recent, and the sensor that keeps its result current."""
 
 from typing import Any
 
@@ -27,16 +27,17 @@ def freshness_check(home: Home) -> dg.AssetChecksDefinition:
 
 
 def freshness_sensor(home: Home) -> dg.SensorDefinition:
-    """Data grows stale when nothing runs, so the check cannot wait for a run."""
+    """A sensor evaluates the check, because data goes stale exactly when no run is happening."""
 
     @dg.sensor(minimum_interval_seconds=60, default_status=dg.DefaultSensorStatus.RUNNING)
     def watch_pulls(context: dg.SensorEvaluationContext) -> dg.SensorResult:
         """Records the freshness check of the pulls whenever its result changes."""
         outcome = _outcome(home)
         said = outcome["description"]
-        is_news = said != context.cursor and bool(context.cursor or outcome["metadata"]["pulls"])
-        events = [dg.AssetCheckEvaluation(asset_key=PULLS, check_name=CHECK, **outcome)] * is_news
-        return dg.SensorResult(skip_reason=said, cursor=said if is_news else None, asset_events=[*events])
+        if said != context.cursor and (context.cursor or outcome["metadata"]["pulls"]):
+            event = dg.AssetCheckEvaluation(asset_key=PULLS, check_name=CHECK, **outcome)
+            return dg.SensorResult(skip_reason=said, cursor=said, asset_events=[event])
+        return dg.SensorResult(skip_reason=said)
 
     return watch_pulls
 

@@ -1,4 +1,4 @@
-"""Takes the runs that may show a cluster's names out of Dagster's history, when those names are first hashed."""
+"""Erases runs that may show real names from Dagster's history, when a cluster is first loaded with --hash-users."""
 
 import json
 import re
@@ -12,7 +12,7 @@ import dagster as dg
 def forget_runs(instance: dg.DagsterInstance, source: str, clusters: set[str], current_run_id: str) -> int:
     """Clear the runs that mention one of the clusters, and the source's failed ones, whose errors may quote rows.
 
-    Returns how many there were.
+    Return the number of runs cleared.
     """
     folder = Path(instance.root_directory, "history")
     runs = []
@@ -22,11 +22,11 @@ def forget_runs(instance: dg.DagsterInstance, source: str, clusters: set[str], c
             runs.append(run)
     if not (run_ids := [run.run_id for run in runs]):
         return 0
-    # An asset keeps a copy of its last event.
+    # Dagster also keeps each asset's last event in the asset's record, so wipe those too.
     entries = [record.asset_entry for record in instance.get_asset_records()]
     instance.wipe_assets([e.asset_key for e in entries if getattr(e.last_materialization, "run_id", None) in run_ids])
     for run in runs:
-        if run.is_success:  # by such a run the inbox knows that a file is done, so only its events go
+        if run.is_success:  # keep the run itself, which tells the inbox sensor that its file was loaded
             instance.event_log_storage.delete_events(run.run_id)
         else:
             instance.delete_run(run.run_id)

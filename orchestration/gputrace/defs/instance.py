@@ -16,17 +16,17 @@ from gputrace.home.ownership import make_home
 SETTINGS = {
     "telemetry": {"enabled": False},
     "nux": {"enabled": False},
-    # Capturing a step's output starts four processes for it. Our progress lines go to the run's events instead.
+    # Output capture is off because it starts four processes per step. Progress lines go to the run's events instead.
     "compute_logs": {"module": "dagster._core.storage.noop_compute_log_manager", "class": "NoOpComputeLogManager"},
     "python_logs": {"managed_python_loggers": ["gputrace.progress"]},
 }
-PROCESS_TAG = "gputrace/process"  # the process id, the host, and the run that they belong to
-ERROR_TAG = "gputrace/error"  # on a run that failed for a reason of its own, and was not interrupted
+PROCESS_TAG = "gputrace/process"  # its value is "<process id> <host> <run id>"
+ERROR_TAG = "gputrace/error"  # set on a run that failed with an error, but not on one that was interrupted
 
 
 @dataclass(frozen=True)
 class Automation:
-    """When the daemon acts. Remembered in the home."""
+    """The refresh schedule and the inbox's polling interval, which are saved in the home."""
 
     cron: str = "0 2 * * *"
     inbox_seconds: int = 30
@@ -40,7 +40,7 @@ class Automation:
 
 
 def dagster_home(home: Home) -> Path:
-    """Create the folder if need be. Its settings name no path, so that the home can move."""
+    """Return Dagster's folder in the home, creating it if needed. Its settings hold no paths, so the home can move."""
     make_home(home)
     folder = home.root / "dagster"
     if not (folder / "dagster.yaml").exists():
@@ -51,8 +51,8 @@ def dagster_home(home: Home) -> Path:
 
 @contextmanager
 def keeping_event_logs_open(instance: Any, run_id: str) -> Iterator[None]:
-    """Dagster connects to SQLite for each event, which is much quicker while another connection stays open."""
-    instance.all_logs(run_id)  # this makes the run's own file
+    """Hold the event logs open. Dagster reconnects for each event, which is much faster if SQLite has them open."""
+    instance.all_logs(run_id)  # creates the run's SQLite file
     folder = Path(instance.root_directory, "history", "runs")
     with ExitStack() as stack:
         for path in filter(Path.exists, [folder / "index.db", folder / f"{run_id}.db"]):
@@ -65,9 +65,9 @@ def process_tags(run_id: str) -> dict[str, str]:
 
 
 def fail_dead_runs(instance: Any, *, is_ui_stopped: bool = False) -> None:
-    """A killed run would spin for ever, and fill a place in the queue.
+    """Mark killed runs as failed. Dagster would otherwise show them as running for ever, each taking a queue slot.
 
-    A run names its process as it starts. One that was killed before that is known to be dead once the UI has stopped.
+    A run tags itself with its process id when it starts. An untagged run counts as dead only if the UI is stopped.
     """
     import dagster as dg
 
@@ -75,7 +75,7 @@ def fail_dead_runs(instance: Any, *, is_ui_stopped: bool = False) -> None:
     for record in instance.get_run_records(dg.RunsFilter(statuses=[status.STARTING, status.STARTED, status.CANCELING])):
         run = record.dagster_run
         process = run.tags.get(PROCESS_TAG, "").split()
-        # A re-execution starts with the tags of the run that it repeats.
+        # A re-execution inherits the original run's tags, so check that the tag names this run.
         is_named = process[2:] == [run.run_id]
         if _has_died(int(process[0]), process[1], record.update_timestamp.timestamp()) if is_named else is_ui_stopped:
             if run.status == status.CANCELING:
@@ -91,7 +91,7 @@ def _has_died(process_id: int, host: str, last_seen: float) -> bool:
         return False
     try:
         process = psutil.Process(process_id)
-        # A process that is younger than the run's last sign of life only has the same id.
+        # A process that started after the run's last update is a different one that reuses the id.
         return process.status() == psutil.STATUS_ZOMBIE or process.create_time() > last_seen + 5
     except psutil.NoSuchProcess:
         return True

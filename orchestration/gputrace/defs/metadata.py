@@ -1,4 +1,4 @@
-"""What Dagster is told about a table that was built, and about a check that ran."""
+"""Builds the metadata that Dagster shows for built tables and check results."""
 
 from typing import Any
 
@@ -17,15 +17,15 @@ SHOWN_FINDINGS = 5
 
 
 def model_metadata(built: Built, *, is_small: bool) -> dict[str, Any]:
-    """Counting a view means running it, so that is done only where its source `is_small`."""
+    """Describe a built model. Counting a view's rows runs its query, so views are counted only if `is_small`."""
     node, connection, relation = built.node, built.connection, quoted(built.node.relation)
     metadata: dict[str, Any] = {"state": "up to date"}
     if built.seconds is not None:
-        has_sql = built.sql and not node.file.endswith(".py")
-        slices = [source if part == ALL else f"{source} {part}" for source, part in built.slices]
         metadata = {"state": "rebuilt", "Execution Duration": round(built.seconds, 3)}
-        metadata |= {"slices": ", ".join(slices)} if slices else {}
-        metadata |= {"sql": dg.MetadataValue.md(f"```sql\n{built.sql.strip()}\n```")} if has_sql else {}
+        if slices := [source if part == ALL else f"{source} {part}" for source, part in built.slices]:
+            metadata["slices"] = ", ".join(slices)
+        if built.sql and not node.file.endswith(".py"):
+            metadata["sql"] = dg.MetadataValue.md(f"```sql\n{built.sql.strip()}\n```")
     if node.kind == "table":
         metadata |= preview(connection, relation)
     if node.kind == "table" or is_small:
@@ -37,26 +37,21 @@ def model_metadata(built: Built, *, is_small: bool) -> dict[str, Any]:
 
 
 def preview(connection: duckdb.DuckDBPyConnection, relation: str) -> dict[str, Any]:
-    """The first rows of a table or a Parquet scan."""
+    """Return the first rows of a table or a Parquet scan as metadata, without the personal columns."""
     rows = connection.execute(f"select left(columns(*)::varchar, 80) from {relation} limit {PREVIEW_ROWS}").fetchall()
     names = [column[0] for column in connection.description]
-    shown = [
-        {
-            n: value and without_canceller(value)
-            for n, value in zip(names, row, strict=True)
-            if n not in PERSONAL_COLUMNS
-        }
-        for row in rows
-    ]
+    columns = [(index, name) for index, name in enumerate(names) if name not in PERSONAL_COLUMNS]
+    shown = [{name: without_canceller(row[i]) if row[i] else row[i] for i, name in columns} for row in rows]
     return {"preview": dg.MetadataValue.table([*map(dg.TableRecord, shown)])} if any(shown) else {}
 
 
 def check_outcome(results: list[CheckResult], *, is_new: bool = True) -> dict[str, Any]:
-    """The fields of one asset check's result. It stands for a dbt test or a suite, on every slice."""
+    """Combine the results of one dbt test or suite, over all slices, into the fields of one asset check result."""
     results = sorted(results, key=lambda result: (not result.stops_build, result.status == "pass"))
     flagged = [result for result in results if result.status != "pass"]
     sentences = [f"{len(results) - len(flagged)} of {len(results)} pass."]
-    sentences += [] if is_new else ["These results stand from an earlier build, as nothing that they read has changed."]
+    if not is_new:
+        sentences.append("These results stand from an earlier build, as nothing that they read has changed.")
     sentences += [f"{_place(result)}: {result.finding.rstrip('.')}." for result in flagged[:SHOWN_FINDINGS]]
     columns = ("status", "source", "source_partition", "check_name", "expected", "observed")
     rows = [dg.TableRecord({c: without_canceller(getattr(result, c)) for c in columns}) for result in results]
@@ -65,7 +60,8 @@ def check_outcome(results: list[CheckResult], *, is_new: bool = True) -> dict[st
         metadata["query that lists the rows"] = dg.MetadataValue.md("\n\n".join(queries))
     if files := sorted({result.defined_in for result in flagged if result.defined_in}):
         metadata["defined in"] = ", ".join(files)
-    sentences += [result.next_step for result in flagged[:1] if result.stops_build]
+    if flagged and flagged[0].stops_build:
+        sentences.append(flagged[0].next_step)
     stops_build = any(result.stops_build for result in results)
     return {
         "passed": not flagged,

@@ -1,4 +1,4 @@
-"""Keeps the UI to the user who started it. It has no login, and every user of a login node can reach loopback."""
+"""Restricts the UI to the user who started it. The UI has no login, and any user of the machine can reach loopback."""
 
 import os
 import re
@@ -13,7 +13,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 SOCKET_TABLES = (Path("/proc/net/tcp"), Path("/proc/net/tcp6"))
 # Any port will do, because `ssh -L` may forward another one.
 LOOPBACK_HOST = re.compile(r"(127\.0\.0\.1|localhost\.?|\[::1\])(:\d{1,5})?", re.IGNORECASE)
-LOOKUPS = 3  # the kernel's list can skip a socket while others open and close
+LOOKUPS = 3  # a read of /proc/net/tcp can miss a socket while others open and close, so it is repeated
 
 Address = tuple[str, int]
 
@@ -39,11 +39,11 @@ def can_tell_users_apart() -> bool:
 
 
 def user_of(client: Address, server: Address) -> int | None:
-    """The id of the user who owns the client's end of a connection on loopback."""
+    """Return the id of the user who owns the client's end of a loopback connection, or None if it is not found."""
     ends = [_as_listed(client), _as_listed(server)]
     for table in filter(Path.exists, SOCKET_TABLES * LOOKUPS):
         for fields in (line.split() for line in table.read_text().splitlines() if ends[0] in line):
-            # An IPv6 socket lists the same addresses after a prefix. A closed one has no inode and no true owner.
+            # IPv6 puts a prefix before the same address. A closed socket has inode 0, and its user id is unreliable.
             if all(map(str.endswith, fields[1:3], ends)) and fields[9] != "0":
                 return int(fields[7])
     return None
@@ -54,7 +54,7 @@ def _reason_to_refuse(scope: Scope) -> str | None:
     host, origin = headers.get("host", ""), headers.get("origin")
     if not LOOPBACK_HOST.fullmatch(host):
         return "This server answers only to the names 127.0.0.1 and localhost."
-    # A link or an image sends no Origin, and a GET request can run a query.
+    # Check Sec-Fetch-Site too: a link or an image sends no Origin header, yet its GET request can run a query.
     is_foreign_query = "graphql" in scope["path"] and headers.get("sec-fetch-site") in ("cross-site", "same-site")
     if is_foreign_query or (origin is not None and origin.lower() != f"http://{host.lower()}"):
         return "This server does not answer pages from other sites."

@@ -1,4 +1,4 @@
-"""Days and shards as Dagster's partitions."""
+"""Keeps Dagster's dynamic partitions in line with the days and shards that the home stores."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -12,17 +12,17 @@ from gputrace.ingest.source import Source
 
 
 def partitions_of(source: Source) -> dg.DynamicPartitionsDefinition:
-    """Dynamic, so that "all partitions" means what the home holds, and not terabytes that it does not."""
+    """The partitions are dynamic so that "all partitions" means what is stored, not the publisher's terabytes."""
     return dg.DynamicPartitionsDefinition(name=f"{source.name}_{source.partition_kind}s")
 
 
-def held_keys(source: Source, partitions: Iterable[Partition]) -> list[str]:
-    """Numbers and dates both come in their natural order."""
+def stored_keys(source: Source, partitions: Iterable[Partition]) -> list[str]:
+    """Return the partitions' day or shard keys. Sorting by length first puts both numbers and dates in order."""
     return sorted({key for p in partitions if (key := source.key_of(p.name))}, key=lambda key: (len(key), key))
 
 
 def unlist(instance: dg.DagsterInstance, home: Home, source: Source, keys: Iterable[str]) -> None:
-    """Take keys off Dagster's list, now or when `unlist_waiting` next finds no backfill in progress."""
+    """Remove keys from Dagster's partitions. During a backfill, they are queued for `unlist_waiting`."""
     waiting = read_json(_waiting_file(home)) or []
     write_json(_waiting_file(home), [*waiting, *([partitions_of(source).name, key] for key in keys)])
     unlist_waiting(instance, home)
@@ -36,7 +36,7 @@ def relist(instance: dg.DagsterInstance, home: Home, source: Source, keys: list[
 
 
 def unlist_waiting(instance: dg.DagsterInstance, home: Home) -> None:
-    """Dagster cancels a backfill, and the runs in it, when one of its partitions disappears."""
+    """Remove the queued keys unless a backfill is running. Dagster cancels one if any of its partitions disappears."""
     waiting = read_json(_waiting_file(home))
     if waiting and not active_backfills(instance):
         for name, key in waiting:

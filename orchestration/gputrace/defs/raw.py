@@ -1,4 +1,4 @@
-"""The raw tables of each source."""
+"""The assets that load each source's raw tables into the lake."""
 
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -31,15 +31,15 @@ from gputrace.warehouse.connection import build_settings
 from gputrace.warehouse.graph import Node
 
 PUBLISHER = "publisher"
-Planned = Mapping[str, list[Task]] | None  # by source; the command line plans before its run, to be able to ask first
+Planned = Mapping[str, list[Task]] | None  # tasks by source. The command line plans first, so that it can prompt
 
 
 class IncompleteConfig(UsageError):
-    """The run lacks an origin, or leave to download."""
+    """The run's configuration lacks an origin, or permission for a large download."""
 
 
 def raw_assets(specs: Specs, source: Source, planned: Planned) -> list[dg.AssetsDefinition]:
-    """The first step loads whatever its request covers. A source with days or shards has a second, for backfills."""
+    """Return a source's unpartitioned load step and, if it has days or shards, a partitioned step for backfills."""
     tables = [node for node in specs.graph.values() if node.kind == "raw" and node.owner == source.name]
     in_parts = [node for node in tables if source.schema.tables[node.name].is_in_parts]
     whole = [node for node in tables if node not in in_parts]
@@ -52,8 +52,8 @@ def raw_assets(specs: Specs, source: Source, planned: Planned) -> list[dg.Assets
             can_subset=True,
             config_schema=_config_schema(source),
             required_resource_keys={"build"},
-            backfill_policy=partitions_def and dg.BackfillPolicy.single_run(),
-            op_tags={"dagster/priority": "1"},  # where the selection leaves the order open, loading comes first
+            backfill_policy=dg.BackfillPolicy.single_run() if partitions_def else None,
+            op_tags={"dagster/priority": "1"},  # load first when no dependency decides the order
         )
         def ingest(context: dg.AssetExecutionContext) -> Iterator[Any]:
             with as_failure(context):
@@ -127,43 +127,41 @@ def _ingest(
         for node in tables:
             found = [result for result in error.results if result.table_name == node.name]
             if any(result.stops_build for result in found):
-                yield from reporter.checked(
-                    dg.AssetCheckKey(lake_key(node), GX_CHECK), check_outcome(found), is_new=True
-                )
+                check = dg.AssetCheckKey(lake_key(node), GX_CHECK)
+                yield from reporter.checked(check, check_outcome(found), is_new=True)
         raise
-    held = build.catalog().of(source.name)
-    if source.partition_kind and held:
-        partitions.relist(context.instance, build.home, source, partitions.held_keys(source, held))
-    if missing := sorted(set(keys or []) - set(partitions.held_keys(source, held))):
+    stored = build.catalog().of(source.name)
+    if source.partition_kind and stored:
+        partitions.relist(context.instance, build.home, source, partitions.stored_keys(source, stored))
+    if missing := sorted(set(keys or []) - set(partitions.stored_keys(source, stored))):
         partitions.unlist(context.instance, build.home, source, missing)
         problem = f"The origin of {source.name} has no {source.partition_kind} {', '.join(missing)}."
         if len(missing) == len(keys or []):
             raise UsageError(f"{problem} It is taken off the list of partitions.")
         warn(f"{problem} It is taken off the list of partitions.")
-    if not held:
+    if not stored:
         context.log.info(f"The home holds no {source.name}, so there is nothing to materialize.")
         return
     with duckdb.connect(config=build_settings(build.settings.budget, build.home.scratch / "spill")) as connection:
         suites = build.project.suites.raw[source.name]
-        damage = {item.partition.name: item for item in find_damage(build.home, held)}
-        # An earlier build's loads are checked with the draft, which can go on without one that fails.
+        damage = {item.partition.name: item for item in find_damage(build.home, stored)}
+        # Skip earlier builds' loads here. They are checked with the draft, which can leave out one that fails.
         waiting = {partition.key for partition in build.pending().waiting}
         results = {
             p.name: [input_warning(p, str(damage[p.name]))]
             if p.name in damage
             else check_partition(connection, p, build.home.root / p.folder, source.schema.tables, suites)
-            for p in held
+            for p in stored
             if p.key not in waiting
         }
-        yield from reporter.materialized(files_key(source.name), {"partitions": len(held)}, is_new=False)
+        yield from reporter.materialized(files_key(source.name), {"partitions": len(stored)}, is_new=False)
         for node in tables:
-            own = [partition for partition in held if node.name in partition.tables]
+            own = [partition for partition in stored if node.name in partition.tables]
             new = [partition for partition in own if partition in loaded]
             whole = [partition for partition in own if partition.name not in damage]
             yield from _report_table(reporter, connection, source, node, whole, new, keys)
-            yield from _report_checks(
-                reporter, node, [r for p in own for r in results.get(p.name, [])], is_new=bool(new)
-            )
+            own_results = [result for partition in own for result in results.get(partition.name, [])]
+            yield from _report_checks(reporter, node, own_results, is_new=bool(new))
     if failed := [result for found in results.values() for result in found if result.stops_build]:
         with build.recording_failure():
             raise ChecksFailed(failed)
@@ -175,9 +173,9 @@ def _plan(reporter: Reporter, source: Source, keys: list[str] | None) -> list[Ta
     origin, allowed = config.pop("origin", None), config.pop("allow_large_download")
     options = {name: value for name, value in config.items() if value is not False}
     build.forget_loads(source.name)
-    held = build.known().of(source.name)
-    new_keys = set(keys or []) - set(partitions.held_keys(source, held))
-    if not (origin or options or new_keys) and (held or context.run.job_name != f"build_{source.name}"):
+    stored = build.known().of(source.name)
+    new_keys = set(keys or []) - set(partitions.stored_keys(source, stored))
+    if not (origin or options or new_keys) and (stored or context.run.job_name != f"build_{source.name}"):
         return build.plan_refresh(source.name)
     if keys is None:
         return _plan_request(build, source, origin, options, allowed=allowed, parts_only=False)
@@ -185,9 +183,9 @@ def _plan(reporter: Reporter, source: Source, keys: list[str] | None) -> list[Ta
     tasks = build.plan_refresh(source.name) if is_refresh else []
     options[f"{source.partition_kind}s"] = ",".join(sorted(new_keys) if is_refresh else keys)
     try:
-        tasks += _plan_request(build, source, origin, options, allowed=allowed, parts_only=bool(held))
+        tasks += _plan_request(build, source, origin, options, allowed=allowed, parts_only=bool(stored))
     except GputraceError as error:
-        if is_refresh and len(new_keys) < len(keys):  # the partitions that the home holds must not suffer
+        if is_refresh and len(new_keys) < len(keys):  # still refresh the selected partitions that are stored
             warn(str(error))
             return tasks
         if not isinstance(error, IncompleteConfig):
@@ -203,14 +201,14 @@ def _plan_request(
         if not allowed:
             raise IncompleteConfig(f"{question} Set allow_large_download in the run's configuration to go ahead.")
 
-    held = build.known().of(source.name)
+    stored = build.known().of(source.name)
     has_input = any(option.is_input and option.name in options for option in source.options)
-    if origin or has_input or (held and not source.has_publisher and not parts_only):
+    if origin or has_input or (stored and not source.has_publisher and not parts_only):
         request = source.request(None if origin == PUBLISHER else origin, options)
-    elif held:
-        latest = max(held, key=lambda p: (source.key_of(p.name) is not None, p.loaded_at))
+    elif stored:
+        latest = max(stored, key=lambda p: (source.key_of(p.name) is not None, p.loaded_at))
         remembered = remembered_request(build.home, latest)
-        # A backfill wants its partitions whole, whatever narrowed the last load.
+        # A backfill loads whole partitions, so it ignores options that narrowed the last load.
         request = source.request(remembered.origin, options if parts_only else remembered.options | options)
     else:
         raise IncompleteConfig(f"The home holds no {source.name} yet. Set `origin` to a path, a URL or `{PUBLISHER}`.")
@@ -223,7 +221,7 @@ def _report_table(
     connection: duckdb.DuckDBPyConnection,
     source: Source,
     node: Node,
-    held: list[Partition],
+    stored: list[Partition],
     new: list[Partition],
     keys: list[str] | None,
 ) -> Iterator[Any]:
@@ -245,25 +243,24 @@ def _report_table(
         return metadata, fingerprint([partition.fingerprint for partition in own])
 
     if not source.schema.tables[node.name].is_in_parts:
-        if held:
-            yield from reporter.materialized(key, *describe(held), is_new=bool(new))
+        if stored:
+            yield from reporter.materialized(key, *describe(stored), is_new=bool(new))
         return
-    # One result would stand for every partition of the run, also those that have no such table.
+    # Log each partition separately. A MaterializeResult would cover all of the run's, even those without this table.
     selected = set(keys or []) if key in reporter.unreported else set()
-    for part in partitions.held_keys(source, held):
-        own = [partition for partition in held if source.key_of(partition.name) == part]
+    for part in partitions.stored_keys(source, stored):
+        own = [partition for partition in stored if source.key_of(partition.name) == part]
         if part in selected or any(partition in new for partition in own):
             reporter.log_materialization(key, *describe(own), partition=part)
 
 
 def _report_checks(reporter: Reporter, node: Node, results: list[CheckResult], *, is_new: bool) -> Iterator[Any]:
-    """`results` are those of every partition that has the table, so a warning stays for as long as its cause."""
+    """Report a raw table's checks. `results` cover old partitions too, so a warning lasts as long as its cause."""
     if own := [result for result in results if result.table_name == node.name]:
         outcome = check_outcome(own, is_new=is_new)
         yield from reporter.checked(dg.AssetCheckKey(lake_key(node), GX_CHECK), outcome, is_new=is_new)
     if results:
         warnings = [result for result in results if result.check_name == INPUT_CHECK]
-        outcome = check_outcome(warnings) | {
-            "description": " ".join(r.observed for r in warnings[:5]) or "No warnings."
-        }
+        outcome = check_outcome(warnings)
+        outcome["description"] = " ".join(result.observed for result in warnings[:5]) or "No warnings."
         yield from reporter.checked(dg.AssetCheckKey(lake_key(node), INPUT_CHECK), outcome, is_new=is_new)

@@ -18,12 +18,12 @@ SMALL_SOURCE_ROWS = 2_000_000
 
 
 class Reporter:
-    """A build does all that is out of date, so it may touch more than was selected. That is logged too."""
+    """Yields results for the selected assets and checks, and logs events for any others that the build updates."""
 
     def __init__(self, context: dg.AssetExecutionContext) -> None:
         self.context = context
         self.build: Build = context.resources.build
-        # The run was planned from the definitions as the UI last loaded them, which may lack a new model.
+        # Yield results only for what Dagster planned. It used the UI's last definitions, which may lack a new model.
         kinds = dg.DagsterEventType.ASSET_MATERIALIZATION_PLANNED, dg.DagsterEventType.ASSET_CHECK_EVALUATION_PLANNED
         logs = context.instance.all_logs(context.run.run_id, of_type=set(kinds))
         planned = [entry.dagster_event.event_specific_data for entry in logs]
@@ -35,9 +35,8 @@ class Reporter:
     ) -> Iterator[dg.MaterializeResult]:
         if key in self.unreported:
             self.unreported.remove(key)
-            yield dg.MaterializeResult(
-                asset_key=key, metadata=metadata, data_version=version and dg.DataVersion(version)
-            )
+            data_version = dg.DataVersion(version) if version else None
+            yield dg.MaterializeResult(asset_key=key, metadata=metadata, data_version=data_version)
         elif is_new:
             self.log_materialization(key, metadata, version)
 

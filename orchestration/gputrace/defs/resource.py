@@ -1,4 +1,4 @@
-"""The resource that holds the home's lock for a run, and how a step fails."""
+"""The Dagster resource that locks the home for a run, and the conversion of our errors into step failures."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -47,7 +47,7 @@ def is_from_command_line(context: dg.AssetExecutionContext) -> bool:
 
 
 class StepFailure(dg.Failure):
-    """Dagster shows it as a message, not as a crash. The command line raises the error that it stands for."""
+    """Wraps an error so that Dagster shows a message, not a crash. The command line re-raises the original."""
 
     def __init__(self, error: Exception) -> None:
         super().__init__(without_canceller(explain(error)), allow_retries=False)

@@ -18,12 +18,12 @@ from gputrace.sources import all_sources
 
 
 def run_build(build: Build, tasks: Mapping[str, list[Task]]) -> None:
-    """`tasks` are the partitions to load, by source."""
+    """Run a build that loads `tasks`, which are keyed by source."""
     before, loading = Catalog.load(build.home), [name for name, own in tasks.items() if own]
     with build.recording_failure():
         specs = Specs(build.project)
     raw = {source.name: raw_assets(specs, source, tasks) for source in all_sources()}
-    # With changed models any source may be rebuilt; else only the ones being loaded are.
+    # If the project is unchanged, only the sources being loaded are rebuilt. Otherwise any source may be.
     is_load_only = before.project == build.project.fingerprint and not build.settings.full_refresh
     with_studies = build.pending().wants_studies
     sources = [*loading, *(partition.source for partition in build.pending().loads)]
@@ -56,5 +56,5 @@ def run_build(build: Build, tasks: Mapping[str, list[Task]]) -> None:
             raise KeyboardInterrupt from None
         for source in all_sources():
             if source.name in before.sources and not build.catalog().of(source.name):
-                instance.wipe_assets([REPORT])  # `remove` deletes it
-                partitions.unlist(instance, build.home, source, partitions.held_keys(source, before.of(source.name)))
+                instance.wipe_assets([REPORT])  # removing a source deletes the report
+                partitions.unlist(instance, build.home, source, partitions.stored_keys(source, before.of(source.name)))

@@ -19,7 +19,7 @@ from gputrace.errors import GputraceError
 from gputrace.home.layout import Home, write_json
 
 STOP_SECONDS = 15
-# Scripts, and the saved state of the schedule and the sensor, know the code location by this name.
+# Do not change this name: users' scripts and the saved state of schedules and sensors refer to it.
 LOCATION_NAME = "gputrace.pipeline.definitions:definitions"
 
 
@@ -29,7 +29,7 @@ class Services:
         self.running: dict[str, subprocess.Popen[bytes]] = {}
 
     def __enter__(self) -> Self:
-        # The code servers run whatever reaches their sockets, so those lie in a folder that only the owner can enter.
+        # A code server runs whatever reaches its socket, so keep the sockets in a folder that only the owner can enter.
         self.private = Path(tempfile.mkdtemp(prefix="gputrace-"))
         self.log.write_bytes(b"")
         return self
@@ -37,14 +37,8 @@ class Services:
     def start(self, host: str, port: int) -> None:
         socket, workspace = self.private / "code", self.private / "workspace.yaml"
         write_json(workspace, {"load_from": [{"grpc_server": {"socket": socket, "location_name": LOCATION_NAME}}]})
-        code = (
-            "--module-name",
-            "gputrace.defs.definitions",
-            "--attribute",
-            "definitions",
-            "--location-name",
-            LOCATION_NAME,
-        )
+        code = ["--module-name", "gputrace.defs.definitions", "--attribute", "definitions"]
+        code += ["--location-name", LOCATION_NAME]
         self._start("code server", "dagster", "code-server", "start", "--socket", socket, *code)
         self.wait_until(socket.exists)
         self._start("web server", "gputrace.defs.webserver", workspace, host, str(port))
@@ -61,13 +55,13 @@ class Services:
             time.sleep(0.25)
 
     def __exit__(self, *error: object) -> None:
-        """Ask first, then insist: a process can ignore a signal, or leave its children behind."""
+        """Send SIGINT, then kill whatever is left, since a process can ignore the signal or leave children behind."""
         family = psutil.Process().children(recursive=True)
         with suppress(subprocess.TimeoutExpired, KeyboardInterrupt):
             for process in self.running.values():
                 process.send_signal(signal.SIGINT)
             deadline = time.monotonic() + STOP_SECONDS
-            # The code server waits for its runs, which are failed afterwards in any case.
+            # Do not wait for the code server, which is first. It would wait for its runs, which are failed anyway.
             for process in list(self.running.values())[1:]:
                 process.wait(max(0, deadline - time.monotonic()))
         for process in self.running.values():
@@ -84,7 +78,7 @@ class Services:
             "GPUTRACE_HOME": str(self.home.root),
             "DAGSTER_HOME": str(dagster_home(self.home)),
             "TMPDIR": str(self.private),
-            # A tick may have to hash or look through a large archive.
+            # A schedule or sensor tick may have to hash or scan a large archive.
             "DAGSTER_SCHEDULE_GRPC_TIMEOUT_SECONDS": "1800",
             "DAGSTER_SENSOR_GRPC_TIMEOUT_SECONDS": "1800",
         }

@@ -23,7 +23,7 @@ DRAFT, WAREHOUSE, REPORT, INBOX = map(dg.AssetKey, ("draft", "warehouse", "repor
 
 
 def asset_key(node: Node) -> dg.AssetKey:
-    """For a raw table, this is its view in the warehouse. `lake_key` is its files."""
+    """Return a node's asset key. For a raw table this is the key of its view, and `lake_key` is that of its files."""
     if node.kind == "raw":
         return dg.AssetKey(["views", str(node.owner), node.name])
     if node.kind == "external":
@@ -36,7 +36,7 @@ def lake_key(node: Node) -> dg.AssetKey:
 
 
 def files_key(source: str) -> dg.AssetKey:
-    """Stands in for the unpartitioned tables of a source that has none, because a step needs an asset."""
+    """Return a placeholder's key. The unpartitioned step needs an asset even if all the source's tables have parts."""
     return dg.AssetKey(["raw", source, "files"])
 
 
@@ -47,10 +47,10 @@ def suite_check_spec(key: dg.AssetKey, suite: Suite) -> dg.AssetCheckSpec:
 
 
 class Specs:
-    """Dagster skips a step when any asset that it depends on yields nothing, as those of an absent source do.
+    """The asset and check specs of a project.
 
-    So steps depend on each other through virtual assets, which give the order and pass on failures, but never a skip.
-    These are the raw views, the entities that join the sources, and the draft.
+    Dagster skips a step if an upstream asset yields nothing, as an absent source's do. Steps are therefore linked by
+    virtual assets (raw views, entities and the draft), which pass on order and failures but never a skip.
     """
 
     def __init__(self, project: Project) -> None:
@@ -59,7 +59,7 @@ class Specs:
     @cached_property
     def models(self) -> list[dg.AssetSpec]:
         by_key = {asset_key(node): node for node in self.graph.values() if node.is_model}
-        # dagster-dbt looks through every ephemeral model, but the entities are shown.
+        # dagster-dbt hides all ephemeral models. Replace its dependencies so that the entities stay visible.
         return [spec.replace_attributes(deps=self._deps(by_key[spec.key])) for spec in self._dbt.specs]
 
     @cached_property
@@ -98,8 +98,9 @@ class Specs:
                 description, deps = f"{about}\n\n```sql\n{node.sql}\n```", self._deps(node)
             elif node.kind == "raw":
                 description = f"The view `{node.relation}`, which dbt reads the lake through."
-                is_all_in_parts = all(t.is_in_parts for t in get_source(str(node.owner)).schema.tables.values())
-                deps = [lake_key(node), *[files_key(str(node.owner))] * is_all_in_parts]
+                deps = [lake_key(node)]
+                if all(table.is_in_parts for table in get_source(str(node.owner)).schema.tables.values()):
+                    deps.append(files_key(str(node.owner)))
             elif node.kind in ("recorded", "external") and any(node.id in n.parents for n in self.graph.values()):
                 description, deps = node.description or f"The dbt source `{node.relation}`.", []
             else:
@@ -130,7 +131,7 @@ def tags(node: Node) -> dict[str, str]:
 
 
 def group_name(graph: Graph, node: Node) -> str:
-    """By source and layer. No group may feed an earlier one, or the UI cannot lay them out left to right."""
+    """Group a node by source and layer. Groups must not form a cycle, or the UI cannot lay them out left to right."""
     if not node.is_shipped or tags(node)["layer"] not in LAYERS:
         return "project"
     if node.kind == "recorded":
@@ -165,7 +166,7 @@ class _Translator(DagsterDbtTranslator):
         return {**super().get_tags(props), **tags(self.graph[props["unique_id"]])}
 
     def get_asset_check_spec(self, asset_spec: Any, manifest: Any, unique_id: str, project: Any) -> Any:
-        """The stock one, described by what the test expects."""
+        """Return dagster-dbt's check spec, with a description of what the test expects."""
         check, test = super().get_asset_check_spec(asset_spec, manifest, unique_id, project), self.graph[unique_id]
         if check is None or check.asset_key != asset_key(self.graph[test.tested or unique_id]):
             return None

@@ -24,19 +24,19 @@ WATCH_SECONDS = 2
 
 
 def serve(home: Home, port: int, automation: Automation) -> None:
-    """Returns after Ctrl-C."""
+    """Serve the UI until the user presses Ctrl-C."""
     try:
         dg.ScheduleDefinition("trial", cron_schedule=automation.cron, job_name="refresh")
     except dg.DagsterInvalidDefinitionError:
         raise UsageError(f'--cron takes five fields, such as "0 2 * * *", not {automation.cron!r}.') from None
     _check_port_is_free(port)
     say("Starting Dagster's web server and daemon.")
-    load_graph(Project(home))  # parse here, once, where an error can be shown
+    load_graph(Project(home))  # parse the project before the servers start, so that errors reach the terminal
     make_home(home)
     for folder in (home.inbox, home.logs):
         folder.mkdir(parents=True, exist_ok=True)
     try:
-        # Two daemons would fire everything twice.
+        # Allow one UI per home, because two daemons would start every scheduled run twice.
         with filelock.FileLock(home.root / ".ui.lock", timeout=0):
             automation.save(home)
             with dg.DagsterInstance.from_config(str(dagster_home(home))) as instance:

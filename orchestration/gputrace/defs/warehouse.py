@@ -29,10 +29,10 @@ def model_assets(specs: Specs) -> dg.AssetsDefinition:
         check_specs=specs.checks,
         can_subset=True,
         required_resource_keys={"build"},
-        allow_arbitrary_check_specs=True,  # as in dagster-dbt, for a test on a source
+        allow_arbitrary_check_specs=True,  # allows checks for dbt tests on sources, as dagster-dbt does
     )
     def transform(context: dg.AssetExecutionContext) -> Iterator[Any]:
-        """Builds every slice that is out of date, selected or not: half an update is never published."""
+        """Builds every out-of-date slice, selected or not, so that a partial update is never published."""
         with as_failure(context):
             reporter = Reporter(context)
             build = reporter.build
@@ -77,7 +77,7 @@ def report(context: dg.AssetExecutionContext) -> Iterator[Any]:
 
 
 def finish_if_last(reporter: Reporter) -> Iterator[Any]:
-    """Whatever a run selects, it ends with the same checks and swap, and the report follows."""
+    """In a run's last step, check and publish the warehouse, even if the run did not select it."""
     context, build = reporter.context, reporter.build
     planned = context.run.step_keys_to_execute or [step.name for step in context.job_def.nodes]
     started = {
@@ -90,7 +90,7 @@ def finish_if_last(reporter: Reporter) -> Iterator[Any]:
 
 
 def _transform(reporter: Reporter) -> Generator[Any, None, bool]:
-    """Whether a draft was written."""
+    """Write a draft if one is needed, yielding its events. Return True if one was written."""
     if not reporter.build.needs_draft():
         return False
     with closing(reporter.build.transform()) as events:
@@ -127,7 +127,7 @@ def _report(reporter: Reporter, price: float) -> Iterator[Any]:
 
 
 def _forget_what_is_absent(reporter: Reporter) -> None:
-    """A table that the warehouse no longer has must not stay green."""
+    """Wipe the assets of tables that the warehouse no longer has, so that the UI stops showing them as materialized."""
     instance, catalog = reporter.context.instance, reporter.build.catalog()
     loaded = {(partition.source, table) for partition in catalog.partitions.values() for table in partition.tables}
     nodes = load_graph(reporter.build.project).values()

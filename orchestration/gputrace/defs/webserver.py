@@ -1,4 +1,4 @@
-"""Dagster's web server behind `OwnerOnly`. Its own command has no way to add that. Arguments: WORKSPACE HOST PORT."""
+"""Runs Dagster's web server behind `OwnerOnly`, which Dagster's command cannot add. Arguments: WORKSPACE HOST PORT."""
 
 import sys
 
@@ -17,7 +17,7 @@ def serve(workspace: str, host: str, port: str) -> None:
         WorkspaceProcessContext(instance, WorkspaceFileTarget([workspace]), version=dg.__version__) as context,
     ):
         app = OwnerOnly(create_app_from_workspace_process_context(context))
-        # A forwarding header could otherwise name the owner's connection as its own.
+        # Ignore proxy headers, or another user could forge one to pose as the owner's connection.
         uvicorn.run(
             app, host=host, port=int(port), proxy_headers=False, log_level="warning", timeout_graceful_shutdown=2
         )

@@ -1,4 +1,4 @@
-"""What `--source` and `--cluster` name in a warehouse."""
+"""Resolves `--source` and `--cluster` against the sources and clusters in a warehouse."""
 
 from duckdb import DuckDBPyConnection
 
@@ -10,25 +10,26 @@ def held_sources(connection: DuckDBPyConnection) -> list[str]:
 
 
 def chosen_source(connection: DuckDBPyConnection, asked: str | None) -> str:
-    held = held_sources(connection)
-    source = asked.lower() if asked else held[0] if len(held) == 1 else None
-    if source is None or source not in held:
-        problem = f"The warehouse holds no {asked}." if asked else "This works on one source at a time."
-        raise UsageError(f"{problem} Give --source one of: {', '.join(held) or 'none yet'}.")
-    return source
+    stored = held_sources(connection)
+    if asked and asked.lower() in stored:
+        return asked.lower()
+    if not asked and len(stored) == 1:
+        return stored[0]
+    problem = f"The warehouse holds no {asked}." if asked else "This works on one source at a time."
+    raise UsageError(f"{problem} Give --source one of: {', '.join(stored) or 'none yet'}.")
 
 
 def chosen_clusters(connection: DuckDBPyConnection, source: str, asked: str | None) -> list[str]:
     sql = "select distinct cluster from marts.jobs where source = ? and cluster is not null order by all"
-    held = [name for (name,) in connection.execute(sql, [source]).fetchall()]
+    stored = [name for (name,) in connection.execute(sql, [source]).fetchall()]
     if asked is None:
-        return held
-    matching = [asked] if asked in held else [name for name in held if name.casefold() == asked.casefold()]
+        return stored
+    matching = [asked] if asked in stored else [name for name in stored if name.casefold() == asked.casefold()]
     if len(matching) != 1:
-        raise UsageError(f"{source} has no cluster {asked!r}. Give --cluster one of: {', '.join(held)}.")
+        raise UsageError(f"{source} has no cluster {asked!r}. Give --cluster one of: {', '.join(stored)}.")
     return matching
 
 
 def holds_synthetic_data(connection: DuckDBPyConnection) -> bool:
-    """The warehouse says so itself, also when it was copied somewhere alone."""
+    """Ask the warehouse rather than the home, so that the answer is right for a file that was copied alone."""
     return bool(connection.execute("select 1 from audit.loads where is_synthetic limit 1").fetchall())

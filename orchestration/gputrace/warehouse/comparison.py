@@ -1,4 +1,4 @@
-"""Sets the counts of `marts.idle_fractions` beside a source's recount from the lake."""
+"""Compares the counts in `marts.idle_fractions` with a source's independent recount from the lake."""
 
 import math
 from collections.abc import Mapping
@@ -10,8 +10,8 @@ from gputrace.home.catalog import Catalog, Partition
 from gputrace.ingest.recount import Counts, SpanRef
 from gputrace.sources import get_source
 
-Lake = dict[str, list[Path]]  # by table
-# A pod of a trace that is published by the hour has no span number, and may be in several clusters.
+Lake = dict[str, list[Path]]  # the Parquet files of each raw table
+# In an hourly trace, a pod has no span number and may appear in several clusters, so only its id identifies it.
 SPAN_COLUMNS = "if(span_number is null, null, cluster) as cluster, job_id, span_number"
 
 
@@ -44,7 +44,7 @@ def sources_with_telemetry(catalog: Catalog) -> list[str]:
 def compare(source: str, lake: Lake, spans: list[SpanRef], stored: Mapping[SpanRef, list[Counts]]) -> list[Comparison]:
     recounted = get_source(source).recount(lake, spans)
     comparisons = []
-    for span in spans:  # an id may name several jobs, which are paired in the order of their counts
+    for span in spans:  # several jobs may share an id, so both sides are sorted by their counts and then paired
         pairs = zip_longest(_observed(stored.get(span, [])), _observed(recounted.get(span, [])))
         comparisons += [Comparison(source, span, *pair) for pair in pairs]
     return comparisons

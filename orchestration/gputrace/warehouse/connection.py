@@ -1,4 +1,4 @@
-"""DuckDB connections: read-only to the published warehouse, and bounded ones for a build."""
+"""Opens DuckDB connections: read-only ones to the published warehouse, and memory-limited ones for a build."""
 
 import os
 import shutil
@@ -41,7 +41,7 @@ def open_draft(home: Home, budget: Budget) -> Iterator[duckdb.DuckDBPyConnection
 
 @contextmanager
 def writable(database: Path) -> Iterator[None]:
-    """DuckDB cannot write a file whose real path has a `?`. Such a file lies elsewhere for a while, behind a link."""
+    """DuckDB cannot write a file with `?` in its real path, so move such a file away for now and link to it."""
     if "?" not in str(database):
         yield
         return
@@ -66,7 +66,7 @@ def open_published(home: Home) -> duckdb.DuckDBPyConnection:
         )
     inode = home.warehouse.stat().st_ino
     try:
-        # DuckDB shares open databases by path, so after a rebuild the same path would give the old one.
+        # DuckDB caches open databases by path. After a rebuild, open the new file through a hard link instead.
         if _first_opened.setdefault(home.warehouse, inode) != inode:
             with suppress(OSError), tempfile.TemporaryDirectory(prefix=".open-", dir=home.root) as folder:
                 os.link(home.warehouse, alias := Path(folder, home.warehouse.name))
@@ -84,12 +84,12 @@ def open_published(home: Home) -> duckdb.DuckDBPyConnection:
 
 
 def limit_memory(connection: duckdb.DuckDBPyConnection, budget: Budget) -> None:
-    """Left alone, DuckDB would keep what it reads until it has most of the machine's memory."""
+    """Without a limit, DuckDB caches what it reads until it uses most of the machine's memory."""
     connection.execute(f"set memory_limit = '{budget.duckdb_memory}B'")
 
 
 def run_within(connection: duckdb.DuckDBPyConnection, statements: list[duckdb.Statement], budget: Budget) -> None:
-    """A statement that cannot run within the budget gets the machine's memory, with a warning."""
+    """Run statements within the memory budget. If one runs out of memory, warn and retry it without the limit."""
     limit_memory(connection, budget)
     for statement in statements:
         try:
@@ -100,18 +100,18 @@ def run_within(connection: duckdb.DuckDBPyConnection, statements: list[duckdb.St
 
 
 def explain_query_error(home: Home, error: duckdb.Error) -> GputraceError:
-    """A damaged block shows only when a query reaches it."""
+    """Convert a query's error for the user. It may mean corruption, which DuckDB notices only on reading a block."""
     return _corrupt(home, error) if "Corrupt database" in str(error) else GputraceError(str(error))
 
 
 def read_every_table(connection: duckdb.DuckDBPyConnection) -> None:
-    """DuckDB checks each block's checksum as it reads it, and raises at a damaged one."""
+    """Raise if a table is corrupt. DuckDB verifies a block's checksum only when it reads the block."""
     for schema, name in connection.execute("select schema_name, table_name from duckdb_tables()").fetchall():
         connection.execute(f"select bit_xor(hash(columns(*))) from {identifier(schema)}.{identifier(name)}").fetchall()
 
 
 def _corrupt(home: Home, error: duckdb.Error) -> GputraceError:
-    # A failing disk leaves the file's times alone, so the next build would otherwise trust it.
+    # Corruption may not change the file's times, so spoil its cached hash to make the next build replace it.
     remember_hash(home.warehouse, home, crc_of, "corrupt")
     return GputraceError(f"{home.warehouse} is corrupt ({error}). `gputrace build` makes it again from the lake.")
 
@@ -122,7 +122,7 @@ def records(connection: duckdb.DuckDBPyConnection, sql: str, *parameters: object
 
 
 def fetch(connection: duckdb.DuckDBPyConnection, sql: str, *parameters: object) -> Any:
-    """The rows as an Arrow table, in the query's order. Under a build's settings, `execute` would lose that order."""
+    """Return the rows as an Arrow table, in query order. `execute` would lose the order under a build's settings."""
     return connection.sql(sql, params=parameters).to_arrow_table()
 
 
@@ -131,6 +131,6 @@ def _open_read_only(path: Path, home: Home) -> duckdb.DuckDBPyConnection:
 
 
 def _prepared(connection: duckdb.DuckDBPyConnection, home: Home) -> duckdb.DuckDBPyConnection:
-    # The raw views find the lake through this variable, which is what lets a home move.
+    # The raw views find the lake through this variable, so they still work after the home moves.
     connection.execute(f"set variable gputrace_home = {literal(home.root)}; set enable_progress_bar = false")
     return connection

@@ -1,4 +1,4 @@
-"""The copy of the published warehouse that a draft starts from. It is made while the build does other work."""
+"""Copies the published warehouse in the background, to be the starting point of a draft."""
 
 import threading
 from concurrent.futures import Future
@@ -14,11 +14,11 @@ class WarehouseCopy:
         self._crc: Future[str] = Future()
         home.scratch.mkdir(exist_ok=True)
         self.path.touch()
-        # A build that fails need not wait for a daemon thread.
+        # The thread is a daemon so that a failed build can exit without waiting for the copy.
         threading.Thread(target=self._copy, daemon=True).start()
 
     def move_to_draft(self) -> str:
-        """Wait for the copy, and return its CRC."""
+        """Wait for the copy, rename it to the draft, and return its CRC."""
         crc = self._crc.result()
         self.path.replace(self.home.draft)
         return crc
@@ -27,7 +27,7 @@ class WarehouseCopy:
         try:
             clone_file(self.home.warehouse, self.path)
             crc = crc_of(self.path)
-            flush_to_disk(self.path)  # DuckDB's first commit would otherwise wait for this
+            flush_to_disk(self.path)  # flush now, or DuckDB's first commit would wait for the whole file
             self._crc.set_result(crc)
         except BaseException as error:
             self._crc.set_exception(error)

@@ -1,4 +1,4 @@
-"""Plain dbt on a copy of the warehouse."""
+"""Runs `gputrace dbt`: a plain dbt command on a copy of the warehouse, which is never published."""
 
 import json
 import sys
@@ -28,7 +28,7 @@ from gputrace.warehouse.project import Project
 
 
 def run_plain_dbt(home: Home, arguments: list[str], budget: Budget) -> None:
-    if {"--version", "-V", "-v"} & set(arguments):  # dbt would ask the package index for newer ones
+    if {"--version", "-V", "-v"} & set(arguments):  # dbt's own --version would go online to look for updates
         print(*(f"{name} {version(name)}" for name in ("dbt-core", "dbt-duckdb")), sep="\n")
         return
     if is_home(home):
