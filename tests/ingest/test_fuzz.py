@@ -1,14 +1,17 @@
-"""Damaged input gives rows, rejects or one of our own errors, and every row is accounted for.
+"""Damaged input gives rows, rejects or one of our own errors. Every row is accounted for, and the rows
+that the damage did not touch keep their values.
 
 The suite tries a few inputs. `--hypothesis-profile long` tries a thousand for each test.
 """
 
+import json
 import tempfile
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 import pytest
-from hypothesis import example, given
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from gputrace.errors import GputraceError
@@ -27,10 +30,12 @@ SLURM = {
     "capacity.csv": "date,gpus\n2026-01-01,8\n",
 }
 HELIOS = {"Venus/cluster_log.csv": traces.HELIOS_LOG, "Venus/cluster_gpu_number.csv": traces.HELIOS_CAPACITY}
+PHILLY_JOBS = json.loads(traces.PHILLY_FILES["cluster_job_log"])
+PHILLY_JOB_LINES = "[\n" + ",\n".join(map(json.dumps, PHILLY_JOBS)) + "]\n"
 INPUTS = {
     **tables.INPUTS,
     "helios": HELIOS,
-    "philly": traces.PHILLY_FILES,
+    "philly": traces.PHILLY_FILES | {"cluster_job_log": PHILLY_JOB_LINES},
     "supercloud": {name: text for name, text in SHARDS.items() if not name.startswith(("gpu/0001", "gpu/0002"))},
     "slurm": SLURM,
     "alibaba": {
@@ -38,6 +43,7 @@ INPUTS = {
         alibaba.member("pod_hourly", 109, 0): alibaba.parquet([alibaba.pod("a")]),
     },
 }
+TEXT_SOURCES = [source for source in INPUTS if source != "alibaba"]
 ARCHIVES = {
     "data.zip": traces.zip_bytes(HELIOS),
     "data.tar": traces.tar_bytes(HELIOS, mode="w")[:2048],
@@ -83,12 +89,54 @@ def check(source, files, origin=""):
         return result
 
 
+@cache
+def undamaged(source):
+    return check(source, INPUTS[source])
+
+
+def changed_rows(source, result):
+    """By table, the rows of the undamaged input that the result does not have. They may have moved to other lines."""
+
+    def values(row):
+        return {name: value for name, value in row.items() if name not in ("line", "position", "bytes")}
+
+    found = {table: list(map(values, rows)) for table, rows in result.tables.items()}
+    return {
+        table: [row for row in rows if values(row) not in found.get(table, [])]
+        for table, rows in undamaged(source).tables.items()
+    }
+
+
 @pytest.mark.parametrize("source", INPUTS)
 def test_the_undamaged_input_loads(source):
-    assert any(check(source, INPUTS[source]).tables.values())
+    assert any(undamaged(source).tables.values())
+
+
+@pytest.mark.parametrize("source", TEXT_SOURCES)
+@pytest.mark.parametrize(("encoding", "line_end"), [("utf-8-sig", "\r\n"), ("utf-16", "\r\n\r\n"), ("cp1252", "\r")])
+def test_saving_the_files_again_changes_no_value(source, encoding, line_end):
+    files = {name: text.replace("\n", line_end).encode(encoding) for name, text in INPUTS[source].items()}
+    result = check(source, files)
+    assert not any(changed_rows(source, result).values())
+    assert list(result.counts.values()) == list(undamaged(source).counts.values())
+
+
+@pytest.mark.parametrize("source", TEXT_SOURCES)
+@settings(max_examples=settings().max_examples // 2)
+@given(data=st.data(), edits=EDITS)
+def test_damage_to_one_line_changes_no_value_of_another(source, data, edits):
+    name = data.draw(st.sampled_from(sorted(name for name, text in INPUTS[source].items() if text.count("\n") > 1)))
+    lines = INPUTS[source][name].encode().split(b"\n")
+    number = data.draw(st.integers(2, len(lines) - 1))
+    lines[number - 1] = damaged(lines[number - 1], edits)
+    if result := check(source, INPUTS[source] | {name: b"\n".join(lines)}):
+        for changed in changed_rows(source, result).values():
+            # A table of sums has no lines. A sample may leave one of its rows and join another.
+            assert len(changed) <= 2 and all(row.get("line", number) == number for row in changed)
 
 
 @pytest.mark.parametrize("source", INPUTS)
+@settings(max_examples=settings().max_examples // 2)
 @given(data=st.data(), edits=EDITS)
 def test_a_damaged_file(source, data, edits):
     name = data.draw(st.sampled_from(sorted(INPUTS[source])))

@@ -103,14 +103,32 @@ def test_a_bad_byte_harms_its_own_field_only():
     found, rejects = parse(
         "name,count,share,at\njörg,1,,\n".encode() + b"x\xffy,2,,\n" + "jörg,3,".encode() + b"\xff,\n"
     )
-    assert [row["name"] for row in found] == ["jörg", "xÿy"]
-    assert [(reject.line, reject.raw_text) for reject in rejects] == [(4, "jörg,3,ÿ,")]
+    assert [row["name"] for row in found] == ["jörg", "x\ufffdFFy"]
+    assert [(reject.line, reject.raw_text) for reject in rejects] == [(4, "jörg,3,\ufffdFF,")]
+    assert "not UTF-8" in rejects[0].reason
 
 
-@pytest.mark.parametrize("encoding", ["cp1252", "utf-16-le", "utf-16-be"])
-def test_what_windows_saves_is_read(encoding):
-    found, _ = parse("name,count,share,at\njörg €,1\xa0024,,\n".encode(encoding))
-    assert [(row["name"], row["count"]) for row in found] == [("jörg €", 1024)]
+@given(st.sets(st.lists(st.integers(0x80, 0xFF) | st.integers(0x41, 0x46), min_size=1, max_size=3).map(bytes)))
+def test_different_names_stay_different_in_any_encoding(names):
+    found, _ = parse(b"name,count,share,at\n" + b"".join(b"<%b>,1,,\n" % name for name in names), block_bytes=32)
+    assert len({row["name"] for row in found}) == len(names)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be"])
+def test_a_byte_order_mark_says_the_encoding(encoding):
+    found, _ = parse("\ufeffname,count,share,at\r\njörg €,1\xa0024,,\r\n".encode(encoding))
+    assert [(row["line"], row["name"], row["count"]) for row in found] == [(2, "jörg €", 1024)]
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be", "utf-32", "utf-32-be"])
+def test_other_wide_encodings_are_refused(encoding):
+    with pytest.raises(GputraceError, match=r"file\.csv is binary, UTF-32, or UTF-16 with no byte-order mark"):
+        parse("name,count,share,at\njörg,1,,\n".encode(encoding))
+
+
+def test_a_bad_byte_in_a_title_or_between_a_headings_words_does_no_harm():
+    found, rejects = parse("Größe\nname,count,share\xa0,at\na,1,0.5,\n".encode("cp1252"))
+    assert ([row["share"] for row in found], rejects) == ([0.5], [])
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from gputrace.ingest.text.decoding import BAD_BYTE_MARK, NOT_UTF8
+
 
 class Reject(NamedTuple):
     line: int | None
@@ -26,6 +28,7 @@ class Rows:
     rejects: list[Reject] = field(default_factory=list)
     raw_text: Callable[[int], str | None] = lambda line: None
     summarised: int = 0  # rows taken out of `table` because sums of them are stored instead
+    bad_bytes: str | None = None  # a message about the first value that was not valid text
 
     def reject(self, mask: pa.Array, reason: str, *, known_defect: bool = False) -> None:
         """Move the rows where `mask` is true to the rejects."""
@@ -48,6 +51,18 @@ class Rows:
         """A spreadsheet's row of totals would pass for one very large machine or job."""
         is_total = pc.match_substring_regex(self.table[column], r"(?i)^((grand |sub)?totals?|sum)\b")
         self.reject(is_total, f"the row is a total, not {record}; delete it")
+
+    def note_bad_bytes(self) -> None:
+        """Such a row is kept, since its other fields are good. Columns that are not loaded do not matter."""
+        found = [
+            (line, field.name)
+            for field in self.table.schema
+            if field.type == pa.string()
+            for line in self.table["line"].filter(pc.match_substring(self.table[field.name], BAD_BYTE_MARK)).to_pylist()
+        ]
+        if found:
+            line, column = min(found)
+            self.bad_bytes = f"{self.file}, line {line}: {column} {NOT_UTF8}."
 
     def set(self, name: str, values: pa.Array | str | int) -> None:
         """Add or replace a column. A single value fills it."""

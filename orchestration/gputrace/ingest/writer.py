@@ -38,6 +38,7 @@ class PartitionWriter:
         self.facts: dict[str, Any] = {}  # kept in the manifest and in audit.loads.facts
         self._first_reject: dict[str, str] = {}
         self._files: dict[str, _ParquetFile] = {}
+        self._with_bad_bytes: set[str] = set()  # the files that have been warned about
 
     def count_file(self, table: str) -> None:
         self._counts(table).files += 1
@@ -55,6 +56,9 @@ class PartitionWriter:
         counts.rejected += len(rows.rejects)
         counts.known_defects += sum(reject.is_known_defect for reject in rows.rejects)
         self.store(table, rows.table)
+        if rows.bad_bytes and rows.file not in self._with_bad_bytes:
+            self._with_bad_bytes.add(rows.file)
+            self.warnings.append(f"{rows.bad_bytes} Until then, each such byte is stored as a mark and its hex value.")
         if rows.rejects:
             self._store_rejects(table, rows)
         if counts.rejected - counts.known_defects > max(EARLY_STOP_REJECTS, counts.read * 0.9):

@@ -87,6 +87,8 @@ def _read(path: Path, *columns: Column) -> pa.Table:
             if rows.rejects:
                 line, reason, *_ = min(rows.rejects)
                 raise GputraceError(f"{path}, line {line}: {reason}. Correct that row.")
+            if rows.bad_bytes:
+                raise GputraceError(rows.bad_bytes)
             tables.append(rows.table.select(["line", *(column.name for column in columns)]))
     if not any(tables):
         raise GputraceError(f"{path} has a header and no rows.")

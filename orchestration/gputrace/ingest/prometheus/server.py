@@ -150,6 +150,9 @@ def parse_reply(body: bytes, place: str) -> tuple[list[Series], list[str]]:
     try:
         reply = json.loads(body)
         return list(map(_series, reply["data"]["result"])), list(reply.get("warnings") or [])
+    except UnicodeDecodeError as error:
+        line = body.count(b"\n", 0, error.start) + 1
+        raise GputraceError(f"{place}, line {line}: the reply is not UTF-8 text. Save it as UTF-8.") from None
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
         raise GputraceError(
             f"{place} gave no reply of Prometheus' query API. A login page may be in the way."

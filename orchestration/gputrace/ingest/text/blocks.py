@@ -1,36 +1,26 @@
-"""Bytes in any usual encoding and line end, cut into UTF-8 blocks of whole lines."""
+"""Cuts a text file with any line ends into UTF-8 blocks of whole lines."""
 
-import codecs
-import json
-import re
 from collections.abc import Callable, Iterator
-from functools import lru_cache
-from itertools import chain
 from typing import IO
 
 from gputrace.errors import GputraceError
 from gputrace.files.limits import MAX_LINE_BYTES
+from gputrace.ingest.text.decoding import decoded
 
 Lines = tuple[int, int, bytes]  # the first line's number, the count of lines, and whole lines ending in LF
 BLOCK_BYTES = 8 << 20
 QUOTED_LINES = 20  # a quoted field may hold this many lines
 
 
-def utf8_blocks(stream: IO[bytes], label: str) -> Iterator[bytes]:
-    """The stream without its byte-order mark, as UTF-8 if it was UTF-16. Blocks end anywhere."""
-    head = stream.read(4 + BLOCK_BYTES)
-    blocks = chain([head], iter(lambda: stream.read(BLOCK_BYTES), b""))
-    try:
-        for text in codecs.iterdecode(blocks, json.detect_encoding(head), "surrogateescape"):
-            yield text.encode(errors="surrogateescape")
-    except UnicodeError as error:
-        raise GputraceError(f"{label} is neither UTF-8 nor UTF-16 text. Save it as UTF-8.") from error
+def text_blocks(stream: IO[bytes], label: str) -> Iterator[str]:
+    """The stream as text. A block may end in the middle of a line."""
+    return decoded(iter(lambda: stream.read(BLOCK_BYTES), b""), label)
 
 
 def line_blocks(stream: IO[bytes], label: str, on_open_end: Callable[[int], object] = int) -> Iterator[Lines]:
     """The whole stream. `on_open_end` is given the number of a last line that has no line end."""
     line, rest = 1, b""
-    for block in utf8_blocks(stream, label):
+    for block in map(str.encode, text_blocks(stream, label)):
         data = rest + block if rest else block
         held_back = b""
         if b"\r" in data:
@@ -48,18 +38,6 @@ def line_blocks(stream: IO[bytes], label: str, on_open_end: Callable[[int], obje
         on_open_end(line + rest.count(b"\n"))
     if rest := rest.rstrip(b"\r\n"):
         yield line, rest.count(b"\n") + 1, rest + b"\n"
-
-
-def decode(data: bytes) -> str:
-    """Each run of bytes beyond ASCII is decoded by itself, so that a bad byte harms nothing around it."""
-    return re.sub(rb"[\x80-\xff]+", lambda run: _as_utf8(run[0]), data).decode()
-
-
-@lru_cache(maxsize=4096)
-def _as_utf8(run: bytes) -> bytes:
-    from bs4 import UnicodeDammit
-
-    return str(UnicodeDammit(run, ["utf-8", "windows-1252", "latin-1"]).unicode_markup).encode()
 
 
 def _count_lines(data: bytes, end: int) -> int:

@@ -8,7 +8,7 @@ from functools import lru_cache
 
 from gputrace.errors import GputraceError
 from gputrace.ingest.schema import Column
-from gputrace.ingest.text.blocks import decode
+from gputrace.ingest.text.decoding import BAD_BYTE
 
 SEPARATORS = ",;\t|"
 SEARCHED_LINES = 30
@@ -27,8 +27,8 @@ class Header:
 
 
 def name_key(name: str) -> str:
-    """A column's name without case, punctuation or a unit in square brackets."""
-    return re.sub(r"\[.*?\]|[\W_]", "", name).casefold()
+    """A column's name without case, punctuation, bad bytes or a unit in square brackets."""
+    return re.sub(rf"\[.*?\]|{BAD_BYTE}|[\W_]", "", name).casefold()
 
 
 def find_header(block: bytes, columns: Sequence[Column], label: str) -> tuple[Header, bytes]:
@@ -39,7 +39,7 @@ def find_header(block: bytes, columns: Sequence[Column], label: str) -> tuple[He
         end = block.find(b"\n", start) + 1
         if not end:
             break
-        header = _as_header(decode(block[start : end - 1]), tuple(columns), number)
+        header = _as_header(block[start : end - 1].decode(), tuple(columns), number)
         start = end
         if not _missing(header, columns):
             _check_no_repeats(header, label)
@@ -80,7 +80,7 @@ def header_of_order(block: bytes, names: Sequence[str], columns: Sequence[Column
 
 
 def _first_lines(block: bytes) -> list[str]:
-    return [decode(line) for line in block.split(b"\n", SEARCHED_LINES)[:SEARCHED_LINES]]
+    return [line.decode() for line in block.split(b"\n", SEARCHED_LINES)[:SEARCHED_LINES]]
 
 
 def _places(header: Header) -> int:

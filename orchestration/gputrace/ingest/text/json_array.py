@@ -1,6 +1,5 @@
 """The objects of one large JSON array, one at a time, with the line on which each starts."""
 
-import codecs
 import json
 import re
 from collections.abc import Iterator
@@ -10,7 +9,7 @@ import numpy as np
 
 from gputrace.errors import GputraceError
 from gputrace.files.limits import MAX_JSON_DEPTH, MAX_JSON_RECORD_BYTES
-from gputrace.ingest.text.blocks import utf8_blocks
+from gputrace.ingest.text.blocks import text_blocks
 
 _GAP = re.compile(r"[\s,]*")
 _STRING = re.compile(r'"(?:[^"\\]|\\.)*"')
@@ -18,8 +17,7 @@ _STRING = re.compile(r'"(?:[^"\\]|\\.)*"')
 
 def json_records(stream: IO[bytes], label: str, key: str | None = None) -> Iterator[tuple[int, Any, str]]:
     """(line, value, text) of each element. With a `key`, the file is objects that each have such an array."""
-    decoder = codecs.getincrementaldecoder("utf-8")(errors="replace")
-    blocks = (decoder.decode(block) for block in utf8_blocks(stream, label))
+    blocks = text_blocks(stream, label)
     text = next(blocks, "")
     if not text.strip():
         raise GputraceError(f"{label} is empty. Download it again.")

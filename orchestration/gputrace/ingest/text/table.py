@@ -18,7 +18,7 @@ import pyarrow.csv
 from gputrace.files.origin import Member
 from gputrace.ingest.rows import Reject, Rows
 from gputrace.ingest.schema import Column
-from gputrace.ingest.text.blocks import QUOTED_LINES, Lines, decode, line_blocks
+from gputrace.ingest.text.blocks import QUOTED_LINES, Lines, line_blocks
 from gputrace.ingest.text.header import Header, find_header, has_header, header_of_order, name_key
 from gputrace.ingest.text.values import NULL_WORDS, Converter, is_plain, null_where
 from gputrace.parallel import ordered_map
@@ -34,7 +34,7 @@ class Block:
 
     @cached_property
     def lines(self) -> list[str]:
-        return decode(self.data).split("\n")[:-1]
+        return self.data.decode().split("\n")[:-1]
 
     @property
     def line_numbers(self) -> pa.Array:
@@ -43,7 +43,7 @@ class Block:
     def text_of(self, line: int) -> str:
         """One line, without decoding the rest of a block that has a few bad rows."""
         index = line - self.first_line
-        return decode(self.data[self._line_ends[index - 1] + 1 if index else 0 : self._line_ends[index]])
+        return self.data[self._line_ends[index - 1] + 1 if index else 0 : self._line_ends[index]].decode()
 
     @cached_property
     def _line_ends(self) -> np.ndarray:
@@ -141,6 +141,7 @@ class TextTable:
         table = self._with_absent_columns(pa.table({"line": pa.array(numbers, pa.int64()), **values}))
         rows = Rows(self.label, table, len(records) + len(rejects), rejects, block.text_of)
         rows.reject_at(reasons)
+        rows.note_bad_bytes()
         return rows
 
     def records(self, block: Block) -> Iterator[tuple[int, list[str]]]:

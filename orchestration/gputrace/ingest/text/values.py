@@ -14,6 +14,7 @@ import pyarrow.compute as pc
 from gputrace.errors import GputraceError
 from gputrace.ingest.schema import Column
 from gputrace.ingest.text.dates import YEARS, AmbiguousDate, parse_date, parse_time, shows_day_first
+from gputrace.ingest.text.decoding import BAD_BYTE_MARK, NOT_UTF8
 
 NULL_WORDS = ["", "NA", "N/A", "n/a", "None", "Unknown", "null", "NULL", "NaN", "nan", "\\N"]
 _NULL_KEYS = {word.casefold() for word in NULL_WORDS}
@@ -65,7 +66,7 @@ class Converter:
                 if value is None and column.required:
                     reasons[index] = f"{column.name} has no value"
             except ValueError as error:
-                reasons[index] = f"{column.name} {text[:60]!r} {error}"
+                reasons[index] = f"{column.name} {text[:60]!r} {NOT_UTF8 if BAD_BYTE_MARK in text else error}"
             except AmbiguousDate:
                 raise GputraceError(
                     f"{self.label}: {column.name} {text!r} is ambiguous, and no date nearby shows whether the day or "

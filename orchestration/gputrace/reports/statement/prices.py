@@ -37,6 +37,8 @@ def read_prices(path: Path) -> Prices:
         for rows in TextTable(stream, path.name, COLUMNS).read(lambda rows: rows):
             for reject in rows.rejects:
                 raise GputraceError(f"{path.name}, line {reject.line}: {reject.reason}.")
+            if rows.bad_bytes:
+                raise GputraceError(rows.bad_bytes)
             for row in rows.table.to_pylist():
                 model, price = (row["gpu_model"] or ANY_MODEL).casefold(), row["price_per_gpu_hour"]
                 if not 0 <= price < math.inf:

@@ -40,7 +40,9 @@ def job_rows(stream: IO[bytes], label: str, schema: pa.Schema) -> Iterator[Rows]
             Reject(jobs[n]["line"], why, " ".join(texts[jobs[n]["position"]].split())) for n, why in absurd.items()
         ]
         kept = [job for number, job in enumerate(jobs) if number not in absurd]
-        yield Rows(label, pa.Table.from_pylist(kept, schema), len(batch), rejects)
+        rows = Rows(label, pa.Table.from_pylist(kept, schema), len(batch), rejects)
+        rows.note_bad_bytes()
+        yield rows
     if any_objects and never_seen:
         raise GputraceError(
             f"{label}: every job is missing the field {', '.join(sorted(never_seen))}. Download it again."
@@ -108,7 +110,7 @@ def _text(fields: dict[str, Any], name: str) -> str | None:
     # A hash such as 6214e9 that was saved as a number has lost its spelling.
     if isinstance(value, dict | list | float):
         raise ValueError(f"{name} is not text")
-    text = "" if value is None else str(value).encode(errors="replace").decode()
+    text = "" if value is None else str(value).encode(errors="backslashreplace").decode()
     return unicodedata.normalize("NFC", text).strip() or None
 
 

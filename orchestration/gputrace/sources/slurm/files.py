@@ -6,6 +6,7 @@ from pathlib import Path
 
 from gputrace.errors import GputraceError
 from gputrace.files import origin
+from gputrace.ingest.text.decoding import NotText, decoded
 
 _LOG_NAME = re.compile(r"(\d+(?:[_+]\d+)?)-(.+?)\.(?:csv|tsv|txt|log)(?:\.gz|\.xz)?", re.IGNORECASE)
 XDMOD_COLUMNS = (
@@ -25,10 +26,18 @@ def column_names(typed: str | None) -> list[str]:
     return [name.partition("%")[0].strip() for name in re.split("[,|]", text) if name.strip()]
 
 
+def head_of(member: origin.Member) -> bytes:
+    """Return the start of the file, as UTF-8."""
+    with member.open() as stream:
+        return next(decoded([stream.read(HEAD_BYTES)], member.label)).encode()
+
+
 def why_no_export(member: origin.Member, has_columns: bool = False) -> str | None:
     """None for what looks like an export."""
-    with member.open() as stream:
-        head = stream.read(HEAD_BYTES).replace(b"\0", b"")
+    try:
+        head = head_of(member)
+    except NotText:
+        return "it is not UTF-8 text"
     if names_sacct_columns(head) or text_above_json(head) is not None:
         return None
     if _RECORD.search(head):
@@ -48,7 +57,6 @@ def names_sacct_columns(head: bytes) -> bool:
 
 def text_above_json(head: bytes) -> bytes | None:
     """The login banner or warnings above `sacct --json`, mostly nothing. None if this is no such JSON."""
-    head = head.replace(b"\0", b"")
     if not (found := _JSON_START.search(head)):
         return None
     above = head[: found.start()]

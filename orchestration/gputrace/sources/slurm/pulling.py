@@ -16,6 +16,7 @@ from gputrace.home.pulls import Pull, load_pulls, now, save_pull
 from gputrace.ingest.clusters import cluster_name
 from gputrace.ingest.prometheus.source import period_of
 from gputrace.ingest.source import Request, Task
+from gputrace.ingest.text.decoding import MARK_BAD_BYTES
 from gputrace.progress import count_text, say, warn
 from gputrace.sources.slurm.clients import Clients, PeriodTooWide
 from gputrace.sources.slurm.exports import Export
@@ -137,7 +138,7 @@ def _summary(path: Path) -> tuple[set[str], set[str], datetime | None]:
     """Its job ids, its clusters and its first submission. These columns hold no free text, so a plain split is safe."""
     names = COLUMNS.split(",")
     ids, clusters, first = set(), set(), ""
-    with path.open(errors="replace") as file:
+    with path.open(encoding="utf-8", errors=MARK_BAD_BYTES) as file:
         for fields in (line.rstrip("\n").split("|") for line in file):
             if len(fields) == len(names) and (submit := fields[names.index("Submit")])[:4].isdigit():
                 ids.add(fields[names.index("JobIDRaw")])

@@ -41,8 +41,7 @@ class ExportFile:
         self.other_headers: list[int] = []  # the lines of headers whose columns differ from those above
 
     def rows(self, finish: Finish, threads: int = 1) -> Iterator[Rows]:
-        with self.member.open() as stream:
-            banner = files.text_above_json(stream.read(files.HEAD_BYTES))
+        banner = files.text_above_json(files.head_of(self.member))
         with self.member.open() as stream:
             if banner is None:
                 yield from self._text_rows(stream, finish, threads)

@@ -23,10 +23,12 @@ def json_rows(stream: IO[bytes], label: str, columns: Sequence[Column]) -> Itera
     while batch := list(islice(jobs, BATCH_JOBS)):
         good = [{"line": line, **fields} for line, fields in batch if fields]
         rejects = [Reject(line, "the record is no job of sacct --json", None) for line, fields in batch if not fields]
-        yield Rows(label, pa.Table.from_pylist(good, schema), len(batch), rejects)
+        rows = Rows(label, pa.Table.from_pylist(good, schema), len(batch), rejects)
+        rows.note_bad_bytes()
+        yield rows
 
 
-def _fields(job: Any) -> dict[str, str | None] | None:
+def _fields(job: Any) -> dict[str, str] | None:
     def value(*keys: str) -> Any:
         found = job
         for key in keys:
@@ -61,7 +63,10 @@ def _fields(job: Any) -> dict[str, str | None] | None:
         "alloc_tres": resources,
         "req_tres": _resources(value("tres", "requested")),
     }
-    return {name: None if v in (None, "") else str(v).encode(errors="replace").decode() for name, v in fields.items()}
+    # JSON can spell half of a surrogate pair, which Arrow cannot store.
+    return {
+        name: str(v).encode(errors="backslashreplace").decode() for name, v in fields.items() if v not in (None, "")
+    }
 
 
 def _resources(listed: Any) -> str | None:

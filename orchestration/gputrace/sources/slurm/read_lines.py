@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from gputrace.errors import GputraceError
 from gputrace.ingest.rows import Reject, Rows
 from gputrace.ingest.schema import Column
-from gputrace.ingest.text.blocks import Lines, decode
+from gputrace.ingest.text.blocks import Lines
 from gputrace.ingest.text.header import Header, best_header, header_of_order, name_key
 from gputrace.ingest.text.table import Block, TextTable
 from gputrace.ingest.text.values import Converter
@@ -187,7 +187,7 @@ class SacctTable(TextTable):
             moved, cut = 0, len(block.data)
             while self.is_bare and self.free and moved < min(block.count, MAX_RECORD_LINES):
                 start = block.data.rfind(b"\n", 0, cut - 1) + 1
-                if self._alignments(decode(block.data[start : cut - 1]).split("|")):
+                if self._alignments(block.data[start : cut - 1].decode().split("|")):
                     break
                 moved, cut = moved + 1, start
             yield Block(block.first_line, block.count - moved, block.data[:cut])
@@ -239,7 +239,7 @@ class SacctTable(TextTable):
 def _why_no_header(data: bytes) -> str:
     if kind := other_kind_of_log(data[:HEAD_BYTES]):
         return f"is {kind}, which gputrace cannot read. `build slurm` takes the output of Slurm's sacct."
-    first_line = decode(data[: data.index(b"\n")])
+    first_line = data[: data.index(b"\n")].decode()
     if not re.search(r"(^|[\s,;|\"])\d", first_line) and len(re.split(r"[,;|\t]", first_line)) > 2:
         needed = ", ".join(NAMES[either[0]] for either in NEEDED)
         return f"has a header with other names than sacct's. `build slurm` needs the columns {needed}."

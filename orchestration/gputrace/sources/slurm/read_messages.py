@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 import pyarrow as pa
 
 from gputrace.ingest.rows import Reject, Rows
-from gputrace.ingest.text.blocks import Lines, decode
+from gputrace.ingest.text.blocks import Lines
 
 
 class Messages:
@@ -23,7 +23,8 @@ class Messages:
                 line, counted = first_line, 0
                 for match in self.pattern.finditer(data):
                     line, counted = line + data.count(b"\n", counted, match.start()), match.start()
-                    self.rejects += [Reject(line, self.reason, decode(match[0]), True)] * (line > after_line)
+                    if line > after_line:
+                        self.rejects.append(Reject(line, self.reason, match[0].decode(), True))
                 data = self.pattern.sub(b"", data)
             yield first_line, count, data
 

@@ -7,6 +7,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from gputrace.errors import GputraceError
+from gputrace.ingest.text.decoding import MARK_BAD_BYTES
 from gputrace.sources.slurm.clients import Clients
 
 REPORT = ("--parsable2", "-t", "Seconds", "--tres=gres/gpu", "cluster", "AccountUtilizationByUser")
@@ -23,7 +24,7 @@ def usage_by_account(clients: Clients, cluster: str, since: datetime, until: dat
     with tempfile.TemporaryFile() as output:
         clients.run("sreport", [*REPORT, *period], output)
         output.seek(0)
-        return parse_report(output.read().decode(errors="replace"))
+        return parse_report(output.read().decode(errors=MARK_BAD_BYTES))
 
 
 def parse_report(text: str) -> dict[str, Usage]:

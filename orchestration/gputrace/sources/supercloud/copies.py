@@ -10,7 +10,7 @@ from gputrace.files import origin
 from gputrace.files.hashes import content_hashes
 from gputrace.files.origin import Member
 from gputrace.home.layout import Home, read_disposable, write_json
-from gputrace.ingest.text.blocks import utf8_blocks
+from gputrace.ingest.text.blocks import text_blocks
 from gputrace.sources.supercloud.files import LOG, File, identify
 
 # Hashing a larger shard would read it twice, so its files' sizes and times stand for their content.
@@ -137,4 +137,4 @@ def is_of_dataset(member: Member) -> bool:
         return file.is_in_shard_folder
     # Other sites' exports are also called slurm-log.csv.
     with member.open() as stream:
-        return b"id_job" in next(utf8_blocks(stream, member.label), b"")[:10_000].lower()
+        return "id_job" in next(text_blocks(stream, member.label))[:10_000].lower()

@@ -14,6 +14,7 @@ from gputrace.ingest.text.table import TextTable
 from gputrace.ingest.writer import PartitionWriter
 from gputrace.parallel import ordered_map
 from gputrace.progress import byte_progress, count_text
+from gputrace.safe_text import printable
 from gputrace.sources.supercloud import SOURCE
 from gputrace.sources.supercloud.copies import Load
 from gputrace.sources.supercloud.files import LABELS, LISTING, LOG, WHOLE_TABLES, File
@@ -105,13 +106,11 @@ def _describe(files: list[File]) -> pa.Table:
     return pa.table(
         {
             "file_number": pa.array(range(len(files)), pa.int32()),
-            "file": [file.name.encode(errors="replace").decode() for file in files],
+            "file": [printable(file.name) for file in files],
             "table_name": [file.table for file in files],
             "shard": [file.shard for file in files],
             "id_job": [file.job_id for file in files],
-            "node": pa.array(
-                [file.node and file.node.encode(errors="replace").decode() for file in files], pa.string()
-            ),
+            "node": pa.array([file.node and printable(file.node) for file in files], pa.string()),
             "bytes": [file.size for file in files],
         }
     )

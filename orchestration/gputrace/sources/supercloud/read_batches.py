@@ -3,7 +3,6 @@
 A large file fills many batches and many small files share one, so both are parsed in parallel at the same cost.
 """
 
-import codecs
 from collections.abc import Callable, Generator, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -16,7 +15,7 @@ from gputrace.errors import GputraceError
 from gputrace.files.origin import Member
 from gputrace.ingest.rows import Reject, Rows
 from gputrace.ingest.schema import RawTable
-from gputrace.ingest.text.blocks import decode
+from gputrace.ingest.text.decoding import decoded
 from gputrace.ingest.text.table import Block, TextTable
 from gputrace.sources.supercloud.files import File
 
@@ -71,7 +70,7 @@ class Batcher:
             try:
                 text = TextTable(stream, member.label, self.columns[table])
             except GputraceError:
-                if member.size >= HEADER_BYTES or not _is_less_than_a_header(head):
+                if member.size >= HEADER_BYTES or not _is_less_than_a_header(next(decoded([head], member.label))):
                     raise
                 self.empty_files.append(member.label)
                 return
@@ -124,13 +123,13 @@ def _is_within(values: pa.ChunkedArray, low: int, high: int) -> bool:
 def _without_cut_line(block: Block, text: TextTable) -> tuple[Block, Reject | None]:
     """A collector that is killed leaves half a line. Taking it off keeps the rest of the block on the fast path."""
     start = block.data.rfind(b"\n", 0, -1) + 1
-    line, separator = decode(block.data[start:-1]), text.header.separator
+    line, separator = block.data[start:-1].decode(), text.header.separator
     if not line.strip(f" \t`{separator}") or not any(text.header.names[line.count(separator) + 1 :]):
         return block, None
     reject = Reject(block.first_line + block.count - 1, CUT_SHORT, line, is_known_defect=True)
     return Block(block.first_line, block.count - 1, block.data[:start]), reject
 
 
-def _is_less_than_a_header(head: bytes) -> bool:
-    start = head.removeprefix(codecs.BOM_UTF8).strip(b" \t\r\n\0").lower()
-    return b"\n" not in start and any(start[: len(first)] == first[: len(start)] for first in (b"timestamp,", b"step,"))
+def _is_less_than_a_header(head: str) -> bool:
+    start = head.strip(" \t\r\n\0").lower()
+    return "\n" not in start and any(start[: len(first)] == first[: len(start)] for first in ("timestamp,", "step,"))

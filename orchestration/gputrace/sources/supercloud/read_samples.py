@@ -7,6 +7,7 @@ import pyarrow.compute as pc
 from gputrace.home.layout import Home
 from gputrace.ingest.writer import PartitionWriter
 from gputrace.progress import byte_progress
+from gputrace.safe_text import printable
 from gputrace.sources.supercloud.copies import Load
 from gputrace.sources.supercloud.files import SAMPLES
 from gputrace.sources.supercloud.read_batches import Batch, Batcher, parse_batch
@@ -33,7 +34,7 @@ def read_samples(load: Load, seconds: float, home: Home, writer: PartitionWriter
                     )
                     rows.read -= parsed - len(rows.table)
                     rows.set("id_job", str(file.job_id))
-                    rows.set("node", str(file.node).encode(errors="replace").decode())
+                    rows.set("node", printable(str(file.node)))
                     writer.add(SAMPLES, rows)
                     if len(rows.table) < parsed:
                         break
