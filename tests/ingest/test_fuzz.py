@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 
 from gputrace.errors import GputraceError
 from gputrace.ingest.text.dates import parse_time
-from gputrace.sources.slurm.read_hostlist import expand_hostlist, expanded_bytes
+from gputrace.sources.slurm.read.hostlist import expand_hostlist, expanded_bytes
 from support import alibaba, sacct, supercloud, tables, traces
 from support.homes import read
 

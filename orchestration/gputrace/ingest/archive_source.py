@@ -46,7 +46,7 @@ class ArchiveSource(Source):
     main_table: str  # the one file that must be there; a lone file of any name is taken for it
     pins: tuple[Pin, ...] = ()  # the publisher's files
 
-    def plan(self, request: Request, home: Home, held: list[Partition]) -> list[Task]:
+    def plan(self, request: Request, home: Home, stored: list[Partition]) -> list[Task]:
         if request.is_remote:
             return [download_task("all", request, home, remote_files(request, self.pins))]
         path = self._inside(origin.existing(str(request.origin)))
@@ -56,6 +56,15 @@ class ArchiveSource(Source):
         is_archive = path.name.lower().endswith(origin.ARCHIVE_SUFFIXES)
         content = fingerprint(hashes[0][1] if is_archive and hashes else hashes, request.options)
         return [Task("all", content, request, len(files), payload=path)]
+
+    def read(self, task: Task, home: Home, writer: PartitionWriter) -> None:
+        self.read_members(self.table_members(task, home, writer), task.request, writer)
+
+    def read_members(
+        self, members: Iterable[tuple[str, origin.Member]], request: Request, writer: PartitionWriter
+    ) -> None:
+        """Stream each file into the writer. It comes with the name of its table."""
+        raise NotImplementedError
 
     def table_members(self, task: Task, home: Home, writer: PartitionWriter) -> Iterator[tuple[str, origin.Member]]:
         """The input's files with the table that each holds."""

@@ -6,18 +6,18 @@ from gputrace.errors import UsageError
 from gputrace.home.catalog import Partition
 
 
-def cluster_name(typed: str | None, held: list[Partition]) -> str:
+def cluster_name(typed: str | None, stored: list[Partition]) -> str:
     """One of the user's clusters, spelled as the home already spells it."""
     name = (typed or "").strip()
     if not name or not name.isprintable():
         raise UsageError("Name the cluster in one line of text, such as --cluster ours. Its loads add up under it.")
-    return {p.options["cluster"].casefold(): p.options["cluster"] for p in held}.get(name.casefold(), name)
+    return {p.options["cluster"].casefold(): p.options["cluster"] for p in stored}.get(name.casefold(), name)
 
 
-def partitions_of_cluster(held: list[Partition], cluster: str) -> list[Partition]:
-    own = [partition for partition in held if partition.options["cluster"] == cluster_name(cluster, held)]
+def partitions_of_cluster(stored: list[Partition], cluster: str) -> list[Partition]:
+    own = [partition for partition in stored if partition.options["cluster"] == cluster_name(cluster, stored)]
     if not own:
-        clusters = ", ".join(sorted({partition.options["cluster"] for partition in held})) or "none"
+        clusters = ", ".join(sorted({partition.options["cluster"] for partition in stored})) or "none"
         raise UsageError(f"The home has no cluster {cluster!r}. Its clusters: {clusters}.")
     return own
 

@@ -7,7 +7,9 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
+from pkgutil import resolve_name
 from random import Random
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
@@ -99,8 +101,7 @@ class Source(ABC):
     name: str
     title: str
     licence: str
-    citation: str
-    paper: Paper | None = None  # the same for `cite`, which makes BibTeX of it
+    paper: Paper | None = None  # `cite` makes BibTeX of it. A source without one sets `citation`
     caveat = ""  # a sentence that is shown wherever its GPU time is
     is_in_demo = True  # if not, it is only in `demo --all`
     options: tuple[Option, ...] = ()
@@ -120,22 +121,27 @@ class Source(ABC):
     paper_settings: PaperSettings | None = None
     # Formats for `gputrace export`. Each writes files into a folder and returns their paths.
     exports: Mapping[str, Callable[[DuckDBPyConnection, Path], list[Path]]] = MappingProxyType({})
+    page_names: tuple[str, ...] = ()  # where its pages of findings are, each as "package.module:PAGE"
+    # Writes a synthetic trace to a path, at a scale and with a seed, and returns what to give to --from.
+    write_trace: Callable[[Path, float, int], Path] | None = None
+    sample_suffix = ""  # ends that path, if the trace is one file
 
     @abstractmethod
-    def plan(self, request: Request, home: Home, held: list[Partition]) -> list[Task]:
+    def plan(self, request: Request, home: Home, stored: list[Partition]) -> list[Task]:
         """The partitions that the request covers, already loaded or not. Reads listings, never the bulk."""
 
     @abstractmethod
     def read(self, task: Task, home: Home, writer: PartitionWriter) -> None:
         """Stream one partition's input into the writer."""
 
-    def pull(self, pull: Pull, home: Home, held: list[Partition]) -> Iterator[Task]:
+    def pull(self, pull: Pull, home: Home, stored: list[Partition]) -> Iterator[Task]:
         """For a refresh: fetch what is new at a server that `plan` has set up. Tasks before an error are loaded."""
         raise NotImplementedError
 
     def write_sample(self, folder: Path, scale: float = 1, seed: int = 0) -> list[Request]:
         """Write synthetic input in the publisher's format (scale 1 is the demo's); return how to load it."""
-        return []
+        path = folder / f"synthetic-{self.name}{self.sample_suffix}"
+        return [Request(str(self.write_trace(path, scale, seed)))] if self.write_trace else []
 
     def transfer_before_plan(self, request: Request, home: Home) -> int:
         """Bytes that `plan` itself will download, such as an archive whose contents decide the partitions."""
@@ -158,7 +164,11 @@ class Source(ABC):
 
     def pages(self) -> list[Page]:
         """Its findings. A page with the name of a shared page adds to that page."""
-        return []
+        return [resolve_name(name) for name in self.page_names]
+
+    @cached_property
+    def citation(self) -> str:
+        return str(self.paper or "")
 
     @property
     def project(self) -> Path:
@@ -215,7 +225,7 @@ class Source(ABC):
         }
         return Slicing({kind: kind, self.slice_by: kind} if self.slice_by else {}, reach)
 
-    def partitions_of(self, held: list[Partition], cluster: str, export: str | None) -> list[Partition]:
+    def partitions_of(self, stored: list[Partition], cluster: str, export: str | None) -> list[Partition]:
         """For `remove --cluster`."""
         raise UsageError(
             f"{self.name} is not loaded by the cluster, so it can only be removed whole or by --partition."

@@ -50,7 +50,7 @@ class TableSource(Source):
         """Which of a table's differently named files to read."""
         return files
 
-    def plan(self, request: Request, home: Home, held: list[Partition]) -> list[Task]:
+    def plan(self, request: Request, home: Home, stored: list[Partition]) -> list[Task]:
         if request.is_remote:
             remotes = remote_files(request, self.pins)
             if self.main_table:

@@ -13,9 +13,9 @@ from gputrace.home.layout import Home
 from gputrace.home.pulls import load_pulls, now
 from gputrace.ingest.clusters import partitions_of_cluster
 from gputrace.sources.slurm.clients import Clients
-from gputrace.sources.slurm.held import SACCT, newest, of_cluster
 from gputrace.sources.slurm.salt import hashed, load_salt
 from gputrace.sources.slurm.sreport import usage_by_account
+from gputrace.sources.slurm.stored import SACCT, newest, of_cluster
 from gputrace.warehouse.connection import open_published
 from gputrace.warehouse.migration import require_current_bills
 

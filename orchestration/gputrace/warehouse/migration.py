@@ -85,7 +85,7 @@ def _slurm_facts(home: Home, partition: Partition) -> dict[str, Any]:
     import pyarrow.compute as pc
     import pyarrow.parquet as pq
 
-    from gputrace.sources.slurm.read_notes import GroupNotes, Period
+    from gputrace.sources.slurm.read.notes import GroupNotes, Period
 
     notes, periods = GroupNotes(), dict[int, Period]()
     for table in partition.tables.keys() & {"sacct", "nvidia_smi"}:

@@ -9,7 +9,7 @@ import pytest
 from gputrace.build.load import Settings
 from gputrace.build.steps import Build
 from gputrace.home.layout import Home
-from gputrace.sources.slurm import read
+from gputrace.sources.slurm.read import partition as read
 from support.homes import cli, finish, ingest, rows
 from support.sacct import COLUMNS, record, recounted_spans, waiting, write_export
 

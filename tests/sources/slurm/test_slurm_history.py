@@ -4,7 +4,8 @@ import shutil
 
 import pytest
 
-from gputrace.sources.slurm import id_groups, read_notes, sample_history
+from gputrace.sources.slurm import id_groups, sample_history
+from gputrace.sources.slurm.read import notes as read_notes
 from support.homes import build, cli, marts, rows
 from support.sacct import load_all, record, waiting, write_export, write_log
 

@@ -5,7 +5,7 @@ from random import Random
 
 import pytest
 
-from gputrace.sources.slurm import read
+from gputrace.sources.slurm.read import partition as read
 from support.homes import rows
 from support.sacct import COLUMNS, load_all, record, recounted_spans, write_export
 

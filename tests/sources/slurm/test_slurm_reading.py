@@ -6,7 +6,7 @@ from hypothesis import given, strategies
 
 from gputrace.errors import GputraceError
 from gputrace.ingest.text import blocks
-from gputrace.sources.slurm.read_hostlist import expand_hostlist
+from gputrace.sources.slurm.read.hostlist import expand_hostlist
 from support.homes import read
 from support.sacct import COLUMNS, LOG_HEADER, read_export, record, values, waiting, write_export, write_log
 

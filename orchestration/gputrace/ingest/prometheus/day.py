@@ -4,11 +4,18 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import duckdb
+import pyarrow as pa
+import pyarrow.parquet as pq
 
+from gputrace.home.layout import Home
 from gputrace.ingest.prometheus.saved import SavedReply
 from gputrace.ingest.prometheus.server import Selector, Series, Server
+from gputrace.ingest.rows import Rows
+from gputrace.ingest.source import Task
+from gputrace.ingest.writer import PartitionWriter
 from gputrace.sql import literal, parquet_scan
 
 
@@ -46,3 +53,25 @@ class Day:
         self.rows, self.marks[table] = self.rows + count, f"{count}/{mark}"
         self.last_samples[table] = last or datetime.min
         sql.execute("drop table fetched")
+
+
+class FetchedDay(NamedTuple):
+    """The payload of a day's task."""
+
+    folder: Path
+    facts: dict[str, Any]
+    warnings: list[str]
+
+
+def read_fetched_day(task: Task, home: Home, writer: PartitionWriter) -> None:
+    """The rows were fetched while the build was planned."""
+    folder, facts, warnings = task.payload
+    writer.facts |= facts
+    writer.warnings += warnings
+    # Unlike glob, iterdir fails if the folder is gone. The day would otherwise be stored as answered and empty.
+    for file in sorted(path for path in folder.iterdir() if path.suffix == ".parquet"):
+        writer.count_file(file.stem)
+        for batch in pq.ParquetFile(file).iter_batches(250_000):
+            rows = Rows(file.name, pa.table(batch), len(batch))
+            rows.set("cluster", task.request.options["cluster"])
+            writer.add(file.stem, rows)

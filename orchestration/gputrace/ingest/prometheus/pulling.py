@@ -1,11 +1,11 @@
 """Which days a pull asks for, and the partition that each becomes."""
 
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing
 from datetime import date, datetime, timedelta
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import duckdb
 
@@ -17,10 +17,10 @@ from gputrace.home.layout import Home
 from gputrace.home.pulls import Pull, now
 from gputrace.ingest.clusters import cluster_slug
 from gputrace.ingest.prometheus.credentials import Credentials
-from gputrace.ingest.prometheus.day import Day
+from gputrace.ingest.prometheus.day import Day, FetchedDay
+from gputrace.ingest.prometheus.periods import RETENTION, day_of
 from gputrace.ingest.prometheus.saved import SavedReply
 from gputrace.ingest.prometheus.server import DAY_S, Server
-from gputrace.ingest.prometheus.source import KIND, RETENTION, PrometheusSource, day_of
 from gputrace.ingest.source import Request, Task
 from gputrace.progress import count_text, say, warn
 from gputrace.project import fingerprint
@@ -33,11 +33,18 @@ MEMORY_LIMIT = "600MB"  # DuckDB spills to disk beyond it
 Period = tuple[int, int]  # in seconds since 1970
 
 
+class Fetcher(NamedTuple):
+    """What a pull needs from its source."""
+
+    fetch_day: Callable[[Day], None]
+    freshness_table: str
+
+
 def pull_days(
-    source: PrometheusSource, pull: Pull, home: Home, held: list[Partition], *, goes_on: bool = True
+    fetcher: Fetcher, pull: Pull, home: Home, stored: list[Partition], *, goes_on: bool = True
 ) -> Iterator[Task]:
     """One task for each day with samples. With `goes_on`, the days that the lake has whole are not asked for."""
-    url, by_day = pull.options["url"], {day_of(partition): partition for partition in pull.partitions(held)}
+    url, by_day = pull.options["url"], {day_of(partition): partition for partition in pull.partitions(stored)}
     since_s = _seconds(datetime.fromisoformat(pull.since))
     until_s = _seconds((now() - SETTLING).replace(second=0))
     until_s = min(until_s, _seconds(datetime.fromisoformat(pull.until))) if pull.until else until_s
@@ -58,7 +65,7 @@ def pull_days(
     with closing(server):
         for period in periods:
             try:
-                task = _pull_day(source, pull, home, server, period, by_day.get(_date(period[0])))
+                task = _pull_day(fetcher, pull, home, server, period, by_day.get(_date(period[0])))
             except GputraceError as error:  # one bad day must not hold back those after it
                 failures, in_a_row = [*failures, error], in_a_row + 1
                 if in_a_row == FAILURES_IN_A_ROW:
@@ -97,18 +104,18 @@ def _days(since_s: int, until_s: int) -> list[Period]:
 
 
 def _pull_day(
-    source: PrometheusSource,
+    fetcher: Fetcher,
     pull: Pull,
     home: Home,
     server: Server | SavedReply,
     period: Period,
-    stored: Partition | None,
+    earlier: Partition | None,
 ) -> Task | None:
     """None where the server has nothing. What the lake holds of that day then stays as it is."""
     home.scratch.mkdir(exist_ok=True)
     folder, url = Path(tempfile.mkdtemp(dir=home.scratch)), pull.options["url"]
-    is_usable = stored is not None and not find_damage(home, [stored], reread=True)
-    files = {table: home.root / stored.file(table) for table in stored.tables} if stored and is_usable else {}
+    is_usable = earlier is not None and not find_damage(home, [earlier], reread=True)
+    files = {table: home.root / earlier.file(table) for table in earlier.tables} if earlier and is_usable else {}
     settings: dict[str, Any] = {
         **OFFLINE,
         "memory_limit": MEMORY_LIMIT,
@@ -118,27 +125,34 @@ def _pull_day(
     seen = len(server.warnings) if isinstance(server, Server) else 0
     with duckdb.connect(config=settings) as connection:
         connection.execute("set enable_progress_bar = false")
-        source.fetch_day(day := Day(server, *period, connection, folder, files))
+        fetcher.fetch_day(day := Day(server, *period, connection, folder, files))
     title, partial = _date(period[0]).isoformat(), server.warnings[seen:]
     notes = [f"{title} may lack samples, because the server warned: {words}." for words in partial[:1]]
     if not (any(day.new_rows.values()) or partial):
         return None
     for table in (table for table, count in day.new_rows.items() if not (count or partial)):
         warn(f"{url} gave no {table.replace('_', ' ')} for {title}. Check that exporter, and that --match includes it.")
-    if stored and day.rows < sum(counts.stored for counts in stored.tables.values()):
+    if earlier and day.rows < sum(counts.stored for counts in earlier.tables.values()):
         warn(f"The lake's {title} of {pull.cluster} is damaged, and the server has less of it. The lake's is kept.")
         return None
     # `periods` are those that the server has answered in full.
-    before = stored.facts["periods"] if stored and is_usable else []
+    before = earlier.facts["periods"] if earlier and is_usable else []
     periods = _joined([*before, *([] if partial else [list(period)])])
     is_partial = not any(first <= period[0] and period[1] <= last for first, last in periods)
-    facts = {"pulled": KIND, "path": KIND, "revision": 0, "cluster": pull.cluster, "day": title, "periods": periods}
-    facts |= {"reaches": day.last_samples[source.freshness_table].isoformat(" ", "seconds")}
+    facts = {
+        "pulled": pull.kind,
+        "path": pull.kind,
+        "revision": 0,
+        "cluster": pull.cluster,
+        "day": title,
+        "periods": periods,
+    }
+    facts |= {"reaches": day.last_samples[fetcher.freshness_table].isoformat(" ", "seconds")}
     facts |= {"synthetic": True} if not Request(url).is_remote and is_marked_synthetic(Path(url)) else {}
     name = f"day-{title}.{cluster_slug(str(pull.cluster))}-{fingerprint(pull.cluster)[:8]}"
     size = sum(file.stat().st_size for file in folder.glob("*.parquet"))
     content, request = fingerprint(name, day.marks, periods), Request(url, {"cluster": pull.cluster})
-    return Task(name, content, request, disk_bytes=size, payload=(folder, facts, notes if is_partial else []))
+    return Task(name, content, request, disk_bytes=size, payload=FetchedDay(folder, facts, notes if is_partial else []))
 
 
 def _joined(periods: list[list[int]]) -> list[list[int]]:

@@ -6,26 +6,25 @@ import re
 from abc import abstractmethod
 from collections.abc import Iterator
 from dataclasses import replace
-from datetime import date, datetime, timedelta
+from datetime import datetime, timedelta
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 from gputrace.errors import UsageError
 from gputrace.home.catalog import Partition
 from gputrace.home.layout import Home
 from gputrace.home.pulls import Pull, load_pulls, now, save_pull
+from gputrace.ingest.lazy import Lazy
+from gputrace.ingest.prometheus.periods import EARLIEST, RETENTION, period_of
 from gputrace.ingest.source import Option, Request, Source, Task
 from gputrace.progress import warn
 from gputrace.window import parse_time
 
 if TYPE_CHECKING:
     from gputrace.ingest.prometheus.day import Day
-    from gputrace.ingest.writer import PartitionWriter
 
 KIND = "prometheus"
-RETENTION = timedelta(days=15)  # Prometheus' default, and so how far back a first pull looks
-EARLIEST = datetime(2012, 1, 1)  # before Prometheus and GPU accounting existed
 OPTIONS = (
     Option("prometheus", "The base address of a Prometheus server, or a saved reply.", is_input=True),
     Option("match", 'Label matchers that pick this cluster\'s series, such as cluster="a".'),
@@ -40,20 +39,17 @@ class PrometheusSource(Source):
     has_publisher = False
     partition_kind = slice_by = "day"
     freshness_table = "gpu_samples"  # its last sample says how far the data reaches
+    read = Lazy("gputrace.ingest.prometheus.day:read_fetched_day")
 
     @abstractmethod
     def fetch_day(self, day: Day) -> None:
         """Add the day's tables."""
 
-    def pull(self, pull: Pull, home: Home, held: list[Partition]) -> Iterator[Task]:
-        from gputrace.ingest.prometheus.pulling import pull_days
+    def pull(self, pull: Pull, home: Home, stored: list[Partition]) -> Iterator[Task]:
+        return self._pull_days(pull, home, stored)
 
-        return pull_days(self, pull, home, held)
-
-    def set_up_prometheus(self, request: Request, cluster: str, home: Home, held: list[Partition]) -> list[Task]:
+    def set_up_prometheus(self, request: Request, cluster: str, home: Home, stored: list[Partition]) -> list[Task]:
         """Pull what the user asks for, and remember how once it has worked."""
-        from gputrace.ingest.prometheus.pulling import pull_days
-
         given = request.options
         url = _address(given["prometheus"])
         earlier = next((p for p in load_pulls(home, self.name) if (p.kind, p.cluster) == (KIND, cluster)), None)
@@ -61,21 +57,19 @@ class PrometheusSource(Source):
         kept = earlier.options if earlier and earlier.options["url"] == url else {}
         options = kept | {name: given[name] for name in ("match", "credentials") if name in given} | {"url": url}
         is_same = kept.get("match", "") == options.get("match", "")
-        if not is_same and earlier and earlier.partitions(held):
+        if not is_same and earlier and earlier.partitions(stored):
             warn(f"--match has changed. What was pulled for {cluster} before stays until you remove it.")
         since, until = period_of(given)
         pull = Pull(self.name, KIND, cluster, str(since or now() - RETENTION), str(until) if until else None, options)
         if not Request(options["url"]).is_remote:
             whole = replace(pull, since=str(since or EARLIEST), until=str(until or datetime.max))
-            return list(pull_days(self, whole, home, held))
-        tasks = list(pull_days(self, pull, home, held, goes_on=since is None and is_same))
+            return list(self._pull_days(whole, home, stored))
+        tasks = list(self._pull_days(pull, home, stored, goes_on=since is None and is_same))
         save_pull(home, pull)
         return tasks
 
-    def pull_named_days(self, request: Request, home: Home, held: list[Partition]) -> list[Task]:
+    def pull_named_days(self, request: Request, home: Home, stored: list[Partition]) -> list[Task]:
         """For a backfill: those days of the named cluster or of every one, each from its own server."""
-        from gputrace.ingest.prometheus.pulling import pull_days
-
         if request.origin or request.options.keys() - {"days", "cluster"}:
             raise UsageError(
                 "--days asks the server that is set up, and goes only with --cluster. Use --since and --until."
@@ -90,43 +84,17 @@ class PrometheusSource(Source):
             )
         starts = sorted({parse_time(day, "--days").date() for day in days.split(",")})
         each = (replace(pull, since=str(day), until=str(day + timedelta(1))) for pull in pulls for day in starts)
-        return [task for pull in each for task in pull_days(self, pull, home, held, goes_on=False)]
+        return [task for pull in each for task in self._pull_days(pull, home, stored, goes_on=False)]
 
     def key_of(self, partition_name: str) -> str | None:
         """Other partitions are named after their cluster, whose name may begin like a day's."""
         match = re.fullmatch(r"day-([\d-]{10})\.[a-z0-9-]+-\w{8}", partition_name)
         return match[1] if match else None
 
-    def read(self, task: Task, home: Home, writer: PartitionWriter) -> None:
-        """The rows were fetched while the build was planned."""
-        import pyarrow as pa
-        import pyarrow.parquet as pq
+    def _pull_days(self, pull: Pull, home: Home, stored: list[Partition], *, goes_on: bool = True) -> Iterator[Task]:
+        from gputrace.ingest.prometheus.pulling import Fetcher, pull_days
 
-        from gputrace.ingest.rows import Rows
-
-        folder, facts, warnings = task.payload
-        writer.facts |= facts
-        writer.warnings += warnings
-        # Unlike glob, iterdir fails if the folder is gone. The day would otherwise be stored as answered and empty.
-        for file in sorted(path for path in folder.iterdir() if path.suffix == ".parquet"):
-            writer.count_file(file.stem)
-            for batch in pq.ParquetFile(file).iter_batches(250_000):
-                rows = Rows(file.name, pa.table(batch), len(batch))
-                rows.set("cluster", task.request.options["cluster"])
-                writer.add(file.stem, rows)
-
-
-def day_of(partition: Partition) -> date | None:
-    return date.fromisoformat(partition.facts["day"]) if "day" in partition.facts else None
-
-
-def period_of(options: dict[str, Any]) -> tuple[datetime | None, datetime | None]:
-    since, until = (parse_time(options[name], f"--{name}") if name in options else None for name in ("since", "until"))
-    if since and not EARLIEST <= since < min(until or now(), now()):
-        raise UsageError(f"--since must lie between {EARLIEST.year} and now, and before --until. Times are in UTC.")
-    if until and not since:
-        raise UsageError("--until needs --since.")
-    return since, until
+        return pull_days(Fetcher(self.fetch_day, self.freshness_table), pull, home, stored, goes_on=goes_on)
 
 
 def _address(typed: str) -> str:

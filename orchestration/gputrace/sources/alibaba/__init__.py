@@ -1,32 +1,14 @@
 """Alibaba's 2026 GPU trace: pods, servers and traffic by the hour, for 185 days. See docs/sources/alibaba.md."""
 
-from __future__ import annotations
-
 from pathlib import Path
-from random import Random
 from types import MappingProxyType
-from typing import TYPE_CHECKING
 
 from gputrace.findings.colours import Style
-from gputrace.home.catalog import Partition
-from gputrace.home.layout import Home
+from gputrace.ingest.lazy import Lazy
 from gputrace.ingest.paper import Paper
-from gputrace.ingest.recount import Counts, SpanRef
-from gputrace.ingest.source import Option, Request, Source, Task
+from gputrace.ingest.source import Option, Request, Source
 from gputrace.sources.alibaba.listing import list_local
 from gputrace.sources.alibaba.plan import plan_tasks
-
-if TYPE_CHECKING:
-    from duckdb import DuckDBPyConnection
-
-    from gputrace.findings.finding import Page
-    from gputrace.ingest.writer import PartitionWriter
-
-
-def _export_figures(connection: DuckDBPyConnection, folder: Path) -> list[Path]:
-    from gputrace.sources.alibaba.export_figures import export
-
-    return export(connection, folder)
 
 
 class Alibaba(Source):
@@ -39,7 +21,6 @@ class Alibaba(Source):
         "OSDI",
         2026,
     )
-    citation = str(paper)
     caveat = (
         "It has a job table and an hourly table, which cover different pods. Held GPU-hours are from the hourly table. "
         "The jobs have another total of their own."
@@ -51,38 +32,17 @@ class Alibaba(Source):
     telemetry_table = "pod_hourly"
     style = Style("#D55E00", (5, 1.5), "o")
     partition_kind = slice_by = "day"
-    exports = MappingProxyType({"alibaba-figures": _export_figures})
+    exports = MappingProxyType({"alibaba-figures": Lazy("gputrace.sources.alibaba.export_figures:export")})
 
-    def plan(self, request: Request, home: Home, held: list[Partition]) -> list[Task]:
-        return plan_tasks(request, home, held)
-
-    def read(self, task: Task, home: Home, writer: PartitionWriter) -> None:
-        from gputrace.sources.alibaba.read import read_partition
-
-        read_partition(task.payload, home, writer)
-
-    def write_sample(self, folder: Path, scale: float = 1, seed: int = 0) -> list[Request]:
-        from gputrace.sources.alibaba.sample import write_demo
-
-        return [Request(str(write_demo(folder / "synthetic-alibaba", scale, seed)))]
+    plan = staticmethod(plan_tasks)
+    read = Lazy("gputrace.sources.alibaba.read:read_partition")
+    write_trace = Lazy("gputrace.sources.alibaba.sample:write_demo")
+    sample_spans = Lazy("gputrace.sources.alibaba.recount:sample_spans")
+    recount = Lazy("gputrace.sources.alibaba.recount:recount")
+    page_names = ("gputrace.sources.alibaba.findings_demand:PAGE", "gputrace.sources.alibaba.findings_fleet:PAGE")
 
     def claims(self, path: Path) -> Request | None:
         return Request(str(path)) if list_local(path).files else None
-
-    def sample_spans(self, lake: dict[str, list[Path]], size: int, random: Random) -> list[SpanRef]:
-        from gputrace.sources.alibaba.recount import sample_spans
-
-        return sample_spans(lake, size, random)
-
-    def recount(self, lake: dict[str, list[Path]], spans: list[SpanRef]) -> dict[SpanRef, list[Counts]]:
-        from gputrace.sources.alibaba.recount import recount
-
-        return recount(lake, spans)
-
-    def pages(self) -> list[Page]:
-        from gputrace.sources.alibaba import findings_demand, findings_fleet
-
-        return [findings_demand.PAGE, findings_fleet.PAGE]
 
 
 SOURCE = Alibaba()

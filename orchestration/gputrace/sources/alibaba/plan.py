@@ -33,7 +33,7 @@ class Payload:
         return {file.slot: f"{file.entry.size}:{file.entry.crc:08x}" for file in self.files}
 
 
-def plan_tasks(request: Request, home: Home, held: list[Partition]) -> list[Task]:
+def plan_tasks(request: Request, home: Home, stored: list[Partition]) -> list[Task]:
     where = request.origin or PUBLISHER
     days = parse_numbers(str(request.options["days"]), "--days", DAYS) if "days" in request.options else None
     if days is None and where.partition("://")[2].startswith(PUBLISHER.partition("://")[2].rstrip("/")):
@@ -46,12 +46,12 @@ def plan_tasks(request: Request, home: Home, held: list[Partition]) -> list[Task
         if gone := sorted(request.only - {file.partition for file in files}):
             warn(f"alibaba: keeping the lake's copy of {_first_few(gone)}, which {where} no longer holds.")
     elif not files:
-        held_days = ranges_text(file.day for file in listing.files if file.day is not None)
-        has = f"days {held_days}" if held_days else "only the execution summary"
+        found_days = ranges_text(file.day for file in listing.files if file.day is not None)
+        has = f"days {found_days}" if found_days else "only the execution summary"
         raise GputraceError(f"{where} holds nothing of what was asked for: it has {has}. Change the options.")
     else:
         _warn_of_missing_days(where, listing, days)
-    by_name = {partition.name: partition for partition in held}
+    by_name = {partition.name: partition for partition in stored}
     tasks = []
     for name, group in groupby(sorted(_with_crcs(files, home), key=_load_order), lambda file: file.partition):
         payload = Payload(_without_copies(group), listing.is_synthetic)
@@ -127,17 +127,17 @@ def _without_copies(files: Iterable[TraceFile]) -> tuple[TraceFile, ...]:
     return tuple(by_content.values())
 
 
-def _may_replace(held: Partition, payload: Payload, request: Request) -> bool:
-    had, has = held.facts["checksums"], payload.checksums
+def _may_replace(stored: Partition, payload: Payload, request: Request) -> bool:
+    had, has = stored.facts["checksums"], payload.checksums
     if has.items() < had.items():
-        warn(f"alibaba: keeping the lake's copy of {held.name}: it has these files and more.")
+        warn(f"alibaba: keeping the lake's copy of {stored.name}: it has these files and more.")
         return False
-    lost = set(held.facts.get("hours", ())) - {file.hour for file in payload.files}
+    lost = set(stored.facts.get("hours", ())) - {file.hour for file in payload.files}
     if lost and request.only is not None:
-        warn(f"alibaba: keeping the lake's copy of {held.name}, because {request.origin} has lost files.")
+        warn(f"alibaba: keeping the lake's copy of {stored.name}, because {request.origin} has lost files.")
         return False
     if lost:
-        warn(f"alibaba: this copy of {held.name} replaces the loaded one, and lacks its hours {ranges_text(lost)}.")
+        warn(f"alibaba: this copy of {stored.name} replaces the loaded one, and lacks its hours {ranges_text(lost)}.")
     return True
 
 

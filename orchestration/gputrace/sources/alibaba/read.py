@@ -16,6 +16,7 @@ from gputrace.home.layout import Home
 from gputrace.ingest.job_limits import beyond_limits
 from gputrace.ingest.rows import Rows
 from gputrace.ingest.schema import RawTable
+from gputrace.ingest.source import Task
 from gputrace.ingest.writer import PartitionWriter
 from gputrace.parallel import ordered_map, read_ahead
 from gputrace.progress import byte_progress
@@ -39,7 +40,8 @@ class _HourFile:
     warnings: list[str] = field(default_factory=list)
 
 
-def read_partition(payload: Payload, home: Home, writer: PartitionWriter) -> None:
+def read_partition(task: Task, home: Home, writer: PartitionWriter) -> None:
+    payload: Payload = task.payload
     table = writer.tables[payload.files[0].table]
     writer.facts["checksums"] = payload.checksums
     if payload.is_synthetic:

@@ -1,23 +1,10 @@
 """Alibaba's day of GPU telemetry from image-generation pods. See docs/sources/genai.md."""
 
-from __future__ import annotations
-
-from collections.abc import Iterator
-from pathlib import Path
-from random import Random
-from typing import TYPE_CHECKING
-
-from gputrace.files.origin import Member
 from gputrace.findings.colours import Style
 from gputrace.ingest.archive_source import Pin
+from gputrace.ingest.lazy import Lazy
 from gputrace.ingest.paper import Paper
-from gputrace.ingest.recount import Counts, SpanRef
-from gputrace.ingest.source import Request
 from gputrace.ingest.table_source import TableSource
-
-if TYPE_CHECKING:
-    from gputrace.ingest.rows import Rows
-    from gputrace.ingest.writer import PartitionWriter
 
 PUBLISHER = (
     "https://raw.githubusercontent.com/alibaba/clusterdata/"
@@ -37,7 +24,6 @@ class GenAi(TableSource):
         "SoCC",
         2025,
     )
-    citation = str(paper)
     style = Style("#7B3294", (2, 1), "*")
     is_in_demo = False
     caveat = "The trace does not say how many GPUs a pod has. Its GPU-hours assume one."
@@ -56,28 +42,13 @@ class GenAi(TableSource):
         ),
     )
 
+    rows = Lazy("gputrace.sources.genai.read:read_rows")
+    write_trace = Lazy("gputrace.sources.genai.sample:write_trace")
+    sample_spans = Lazy("gputrace.sources.genai.recount:sample_spans")
+    recount = Lazy("gputrace.sources.genai.recount:recount")
+
     def table_of(self, stem: str) -> str | None:
         return next((table for table in self.schema.tables if stem == f"{table}_anon"), None)
-
-    def rows(self, table: str, member: Member, writer: PartitionWriter) -> Iterator[Rows]:
-        from gputrace.sources.genai.read import read_rows
-
-        return read_rows(table, member, writer)
-
-    def write_sample(self, folder: Path, scale: float = 1, seed: int = 0) -> list[Request]:
-        from gputrace.sources.genai.sample import write_trace
-
-        return [Request(str(write_trace(folder / "synthetic-genai", scale, seed)))]
-
-    def sample_spans(self, lake: dict[str, list[Path]], size: int, random: Random) -> list[SpanRef]:
-        from gputrace.sources.genai.recount import sample_spans
-
-        return sample_spans(lake, size, random)
-
-    def recount(self, lake: dict[str, list[Path]], spans: list[SpanRef]) -> dict[SpanRef, list[Counts]]:
-        from gputrace.sources.genai.recount import recount
-
-        return recount(lake, spans)
 
 
 SOURCE = GenAi()

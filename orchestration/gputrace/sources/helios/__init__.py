@@ -1,20 +1,11 @@
 """SenseTime Helios: job logs and daily capacity of four clusters. See docs/sources/helios.md."""
 
-from __future__ import annotations
-
-from pathlib import Path
-from typing import TYPE_CHECKING
-
 from gputrace.findings.colours import Style
-from gputrace.home.layout import Home
 from gputrace.ingest.archive_source import ArchiveSource, Pin
+from gputrace.ingest.lazy import Lazy
 from gputrace.ingest.paper import Paper
-from gputrace.ingest.source import Option, PaperSettings, Request, Task
+from gputrace.ingest.source import Option, PaperSettings
 from gputrace.window import Window
-
-if TYPE_CHECKING:
-    from gputrace.findings.finding import Page
-    from gputrace.ingest.writer import PartitionWriter
 
 
 class Helios(ArchiveSource):
@@ -27,7 +18,6 @@ class Helios(ArchiveSource):
         "SC",
         2021,
     )
-    citation = str(paper)
     options = (Option("cluster", "The cluster of a lone log file."),)
     style = Style("#000000", (), "s")
     # The paper's replay of Venus ends with two jobs from the first minute of 27 September.
@@ -44,20 +34,10 @@ class Helios(ArchiveSource):
         ),
     )
 
-    def read(self, task: Task, home: Home, writer: PartitionWriter) -> None:
-        from gputrace.sources.helios.read import read_members
-
-        read_members(self.table_members(task, home, writer), task.request.options.get("cluster"), writer)
-
-    def write_sample(self, folder: Path, scale: float = 1, seed: int = 0) -> list[Request]:
-        from gputrace.sources.helios.sample import write_archive
-
-        return [Request(str(write_archive(folder / "synthetic-helios.zip", scale, seed)))]
-
-    def pages(self) -> list[Page]:
-        from gputrace.sources.helios import findings
-
-        return [findings.PAGE]
+    read_members = Lazy("gputrace.sources.helios.read:read_members")
+    write_trace = Lazy("gputrace.sources.helios.sample:write_archive")
+    sample_suffix = ".zip"
+    page_names = ("gputrace.sources.helios.findings:PAGE",)
 
 
 SOURCE = Helios()

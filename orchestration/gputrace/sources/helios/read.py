@@ -12,6 +12,7 @@ from gputrace.files.origin import Member
 from gputrace.ingest.job_limits import beyond_limits
 from gputrace.ingest.rows import Rows
 from gputrace.ingest.schema import Column
+from gputrace.ingest.source import Request
 from gputrace.ingest.text.header import Header, find_header
 from gputrace.ingest.text.table import TextTable
 from gputrace.ingest.writer import PartitionWriter
@@ -19,7 +20,8 @@ from gputrace.ingest.writer import PartitionWriter
 CLUSTERS = {name.lower(): name for name in ("Earth", "Saturn", "Uranus", "Venus")}
 
 
-def read_members(members: Iterable[tuple[str, Member]], named_cluster: str | None, writer: PartitionWriter) -> None:
+def read_members(members: Iterable[tuple[str, Member]], request: Request, writer: PartitionWriter) -> None:
+    named_cluster = request.options.get("cluster")
     seen: dict[tuple[str, str], str] = {}
     for table, member in members:
         folder = PurePosixPath(member.name).parent.name

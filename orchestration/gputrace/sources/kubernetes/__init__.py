@@ -1,24 +1,17 @@
 """Your own Kubernetes clusters, from kube-state-metrics and dcgm-exporter. See docs/sources/kubernetes.md."""
 
-from __future__ import annotations
-
-from pathlib import Path
-from random import Random
 from types import MappingProxyType
-from typing import TYPE_CHECKING
 
 from gputrace.errors import UsageError
 from gputrace.findings.colours import Style
 from gputrace.home.catalog import Partition
 from gputrace.home.layout import Home
 from gputrace.ingest.clusters import cluster_name, partitions_of_cluster
-from gputrace.ingest.prometheus.source import OPTIONS, PrometheusSource, day_of
-from gputrace.ingest.recount import Counts, SpanRef
+from gputrace.ingest.lazy import Lazy
+from gputrace.ingest.prometheus.periods import day_of
+from gputrace.ingest.prometheus.source import OPTIONS, PrometheusSource
 from gputrace.ingest.slices import Reach, Slice, Slicing
 from gputrace.ingest.source import Option, Request, Task
-
-if TYPE_CHECKING:
-    from gputrace.ingest.prometheus.day import Day
 
 
 class Kubernetes(PrometheusSource):
@@ -34,17 +27,17 @@ class Kubernetes(PrometheusSource):
     style = Style("#117733", (3, 1, 1, 1), ">")
     row_weights = MappingProxyType({"gpu_samples": 3})
 
-    def plan(self, request: Request, home: Home, held: list[Partition]) -> list[Task]:
+    fetch_day = Lazy("gputrace.sources.kubernetes.fetch:fetch_day")
+    write_sample = Lazy("gputrace.sources.kubernetes.sample:write_sample")
+    sample_spans = Lazy("gputrace.sources.kubernetes.recount:sample_spans")
+    recount = Lazy("gputrace.sources.kubernetes.recount:recount")
+
+    def plan(self, request: Request, home: Home, stored: list[Partition]) -> list[Task]:
         if "days" in request.options:
-            return self.pull_named_days(request, home, held)
+            return self.pull_named_days(request, home, stored)
         if request.origin is not None or "prometheus" not in request.options:
             raise UsageError(f"kubernetes is not loaded with --from. {self.how_to_load}")
-        return self.set_up_prometheus(request, cluster_name(request.options.get("cluster"), held), home, held)
-
-    def fetch_day(self, day: Day) -> None:
-        from gputrace.sources.kubernetes.fetch import fetch_day
-
-        fetch_day(day)
+        return self.set_up_prometheus(request, cluster_name(request.options.get("cluster"), stored), home, stored)
 
     def slices(self, partitions: list[Partition]) -> Slicing:
         """A day may end the pods of the day before it, and its pods decide the keys and span numbers of later ones."""
@@ -57,26 +50,10 @@ class Kubernetes(PrometheusSource):
             day_before[cluster] = own
         return Slicing(slicing.kinds, reach)
 
-    def partitions_of(self, held: list[Partition], cluster: str, export: str | None) -> list[Partition]:
+    def partitions_of(self, stored: list[Partition], cluster: str, export: str | None) -> list[Partition]:
         if export is not None:
             raise UsageError("kubernetes has no exports. Remove a cluster, or one of its days with --partition.")
-        return partitions_of_cluster(held, cluster)
-
-    def write_sample(self, folder: Path, scale: float = 1, seed: int = 0) -> list[Request]:
-        from gputrace.sources.kubernetes.sample import write_reply
-
-        reply = write_reply(folder / "synthetic-kubernetes", scale, seed)
-        return [Request(None, {"cluster": "pool", "prometheus": str(reply)})]
-
-    def sample_spans(self, lake: dict[str, list[Path]], size: int, random: Random) -> list[SpanRef]:
-        from gputrace.sources.kubernetes.recount import sample_spans
-
-        return sample_spans(lake, size, random)
-
-    def recount(self, lake: dict[str, list[Path]], spans: list[SpanRef]) -> dict[SpanRef, list[Counts]]:
-        from gputrace.sources.kubernetes.recount import recount
-
-        return recount(lake, spans)
+        return partitions_of_cluster(stored, cluster)
 
 
 SOURCE = Kubernetes()

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from gputrace.ingest.source import Request
 from gputrace.sources import sampling
 
 FIRST_S, DAYS, PERIOD_S = 1_767_571_200, 2, 60  # from 2026-01-05
@@ -17,7 +18,7 @@ KEPT_S = 600  # how long a finished pod stays listed
 Series = dict[str, Any]
 
 
-def write_reply(folder: Path, scale: float, seed: int) -> Path:
+def write_sample(folder: Path, scale: float = 1, seed: int = 0) -> list[Request]:
     random = np.random.default_rng(seed)
     times = np.arange(FIRST_S + 15, FIRST_S + DAYS * 86400, PERIOD_S)
     pods = int(np.clip(PODS * scale, 20, 10 * PODS))
@@ -47,7 +48,8 @@ def write_reply(folder: Path, scale: float, seed: int) -> Path:
             created = end + 10
     reply = {"status": "success", "data": {"resultType": "matrix", "result": [one for one in series if one["values"]]}}
     files = {"reply.json.gz": gzip.compress(json.dumps(reply).encode(), 1, mtime=0)}
-    return sampling.write_folder(folder, files) / "reply.json.gz"
+    saved = sampling.write_folder(folder / "synthetic-kubernetes", files) / "reply.json.gz"
+    return [Request(None, {"cluster": "pool", "prometheus": str(saved)})]
 
 
 def _pod(

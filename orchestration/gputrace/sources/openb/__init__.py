@@ -1,22 +1,12 @@
 """Alibaba's 2023 trace of GPU-sharing pods. See docs/sources/openb.md."""
 
-from __future__ import annotations
-
-from collections.abc import Iterator
-from pathlib import Path
-from typing import TYPE_CHECKING
-
 from gputrace.errors import GputraceError
-from gputrace.files.origin import Member, packed_stem_of
+from gputrace.files.origin import packed_stem_of
 from gputrace.findings.colours import Style
 from gputrace.ingest.archive_source import Pin
+from gputrace.ingest.lazy import Lazy
 from gputrace.ingest.paper import Paper
-from gputrace.ingest.source import Request
 from gputrace.ingest.table_source import TableFile, TableSource
-
-if TYPE_CHECKING:
-    from gputrace.ingest.rows import Rows
-    from gputrace.ingest.writer import PartitionWriter
 
 PUBLISHER = (
     "https://raw.githubusercontent.com/alibaba/clusterdata/"
@@ -35,7 +25,6 @@ class OpenB(TableSource):
         "ATC",
         2023,
     )
-    citation = str(paper)
     style = Style("#E69F00", (3, 1), "P")
     is_in_demo = False
     main_table = "pod_list"
@@ -52,18 +41,11 @@ class OpenB(TableSource):
         ),
     )
 
+    rows = Lazy("gputrace.sources.openb.read:read_rows")
+    write_trace = Lazy("gputrace.sources.openb.sample:write_trace")
+
     def table_of(self, stem: str) -> str | None:
         return next((table for table in FULL_LISTS if stem.startswith(f"openb_{table}")), None)
-
-    def rows(self, table: str, member: Member, writer: PartitionWriter) -> Iterator[Rows]:
-        from gputrace.sources.openb.read import read_rows
-
-        return read_rows(table, member, writer)
-
-    def write_sample(self, folder: Path, scale: float = 1, seed: int = 0) -> list[Request]:
-        from gputrace.sources.openb.sample import write_trace
-
-        return [Request(str(write_trace(folder / "synthetic-openb", scale, seed)))]
 
     def choose(self, table: str, files: list[TableFile]) -> list[TableFile]:
         """The other lists are made from the full one and repeat its names, so they are never added together."""

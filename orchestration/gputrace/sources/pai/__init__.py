@@ -1,23 +1,10 @@
 """Alibaba's 2020 trace of its machine-learning platform. See docs/sources/pai.md."""
 
-from __future__ import annotations
-
-from collections.abc import Iterator
-from pathlib import Path
-from random import Random
-from typing import TYPE_CHECKING
-
-from gputrace.files.origin import Member
 from gputrace.findings.colours import Style
 from gputrace.ingest.archive_source import Pin
+from gputrace.ingest.lazy import Lazy
 from gputrace.ingest.paper import Paper
-from gputrace.ingest.recount import Counts, SpanRef
-from gputrace.ingest.source import Request
 from gputrace.ingest.table_source import TableSource
-
-if TYPE_CHECKING:
-    from gputrace.ingest.rows import Rows
-    from gputrace.ingest.writer import PartitionWriter
 
 PUBLISHER = "https://aliopentrace.oss-cn-beijing.aliyuncs.com/v2020GPUTraces"
 FILES = {
@@ -40,7 +27,6 @@ class Pai(TableSource):
         "NSDI",
         2022,
     )
-    citation = str(paper)
     style = Style("#A6142C", (4, 1, 4, 2.5), "<")
     is_in_demo = False
     caveat = (
@@ -50,28 +36,13 @@ class Pai(TableSource):
     telemetry_table = "sensor_table"
     pins = tuple(Pin(f"{PUBLISHER}/pai_{table}.tar.gz", *pin) for table, pin in FILES.items())
 
+    rows = Lazy("gputrace.sources.pai.read:read_rows")
+    write_trace = Lazy("gputrace.sources.pai.sample:write_trace")
+    sample_spans = Lazy("gputrace.sources.pai.recount:sample_spans")
+    recount = Lazy("gputrace.sources.pai.recount:recount")
+
     def table_of(self, stem: str) -> str | None:
         return next((table for table in FILES if stem == f"pai_{table}"), None)
-
-    def rows(self, table: str, member: Member, writer: PartitionWriter) -> Iterator[Rows]:
-        from gputrace.sources.pai.read import read_rows
-
-        return read_rows(table, member, writer)
-
-    def write_sample(self, folder: Path, scale: float = 1, seed: int = 0) -> list[Request]:
-        from gputrace.sources.pai.sample import write_trace
-
-        return [Request(str(write_trace(folder / "synthetic-pai", scale, seed)))]
-
-    def sample_spans(self, lake: dict[str, list[Path]], size: int, random: Random) -> list[SpanRef]:
-        from gputrace.sources.pai.recount import sample_spans
-
-        return sample_spans(lake, size, random)
-
-    def recount(self, lake: dict[str, list[Path]], spans: list[SpanRef]) -> dict[SpanRef, list[Counts]]:
-        from gputrace.sources.pai.recount import recount
-
-        return recount(lake, spans)
 
 
 SOURCE = Pai()

@@ -1,22 +1,11 @@
 """Microsoft Philly: a job log, and GPU, CPU and memory readings by the minute. See docs/sources/philly.md."""
 
-from __future__ import annotations
-
-from pathlib import Path
-from random import Random
-from typing import TYPE_CHECKING
-
 from gputrace.findings.colours import Style
-from gputrace.home.layout import Home
 from gputrace.ingest.archive_source import ArchiveSource, Pin
+from gputrace.ingest.lazy import Lazy
 from gputrace.ingest.paper import Paper
-from gputrace.ingest.recount import Counts, SpanRef
-from gputrace.ingest.source import PaperSettings, Request, Task
+from gputrace.ingest.source import PaperSettings
 from gputrace.window import Window
-
-if TYPE_CHECKING:
-    from gputrace.findings.finding import Page
-    from gputrace.ingest.writer import PartitionWriter
 
 
 class Philly(ArchiveSource):
@@ -29,7 +18,6 @@ class Philly(ArchiveSource):
         "ATC",
         2019,
     )
-    citation = str(paper)
     telemetry_table = "cluster_gpu_util"
     style = Style("#0072B2", (), "D")
     paper_settings = PaperSettings(
@@ -45,30 +33,12 @@ class Philly(ArchiveSource):
         ),
     )
 
-    def read(self, task: Task, home: Home, writer: PartitionWriter) -> None:
-        from gputrace.sources.philly.read import read_members
-
-        read_members(self.table_members(task, home, writer), writer)
-
-    def write_sample(self, folder: Path, scale: float = 1, seed: int = 0) -> list[Request]:
-        from gputrace.sources.philly.sample import write_archive
-
-        return [Request(str(write_archive(folder / "synthetic-philly.tar.gz", scale, seed)))]
-
-    def sample_spans(self, lake: dict[str, list[Path]], size: int, random: Random) -> list[SpanRef]:
-        from gputrace.sources.philly.recount import sample_spans
-
-        return sample_spans(lake, size, random)
-
-    def recount(self, lake: dict[str, list[Path]], spans: list[SpanRef]) -> dict[SpanRef, list[Counts]]:
-        from gputrace.sources.philly.recount import recount
-
-        return recount(lake, spans)
-
-    def pages(self) -> list[Page]:
-        from gputrace.sources.philly import findings
-
-        return [findings.PAGE]
+    read_members = Lazy("gputrace.sources.philly.read:read_members")
+    write_trace = Lazy("gputrace.sources.philly.sample:write_archive")
+    sample_suffix = ".tar.gz"
+    sample_spans = Lazy("gputrace.sources.philly.recount:sample_spans")
+    recount = Lazy("gputrace.sources.philly.recount:recount")
+    page_names = ("gputrace.sources.philly.findings:PAGE",)
 
 
 SOURCE = Philly()

@@ -6,13 +6,14 @@ from typing import IO
 from gputrace.errors import GputraceError
 from gputrace.files.origin import Member
 from gputrace.ingest.rows import Rows
+from gputrace.ingest.source import Request
 from gputrace.ingest.text.table import TextTable
 from gputrace.ingest.writer import PartitionWriter
 from gputrace.sources.philly.read_jobs import job_rows
 from gputrace.sources.philly.read_telemetry import GpuTable, TelemetryTable
 
 
-def read_members(members: Iterable[tuple[str, Member]], writer: PartitionWriter) -> None:
+def read_members(members: Iterable[tuple[str, Member]], request: Request, writer: PartitionWriter) -> None:
     seen: dict[str, str] = {}
     for table, member in members:
         if seen.setdefault(table, member.name) != member.name:

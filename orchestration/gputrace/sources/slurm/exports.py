@@ -56,12 +56,12 @@ def stored_path(file: Path, home: Home) -> str:
     return str(file.relative_to(home.root) if file.is_relative_to(home.root) else file)
 
 
-def stated_clusters(export: Export, request: Request, held: list[Partition]) -> list[str]:
+def stated_clusters(export: Export, request: Request, stored: list[Partition]) -> list[str]:
     """It takes a pass over the file, unless the home already knows them."""
-    split = [partition for partition in held if "clusters" in partition.facts]
+    split = [partition for partition in stored if "clusters" in partition.facts]
     for same in (partition for partition in split if partition.facts["digest"] == export.digest):
         return same.facts["clusters"]
-    from gputrace.sources.slurm.read_export import clusters_in
+    from gputrace.sources.slurm.read.export import clusters_in
 
     base = base_of(export.file, export.stored_path, split)
     known = base.partitions[0].facts["clusters"] if base.lines else []

@@ -10,9 +10,9 @@ from datetime import date, timedelta
 from functools import partial
 
 from gputrace.home.catalog import Partition
-from gputrace.ingest.prometheus.source import day_of
+from gputrace.ingest.prometheus.periods import day_of
 from gputrace.ingest.slices import ALL, Kind, Reach, Slice, Slicing
-from gputrace.sources.slurm.held import GPU_LOGS, SACCT
+from gputrace.sources.slurm.stored import GPU_LOGS, SACCT
 
 IDS_IN_A_ROW = 25_000  # this many consecutive ids share a group
 GROUPS = 64

@@ -10,8 +10,8 @@ from gputrace.home.catalog import Catalog
 from gputrace.home.layout import Home
 from gputrace.ingest.source import Request
 from gputrace.sources.slurm.files import why_no_export
-from gputrace.sources.slurm.held import SACCT, last_zone, name_given_to, of_cluster
-from gputrace.sources.slurm.read_export import clusters_in
+from gputrace.sources.slurm.read.export import clusters_in
+from gputrace.sources.slurm.stored import SACCT, last_zone, name_given_to, of_cluster
 
 _MONTHS = "|".join(name.lower() for name in (*calendar.month_name, *calendar.month_abbr) if name)
 _NAMES_NO_CLUSTER = re.compile(rf"(sacct|slurm|export|jobs|log|copy|new|latest|out|psv|{_MONTHS})?[\dtqwz]*")
@@ -20,10 +20,10 @@ _NAMES_NO_CLUSTER = re.compile(rf"(sacct|slurm|export|jobs|log|copy|new|latest|o
 def request_for(path: Path) -> Request | None:
     if origin.kind_of(path) != "file" or why_no_export(origin.file_member(path)):
         return None
-    held = Catalog.load(Home(path.parent.parent)).of("slurm")
-    clusters = sorted({partition.options["cluster"] for partition in held})
+    stored = Catalog.load(Home(path.parent.parent)).of("slurm")
+    clusters = sorted({partition.options["cluster"] for partition in stored})
     if stated := _stated_clusters(path):
-        cluster = name_given_to(stated[0], held)
+        cluster = name_given_to(stated[0], stored)
     else:
         cluster = _cluster_in_name(path, clusters) or (clusters[0] if len(clusters) == 1 else "")
     # A word of a file's name is too little to start a second cluster on: its jobs could count twice.
@@ -34,11 +34,11 @@ def request_for(path: Path) -> Request | None:
         )
     if not cluster:
         raise GputraceError(f"{path.name} does not say which cluster it is from. Name it like CLUSTER-2026-01.txt.")
-    exports = of_cluster(held, cluster, SACCT)
+    exports = of_cluster(stored, cluster, SACCT)
     # Nobody is there to ask, so a home that hashes any names gets no clear ones for a new cluster.
-    hashing = {"hash_users": True} if not exports and any(p.options.get("hash_users") for p in held) else {}
+    hashing = {"hash_users": True} if not exports and any(p.options.get("hash_users") for p in stored) else {}
     named = {"cluster": cluster} if len(stated) < 2 else {}
-    if not named and any(partition.options.get("hash_users") for partition in held):
+    if not named and any(partition.options.get("hash_users") for partition in stored):
         hashing = {"hash_users": True}
     return Request(str(path), {**named, "timezone": last_zone(exports), **hashing})
 
@@ -55,5 +55,5 @@ def _cluster_in_name(path: Path, clusters: list[str]) -> str:
         return re.findall(r"[^\W_]+", text.lower())
 
     in_name = words(origin.stem_of(path.name))
-    held = [cluster for cluster in clusters if f" {' '.join(words(cluster))} " in f" {' '.join(in_name)} "]
-    return max(held, key=len, default="") or "-".join(w for w in in_name if not _NAMES_NO_CLUSTER.fullmatch(w))
+    stored = [cluster for cluster in clusters if f" {' '.join(words(cluster))} " in f" {' '.join(in_name)} "]
+    return max(stored, key=len, default="") or "-".join(w for w in in_name if not _NAMES_NO_CLUSTER.fullmatch(w))

@@ -20,35 +20,35 @@ NEEDS = {
 }
 
 
-def plan_request(source: PrometheusSource, request: Request, home: Home, held: list[Partition]) -> list[Task]:
+def plan_request(source: PrometheusSource, request: Request, home: Home, stored: list[Partition]) -> list[Task]:
     given = request.options
     for name, others in NEEDS.items():
         if name in given and not given.keys() & others:
             raise UsageError(f"{flag_of(name)} needs {' or '.join(map(flag_of, others))}.")
     if "days" in given:
-        return source.pull_named_days(request, home, held)
+        return source.pull_named_days(request, home, stored)
     if not given.keys() & {"sacct", "prometheus"}:
-        return plan_tasks(request, home, held)
+        return plan_tasks(request, home, stored)
     if "sacct" in given and (request.origin or given.keys() & {"columns", "timezone"}):
         raise UsageError("--sacct makes its own export, in UTC. Leave out --from, --columns and --timezone.")
-    tasks = plan_tasks(request, home, held) if request.origin else []
-    tasks += set_up_sacct(request, home, held) if "sacct" in given else []
+    tasks = plan_tasks(request, home, stored) if request.origin else []
+    tasks += set_up_sacct(request, home, stored) if "sacct" in given else []
     if not given.keys() & {"prometheus", *SIDE_INPUTS.values()}:
         return tasks
-    cluster = _cluster(request, tasks, held)
+    cluster = _cluster(request, tasks, stored)
     if not request.origin and given.keys() & SIDE_INPUTS.values():
-        side = Planner(replace(request, options=given | {"cluster": cluster}), home, held)
+        side = Planner(replace(request, options=given | {"cluster": cluster}), home, stored)
         tasks += side.side_tasks() if tasks else side.tasks([])
-    return tasks + (source.set_up_prometheus(request, cluster, home, held) if "prometheus" in given else [])
+    return tasks + (source.set_up_prometheus(request, cluster, home, stored) if "prometheus" in given else [])
 
 
-def _cluster(request: Request, tasks: list[Task], held: list[Partition]) -> str:
+def _cluster(request: Request, tasks: list[Task], stored: list[Partition]) -> str:
     """The one whose jobs the samples will meet."""
     loading = {task.request.options["cluster"] for task in tasks}
-    known = loading or {partition.options["cluster"] for partition in held}
+    known = loading or {partition.options["cluster"] for partition in stored}
     if "cluster" not in request.options and len(known) == 1:
         return min(known)
-    cluster = cluster_name(request.options.get("cluster"), held)
+    cluster = cluster_name(request.options.get("cluster"), stored)
     if cluster not in known and "sacct" not in request.options:
         raise UsageError(
             f"The home has no jobs of {cluster} (its clusters: {', '.join(sorted(known)) or 'none'}). "

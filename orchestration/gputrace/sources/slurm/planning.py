@@ -21,7 +21,8 @@ from gputrace.progress import count_text, say, warn
 from gputrace.project import fingerprint
 from gputrace.sources.slurm import files
 from gputrace.sources.slurm.exports import Export, existing, find_exports, stated_clusters, stored_path
-from gputrace.sources.slurm.held import (
+from gputrace.sources.slurm.salt import ensure_salt
+from gputrace.sources.slurm.stored import (
     CAPACITY,
     GPU_LOGS,
     HOST_MAP,
@@ -32,7 +33,6 @@ from gputrace.sources.slurm.held import (
     of_cluster,
     zone_of,
 )
-from gputrace.sources.slurm.salt import ensure_salt
 from gputrace.sources.slurm.versions import Base, base_of
 
 LOGS_IN_A_PARTITION = 2000
@@ -60,19 +60,19 @@ class Payload:
     zones: ZoneChecks = field(default_factory=ZoneChecks)
 
 
-def plan_tasks(request: Request, home: Home, held: list[Partition]) -> list[Task]:
-    refreshed = [partition for partition in held if partition.name in (request.only or ())]
+def plan_tasks(request: Request, home: Home, stored: list[Partition]) -> list[Task]:
+    refreshed = [partition for partition in stored if partition.name in (request.only or ())]
     has_exports = any(SACCT in p.tables for p in refreshed) if refreshed else request.origin is not None
     exports = find_exports(request, home) if has_exports else []
     # A refresh goes by the Cluster column if the load that it repeats did.
     if (latest := newest(refreshed)) and "clusters" not in latest.facts:
-        return Planner(request, home, held).tasks(exports)
+        return Planner(request, home, stored).tasks(exports)
     if not refreshed and ("cluster" in request.options or not has_exports or request.is_remote):
-        return Planner(request, home, held).tasks(exports)
+        return Planner(request, home, stored).tasks(exports)
     by_cluster: dict[str, list[Export]] = {}
     for export in exports:
-        stated = stated_clusters(export, request, held)
-        names = [name_given_to(cluster, held) for cluster in stated]
+        stated = stated_clusters(export, request, stored)
+        names = [name_given_to(cluster, stored) for cluster in stated]
         for cluster, name in zip(stated, names, strict=True):
             own = replace(export, clusters=stated, cluster=cluster)
             by_cluster.setdefault(name if names.count(name) == 1 else cluster, []).append(own)
@@ -81,20 +81,20 @@ def plan_tasks(request: Request, home: Home, held: list[Partition]) -> list[Task
     tasks = []
     for name, own_exports in by_cluster.items():
         # Each cluster is refreshed by its own partitions. A new one in the file is taken along.
-        if not refreshed or name == request.options["cluster"] or not of_cluster(held, name, SACCT):
+        if not refreshed or name == request.options["cluster"] or not of_cluster(stored, name, SACCT):
             named = replace(request, options=request.options | {"cluster": name})
-            tasks += Planner(named, home, held).tasks(own_exports)
+            tasks += Planner(named, home, stored).tasks(own_exports)
     return tasks
 
 
 class Planner:
-    def __init__(self, request: Request, home: Home, held: list[Partition]) -> None:
-        self.request, self.home, self.held = request, home, held
-        self.cluster = cluster_name(request.options.get("cluster"), held)
+    def __init__(self, request: Request, home: Home, stored: list[Partition]) -> None:
+        self.request, self.home, self.stored = request, home, stored
+        self.cluster = cluster_name(request.options.get("cluster"), stored)
         self.zone = _zone_name(request.options.get("timezone", "UTC"))
-        self.revision = max((partition.facts["revision"] for partition in held), default=0)
-        self.refreshed = [partition for partition in held if partition.name in (request.only or ())]
-        self.by_name = {partition.name: partition for partition in held}
+        self.revision = max((partition.facts["revision"] for partition in stored), default=0)
+        self.refreshed = [partition for partition in stored if partition.name in (request.only or ())]
+        self.by_name = {partition.name: partition for partition in stored}
         self.is_hashed = self._settle_hashing()
 
     def tasks(self, exports: list[Export]) -> list[Task]:
@@ -113,9 +113,9 @@ class Planner:
 
     def _settle_hashing(self) -> bool:
         """Once a cluster's names are hashed, they always are."""
-        own = [partition for partition in self.held if partition.options["cluster"] == self.cluster]
+        own = [partition for partition in self.stored if partition.options["cluster"] == self.cluster]
         is_hashed = any(given.get("hash_users") for given in (self.request.options, *(p.options for p in own)))
-        if is_hashed and any(not export.options.get("hash_users") for export in self._held(SACCT)):
+        if is_hashed and any(not export.options.get("hash_users") for export in self._stored(SACCT)):
             raise UsageError(
                 f"{self.home.root} already holds the user names of {self.cluster} in the clear, and may be the only "
                 "copy of that data. Load the exports with --hash-users into a new --home, then delete this one. Or "
@@ -125,8 +125,8 @@ class Planner:
 
     def _follow_the_exports(self) -> None:
         """A capacity file or logs alone belong to a cluster that is held."""
-        if not (latest := newest(self._held(SACCT))):
-            clusters = ", ".join(sorted({partition.options["cluster"] for partition in self.held})) or "none"
+        if not (latest := newest(self._stored(SACCT))):
+            clusters = ", ".join(sorted({partition.options["cluster"] for partition in self.stored})) or "none"
             raise UsageError(
                 f"There is no export of {self.cluster} in the home (its clusters: {clusters}). Give one to --from."
             )
@@ -139,17 +139,17 @@ class Planner:
             return []
         if self.is_hashed and self.request.is_remote:
             raise UsageError("A download would put clear names in the home. Save the export and give its path.")
-        used = {partition.facts["salt"] for partition in self.held if partition.facts.get("salt")}
+        used = {partition.facts["salt"] for partition in self.stored if partition.facts.get("salt")}
         salt = {"salt": ensure_salt(self.home, used)} if self.is_hashed else {}
         names = {
             self._name(SACCT, [export.digest, export.facts] if export.facts else export.digest): export
             for export in exports
         }
-        tasks, held = list[Task](), self._held(SACCT)
+        tasks, stored = list[Task](), self._stored(SACCT)
         is_zone_given = "timezone" in self.request.options
         if not is_zone_given:
-            self.zone = last_zone(held)
-        others = [partition for partition in held if partition.name not in names]
+            self.zone = last_zone(stored)
+        others = [partition for partition in stored if partition.name not in names]
         for name, export in names.items():
             if not self._may_load(name, SACCT, is_certain=bool(export.cluster)):
                 continue
@@ -158,7 +158,7 @@ class Planner:
             zone = zone_of(same) if same and not is_zone_given else self.zone
             zones = ZoneChecks(needs_offsets=not (same or is_zone_given or zone == "UTC"))
             if not same or zone_of(same) != zone:
-                unchanged = [p for p in held if p.name in names and (zone_of(p) == zone or not is_zone_given)]
+                unchanged = [p for p in stored if p.name in names and (zone_of(p) == zone or not is_zone_given)]
                 earlier = {task.name: task.content for task in tasks}
                 zones = replace(zones, others=others + unchanged, loaded_with=earlier, is_correction=bool(same))
             facts: dict[str, Any] = salt | {"path": export.stored_path, "digest": export.digest, **export.facts}
@@ -180,7 +180,7 @@ class Planner:
             return Base()
         alike = [
             partition
-            for partition in self._held(SACCT)
+            for partition in self._stored(SACCT)
             if partition.facts.get("path") == export.stored_path
             and partition.options.get("columns") == self.request.options.get("columns")
             and zone_of(partition) == self.zone
@@ -195,7 +195,7 @@ class Planner:
             raise UsageError(f"{path} is a folder. --capacity takes a CSV file with the columns date and gpus.")
         name = self._name(CAPACITY, content_hashes([path], self.home))
         # Going back to an earlier file makes it the newest again.
-        latest = newest([p for p in self.refreshed or self._held(CAPACITY) if CAPACITY in p.tables])
+        latest = newest([p for p in self.refreshed or self._stored(CAPACITY) if CAPACITY in p.tables])
         is_newest = latest is not None and latest.name == name
         task = self._task(
             name, place, Payload(CAPACITY, [path], {"path": stored_path(path, self.home)}), renew=not is_newest
@@ -229,7 +229,7 @@ class Planner:
             return self._task(self._name(GPU_LOGS, marks), place, payload)
 
         tasks, covered = [], set()
-        for partition in sorted(self._held(GPU_LOGS), key=lambda partition: partition.facts["revision"]):
+        for partition in sorted(self._stored(GPU_LOGS), key=lambda partition: partition.facts["revision"]):
             marks = partition.facts["logs"]
             is_whole = present.keys() >= set(marks)
             if is_whole and self._may_load(partition.name, GPU_LOGS):
@@ -246,7 +246,7 @@ class Planner:
         """A refresh takes new content only where it is clear whose it is: people reuse one file name."""
         if not self.refreshed or name in self.by_name:
             return not self.refreshed or name in (self.request.only or ())
-        sharing = [p for p in self.held if p.origin == self.refreshed[0].origin and table in p.tables]
+        sharing = [p for p in self.stored if p.origin == self.refreshed[0].origin and table in p.tables]
         if is_certain:  # the export names its cluster
             return newest(of_cluster(sharing, self.cluster, table) or self.refreshed) in self.refreshed
         if len({partition.options["cluster"] for partition in sharing}) > 1:
@@ -264,8 +264,8 @@ class Planner:
         if payload.table == SACCT and (columns := self.request.options.get("columns")):
             options["columns"] = columns
         same = self.by_name.get(name)
-        is_as_held = same and not renew and zone_of(same) == options.get("timezone", "UTC")
-        if same and is_as_held and same.options.get("columns") == options.get("columns"):
+        is_unchanged = same and not renew and zone_of(same) == options.get("timezone", "UTC")
+        if same and is_unchanged and same.options.get("columns") == options.get("columns"):
             revision, content = same.facts["revision"], same.content
         else:
             revision = self.revision = self.revision + 1
@@ -286,8 +286,8 @@ class Planner:
     def _name(self, table: str, content: object) -> str:
         return f"{cluster_slug(self.cluster)}.{table}-{fingerprint(self.cluster, content)}"
 
-    def _held(self, table: str) -> list[Partition]:
-        return of_cluster(self.held, self.cluster, table)
+    def _stored(self, table: str) -> list[Partition]:
+        return of_cluster(self.stored, self.cluster, table)
 
 
 def _zone_name(typed: str) -> str:

@@ -14,14 +14,14 @@ from gputrace.home.catalog import Partition
 from gputrace.home.layout import Home
 from gputrace.home.pulls import Pull, load_pulls, now, save_pull
 from gputrace.ingest.clusters import cluster_name
-from gputrace.ingest.prometheus.source import period_of
+from gputrace.ingest.prometheus.periods import period_of
 from gputrace.ingest.source import Request, Task
 from gputrace.ingest.text.decoding import MARK_BAD_BYTES
 from gputrace.progress import count_text, say, warn
 from gputrace.sources.slurm.clients import Clients, PeriodTooWide
 from gputrace.sources.slurm.exports import Export
-from gputrace.sources.slurm.held import SACCT, name_given_to
 from gputrace.sources.slurm.planning import Planner
+from gputrace.sources.slurm.stored import SACCT, name_given_to
 from gputrace.window import EPOCH
 
 COLUMNS = (
@@ -34,11 +34,11 @@ OVERLAP = timedelta(days=1)  # Slurm may write a record to its database late
 SHORTEST_PERIOD, IDS_IN_A_QUERY = timedelta(minutes=1), 1000
 
 
-def set_up_sacct(request: Request, home: Home, held: list[Partition]) -> list[Task]:
+def set_up_sacct(request: Request, home: Home, stored: list[Partition]) -> list[Task]:
     """Pull what the user asks for, and remember how once it has worked."""
     given = request.options
     since, until = period_of(given)
-    cluster = cluster_name(given["cluster"], held) if "cluster" in given else None
+    cluster = cluster_name(given["cluster"], stored) if "cluster" in given else None
     clients = Clients.of_this_shell()  # a site with several clusters tells them apart by SLURM_CONF
     options = {"program": clients.sacct, "slurm_conf": clients.slurm_conf}
     alike = [
@@ -49,14 +49,14 @@ def set_up_sacct(request: Request, home: Home, held: list[Partition]) -> list[Ta
     options["hash_users"] = given.get("hash_users")
     first = since or min((pull.since for pull in alike if not pull.until), default=last_month)
     pull = Pull("slurm", SACCT, cluster, str(first), str(until) if until else None, options)
-    tasks = list(pull_sacct(pull, home, held, goes_on=since is None))
+    tasks = list(pull_sacct(pull, home, stored, goes_on=since is None))
     save_pull(home, replace(pull, cluster=tasks[0].request.options["cluster"]) if tasks else pull)
     return tasks
 
 
-def pull_sacct(pull: Pull, home: Home, held: list[Partition], *, goes_on: bool = True) -> Iterator[Task]:
+def pull_sacct(pull: Pull, home: Home, stored: list[Partition], *, goes_on: bool = True) -> Iterator[Task]:
     """The periods before one that fails still become tasks."""
-    earlier = pull.partitions(held)
+    earlier = pull.partitions(stored)
     reached = _watermark(pull, earlier)
     since = reached - OVERLAP if reached and goes_on else datetime.fromisoformat(pull.since)
     until = min(now(), datetime.fromisoformat(pull.until or "9999-01-01"))
@@ -94,9 +94,9 @@ def pull_sacct(pull: Pull, home: Home, held: list[Partition], *, goes_on: bool =
     except GputraceError as error:
         failure = error
     if exports:
-        cluster = pull.cluster or name_given_to(min(stated), held)
+        cluster = pull.cluster or name_given_to(min(stated), stored)
         options = {"cluster": cluster, "timezone": "UTC"} | ({"hash_users": True} if pull.options["hash_users"] else {})
-        yield from Planner(Request(SACCT, options), home, held).tasks(exports)
+        yield from Planner(Request(SACCT, options), home, stored).tasks(exports)
     elif not failure:
         warn(f"sacct has no jobs from {since:%Y-%m-%d} to {until:%Y-%m-%d}, so nothing is loaded yet.")
     if failure:

@@ -35,7 +35,8 @@ class Record:
     nodes: tuple[int, ...] = ()
 
 
-def write_cluster(folder: Path, scale: float, seed: int) -> Request:
+def write_sample(folder: Path, scale: float = 1, seed: int = 0) -> list[Request]:
+    folder /= "synthetic-slurm"
     random = np.random.default_rng(seed)
     days = int(np.clip(DAYS * scale**0.5, 3, 365))
     jobs = max(40, round(JOBS * scale))
@@ -55,7 +56,7 @@ def write_cluster(folder: Path, scale: float, seed: int) -> Request:
     for index in sorted(random.permutation(len(ran))[: max(12, round(LOGGED_JOBS * scale))]):
         _write_logs(random, ran[index], folder / "gpu-logs")
     options = {"cluster": "campus", "capacity": str(folder / "capacity.csv"), "gpu_logs": str(folder / "gpu-logs")}
-    return Request(str(folder / "sacct"), options)
+    return [Request(str(folder / "sacct"), options)]
 
 
 def _schedule(random: np.random.Generator, jobs: int, days: int, nodes: int) -> Iterator[Record]:

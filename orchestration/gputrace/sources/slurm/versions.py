@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from gputrace.home.catalog import Partition
-from gputrace.sources.slurm.held import newest, path_of
+from gputrace.sources.slurm.stored import newest, path_of
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from gputrace.home.catalog import Partition
 from gputrace.home.layout import Home
 from gputrace.ingest.source import Task
 from gputrace.ingest.writer import PartitionWriter
-from gputrace.sources.slurm.held import SACCT, path_of, zone_of
+from gputrace.sources.slurm.stored import SACCT, path_of, zone_of
 from gputrace.sql import OFFLINE
 
 EXAMINED_PAIRS = 10_000

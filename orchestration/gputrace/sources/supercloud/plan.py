@@ -22,9 +22,9 @@ KEPT_BYTES_A_SECOND = 600  # of one file, in lake and warehouse together
 
 
 class Planner:
-    def __init__(self, request: Request, home: Home, held: list[Partition]) -> None:
+    def __init__(self, request: Request, home: Home, stored: list[Partition]) -> None:
         self.request, self.home = request, home
-        self.held = {partition.name: partition for partition in held}
+        self.stored = {partition.name: partition for partition in stored}
         self.place = request.origin or "The publisher's bucket"
         shards = request.options.get("shards")
         self.shards = None if shards is None else parse_numbers(str(shards), "--shards", SHARDS)
@@ -42,7 +42,7 @@ class Planner:
         whole, shards = self._whole_tables(), self._shards()
         for other in (file.name for file in self.files if file.table == files.OTHER_LOG and LOG not in whole):
             raise GputraceError(f"{self.place} holds {other}. Times are offsets in {files.OTHER_RELEASE}")
-        if LOG not in whole and not (LOG in self.held and (whole or shards)):
+        if LOG not in whole and not (LOG in self.stored and (whole or shards)):
             raise GputraceError(
                 f"{self.place} holds no slurm-log.csv, so it is not the MIT Supercloud dataset. "
                 "Give --from the folder, archive or bucket that has it."
@@ -101,8 +101,8 @@ class Planner:
 
         if labels:
             ids = labelled_ids(self.copy.members(labels, self.home))
-        elif LABELS in self.held:
-            ids = {job for (job,) in stored_values(self.home.root / self.held[LABELS].file(LABELS), ["id_job"])}
+        elif LABELS in self.stored:
+            ids = {job for (job,) in stored_values(self.home.root / self.stored[LABELS].file(LABELS), ["id_job"])}
         else:
             raise GputraceError(f"--labelled needs labelled_jobids.csv, and {self.place} has none. Add the file.")
         chosen = {name: [file for file in group if file.job_id in ids] for name, group in shards.items()}
@@ -148,21 +148,21 @@ class Planner:
 
     def _loses_nothing(self, task: Task) -> bool:
         """A shard is only replaced by one with all its files, so --labelled never undoes --shards."""
-        held = self.held.get(task.name)
-        if held is None or held.content == task.content:
+        stored = self.stored.get(task.name)
+        if stored is None or stored.content == task.content:
             return True
         if task.name in WHOLE_TABLES:
-            rows = count_text(held.tables[task.name].loaded, "row")
+            rows = count_text(stored.tables[task.name].loaded, "row")
             outcome = "replaces it" if self.request.only is None else "replaces it unless it is shorter"
             warn(f"supercloud: {task.payload.files[0].name} differs from the loaded one ({rows}) and {outcome}.")
             return True
-        record = self.home.root / held.file(f"{task.name.partition('.')[2]}_files")
+        record = self.home.root / stored.file(f"{task.name.partition('.')[2]}_files")
         if not record.exists():
             return True
         from gputrace.sources.supercloud.read import stored_values
 
         lost = stored_values(record, ["table_name", "id_job", "node"]) - {file.key for file in task.payload.files}
-        if lost and not (self.only_labelled and not held.facts.get("labelled_only")):
+        if lost and not (self.only_labelled and not stored.facts.get("labelled_only")):
             warn(
                 f"supercloud: keeping the lake's copy of {task.name}, because {self.place} lacks "
                 f"{count_text(len(lost), 'file')} of it. Put all the shard's files in one folder, or start again "

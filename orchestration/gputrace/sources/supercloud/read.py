@@ -10,6 +10,7 @@ from gputrace.errors import GputraceError
 from gputrace.files.origin import Member
 from gputrace.home.layout import Home
 from gputrace.ingest.rows import Rows
+from gputrace.ingest.source import Task
 from gputrace.ingest.text.table import TextTable
 from gputrace.ingest.writer import PartitionWriter
 from gputrace.parallel import ordered_map
@@ -21,13 +22,17 @@ from gputrace.sources.supercloud.files import LABELS, LISTING, LOG, WHOLE_TABLES
 from gputrace.sources.supercloud.read_batches import Batch, Batcher, parse_batch
 from gputrace.sources.supercloud.read_log import checked_log
 from gputrace.sources.supercloud.read_minutes import SERIES, MinuteMerger, partial_minutes
+from gputrace.sources.supercloud.read_samples import read_samples
 
 NO_ROWS = pa.table({})
 
 
-def read_partition(name: str, load: Load, home: Home, writer: PartitionWriter) -> None:
+def read_partition(task: Task, home: Home, writer: PartitionWriter) -> None:
+    name, load = task.name, task.payload
     writer.facts |= load.facts
-    if name == LISTING:
+    if name.endswith(".samples"):
+        read_samples(load, task.request.options["keep_samples"], home, writer)
+    elif name == LISTING:
         writer.store(LISTING, _describe(load.files))
     elif name in WHOLE_TABLES:
         for member in load.copy.members(load.files, home):

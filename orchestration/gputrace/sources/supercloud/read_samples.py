@@ -16,7 +16,7 @@ from gputrace.sources.supercloud.read_minutes import SERIES
 
 def read_samples(load: Load, seconds: float, home: Home, writer: PartitionWriter) -> None:
     """The later rows are not counted here. The table `gpu` accounts for every row of the same files."""
-    writer.facts |= {**load.facts, "seconds": seconds}
+    writer.facts["seconds"] = seconds
     with byte_progress("samples", sum(file.size for file in load.files)) as advance:
         batcher = Batcher(writer.tables, advance)
         for file, member in zip(load.files, load.copy.members(load.files, home), strict=True):

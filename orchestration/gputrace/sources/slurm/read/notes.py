@@ -10,9 +10,9 @@ from gputrace.errors import GputraceError
 from gputrace.ingest.rows import Rows
 from gputrace.progress import count_text
 from gputrace.sources.slurm.id_groups import GROUPS, IDS_IN_A_ROW, LEADING_NUMBER
-from gputrace.sources.slurm.read_export import ExportFile
-from gputrace.sources.slurm.read_fields import matches, unread_lines
-from gputrace.sources.slurm.read_names import CURE, NAMES
+from gputrace.sources.slurm.read.export import ExportFile
+from gputrace.sources.slurm.read.fields import matches, unread_lines
+from gputrace.sources.slurm.read.names import CURE, NAMES
 
 FEW_RECORDS = 5  # fewer may well all be one user's
 SHARING = {

@@ -14,12 +14,12 @@ from gputrace.ingest.rows import Rows
 from gputrace.ingest.text.blocks import Lines, line_blocks
 from gputrace.ingest.text.values import Converter
 from gputrace.sources.slurm import SOURCE, files
-from gputrace.sources.slurm.held import SACCT
-from gputrace.sources.slurm.read_delimiter import with_bars
-from gputrace.sources.slurm.read_fixed_width import as_parsable
-from gputrace.sources.slurm.read_json import json_rows
-from gputrace.sources.slurm.read_lines import SacctTable
-from gputrace.sources.slurm.read_messages import Messages, from_first_text
+from gputrace.sources.slurm.read.delimiter import with_bars
+from gputrace.sources.slurm.read.fixed_width import as_parsable
+from gputrace.sources.slurm.read.json import json_rows
+from gputrace.sources.slurm.read.lines import SacctTable
+from gputrace.sources.slurm.read.messages import Messages, from_first_text
+from gputrace.sources.slurm.stored import SACCT
 
 MAX_CLUSTERS = 100
 Finish = Callable[[Rows, set[str], Converter], Rows]  # also given the columns that the rows' header has

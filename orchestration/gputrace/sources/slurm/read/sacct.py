@@ -14,10 +14,10 @@ from gputrace.ingest.rows import Rows
 from gputrace.ingest.schema import Column
 from gputrace.ingest.text.values import Converter
 from gputrace.progress import size_text
-from gputrace.sources.slurm.read_clock import Clock, span_in_utc
-from gputrace.sources.slurm.read_fields import NO_TEXT, derive, derive_or_null, give_types, matches
-from gputrace.sources.slurm.read_hostlist import checked_hostlist, expand_hostlist, expanded_bytes
-from gputrace.sources.slurm.read_names import in_sacct_words
+from gputrace.sources.slurm.read.clock import Clock, span_in_utc
+from gputrace.sources.slurm.read.fields import NO_TEXT, derive, derive_or_null, give_types, matches
+from gputrace.sources.slurm.read.hostlist import checked_hostlist, expand_hostlist, expanded_bytes
+from gputrace.sources.slurm.read.names import in_sacct_words
 from gputrace.sources.slurm.salt import hashed
 
 IDS = ("job_id", "job_id_raw")

@@ -17,9 +17,9 @@ from gputrace.ingest.schema import Column
 from gputrace.ingest.text.blocks import line_blocks
 from gputrace.ingest.text.table import Block, TextTable
 from gputrace.ingest.text.values import Converter
-from gputrace.sources.slurm.read_clock import Clock, LogClock
-from gputrace.sources.slurm.read_fields import NO_TEXT, as_text, give_types, matches
-from gputrace.sources.slurm.read_messages import Messages, from_first_text
+from gputrace.sources.slurm.read.clock import Clock, LogClock
+from gputrace.sources.slurm.read.fields import NO_TEXT, as_text, give_types, matches
+from gputrace.sources.slurm.read.messages import Messages, from_first_text
 
 UNITS = {"utilization_gpu": "%", "memory_used": "MiB", "power_draw": "W"}
 UNMEASURED = r"^(\[.*\]|not supported|err!)$"

@@ -8,7 +8,7 @@ from gputrace.errors import GputraceError
 from gputrace.ingest.text.blocks import Lines
 from gputrace.ingest.text.decoding import BAD_BYTE
 from gputrace.ingest.text.header import name_key
-from gputrace.sources.slurm.read_names import CURE, NAMES
+from gputrace.sources.slurm.read.names import CURE, NAMES
 
 _DASHES = re.compile(rb"(?m)^[^|\n]*\n(-+(?: -+){3,}) *$")
 _NEEDED = {name_key(name) for name in NAMES.values()} - {"reqtres", "qos", "state"}

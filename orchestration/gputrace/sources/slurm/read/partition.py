@@ -10,6 +10,7 @@ from gputrace.errors import GputraceError, UsageError
 from gputrace.files import origin
 from gputrace.files.hashes import sha256_of
 from gputrace.home.layout import Home
+from gputrace.ingest.prometheus.day import FetchedDay, read_fetched_day
 from gputrace.ingest.rows import Rows
 from gputrace.ingest.source import Task
 from gputrace.ingest.text.table import TextTable
@@ -17,17 +18,20 @@ from gputrace.ingest.text.values import Converter
 from gputrace.ingest.writer import PartitionWriter
 from gputrace.progress import count_text, warn
 from gputrace.sources.slurm import files
-from gputrace.sources.slurm.held import CAPACITY, GPU_LOGS, HOST_MAP, SACCT
-from gputrace.sources.slurm.read_clock import Clock
-from gputrace.sources.slurm.read_export import ExportFile
-from gputrace.sources.slurm.read_gpu_log import GpuLog
-from gputrace.sources.slurm.read_notes import ExportNotes, GroupNotes
-from gputrace.sources.slurm.read_sacct import typed_records
+from gputrace.sources.slurm.read.clock import Clock
+from gputrace.sources.slurm.read.export import ExportFile
+from gputrace.sources.slurm.read.gpu_log import GpuLog
+from gputrace.sources.slurm.read.notes import ExportNotes, GroupNotes
+from gputrace.sources.slurm.read.sacct import typed_records
 from gputrace.sources.slurm.salt import load_salt
+from gputrace.sources.slurm.stored import CAPACITY, GPU_LOGS, HOST_MAP, SACCT
 from gputrace.sources.slurm.zones import check_zone
 
 
 def read_partition(task: Task, home: Home, writer: PartitionWriter) -> None:
+    if isinstance(task.payload, FetchedDay):
+        read_fetched_day(task, home, writer)
+        return
     reader = _Reader(task, home, writer)
     table, clock = task.payload.table, reader.clock
     writer.facts |= task.payload.facts

@@ -15,8 +15,8 @@ from gputrace.ingest.text.header import Header, best_header, header_of_order, na
 from gputrace.ingest.text.table import Block, TextTable
 from gputrace.ingest.text.values import Converter
 from gputrace.sources.slurm.files import HEAD_BYTES, names_sacct_columns, other_kind_of_log
-from gputrace.sources.slurm.read_fields import as_text
-from gputrace.sources.slurm.read_names import CURE, NAMES
+from gputrace.sources.slurm.read.fields import as_text
+from gputrace.sources.slurm.read.names import CURE, NAMES
 
 NEEDED = (("job_id_raw", "job_id"), ("state",), ("submit",), ("start",), ("end",), ("alloc_tres", "alloc_gres"))
 FREE_TEXT = re.compile(

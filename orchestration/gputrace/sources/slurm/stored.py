@@ -32,15 +32,15 @@ def path_of(partition: Partition) -> str:
     return partition.facts.get("path") or str(partition.origin)
 
 
-def name_given_to(stated_cluster: str, held: list[Partition]) -> str:
+def name_given_to(stated_cluster: str, stored: list[Partition]) -> str:
     """The user may have loaded that cluster's exports under another name."""
-    earlier = newest([partition for partition in held if partition.facts.get("stated_cluster") == stated_cluster])
+    earlier = newest([partition for partition in stored if partition.facts.get("stated_cluster") == stated_cluster])
     return earlier.options["cluster"] if earlier else stated_cluster
 
 
-def named_partitions(held: list[Partition], cluster: str, export: str | None) -> list[Partition]:
+def named_partitions(stored: list[Partition], cluster: str, export: str | None) -> list[Partition]:
     """All of a cluster, or every version of one of its files."""
-    own = partitions_of_cluster(held, cluster)
+    own = partitions_of_cluster(stored, cluster)
     if export is None:
         return own
     ending = PurePosixPath(export).parts
