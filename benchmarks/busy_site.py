@@ -19,7 +19,7 @@ import numpy as np
 
 from gputrace.sources import sampling
 
-FIRST_S, DAY_S, PERIOD_S, GPUS_ON_A_NODE = 1_767_225_600, 86400, 30, 8  # from 2026-01-01
+FIRST_S, DAY_S, PERIOD_S, GPUS_ON_A_NODE = 1_735_689_600, 86400, 30, 8  # from 2025-01-01
 RUN_S = (1900, 7300, 11_100, 29_000, 100_000)  # each GPU runs jobs of one of these lengths, back to back
 LEVELS = {"DCGM_FI_DEV_GPU_UTIL": 1, "DCGM_FI_DEV_FB_USED": 800, "DCGM_FI_DEV_POWER_USAGE": 3.917}
 PATTERNS = 40  # GPUs share this many patterns of use, so that a reply is quick to make

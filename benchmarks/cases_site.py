@@ -1,13 +1,15 @@
 """A site's own cluster: a long history, and what each night adds to it."""
 
 import shutil
+import sys
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import busy_site
 from bench import Bench, Result
 from gputrace.sources.slurm import sample_history as slurm_sample
-from measure import Cost
+from measure import Cost, measure
 
 
 def slurm(bench: Bench) -> Iterator[Result]:
@@ -47,9 +49,7 @@ def prometheus(bench: Bench) -> Iterator[Result]:
 
         def pull(days: range) -> Cost:
             export = busy_site.write_export(folder / f"{days.start}.txt", gpus, days)
-            since, until = (busy_site.stamp(busy_site.FIRST_S + n * busy_site.DAY_S) for n in (days.start, days.stop))
-            flags = ("--cluster", "campus", "--prometheus", url, "--since", since, "--until", until)
-            return bench.build("slurm", export, *flags, keep_home=days.start > 0)
+            return bench.build("slurm", export, *_pull_flags(url, days), keep_home=days.start > 0)
 
         yield Result(f"Prometheus, one day of {gpus:,} GPUs at 30 s", pull(range(1)))
         yield Result("The second day", second := pull(range(1, 2)))
@@ -57,4 +57,32 @@ def prometheus(bench: Bench) -> Iterator[Result]:
         yield Result("The thirtieth day, against the second", pull(range(29, 30)), second)
 
 
-CASES = (slurm, prometheus)
+def year_of_nights(bench: Bench) -> Iterator[Result]:
+    """Each night adds an export and a day from Prometheus. The nights before the two timed ones are loaded as ranges."""
+    gpus, home, costs = round(100 * bench.scale), bench.folder / "home", list[Cost]()
+    with busy_site.prometheus(gpus) as url:
+
+        def load_history(folder: Path, days: range) -> None:
+            for day in days:
+                busy_site.write_export(folder / "exports" / f"{day}.txt", gpus, range(day, day + 1))
+            bench.build("slurm", folder / "exports", *_pull_flags(url, days))
+            home.rename(folder / "home")
+
+        for night in (30, 365):
+            history = bench.input(f"before-night-{night}", partial(load_history, days=range(night - 1)))
+            # The history is kept between runs, and the models may have changed since.
+            measure(sys.executable, "-m", "gputrace", "build", "--home", history / "home")
+            shutil.copytree(history / "home", bench.fresh("home"))
+            days = range(night - 1, night)
+            export = busy_site.write_export(bench.fresh("night") / "export.txt", gpus, days)
+            costs.append(bench.build("slurm", export, *_pull_flags(url, days), keep_home=True))
+    yield Result(f"Night 30 of {gpus} GPUs", costs[0])
+    yield Result("Night 365, against night 30", costs[1], costs[0])
+
+
+def _pull_flags(url: str, days: range) -> tuple[str, ...]:
+    since, until = (busy_site.stamp(busy_site.FIRST_S + day * busy_site.DAY_S) for day in (days.start, days.stop))
+    return "--cluster", "campus", "--prometheus", url, "--since", since, "--until", until
+
+
+CASES = (slurm, prometheus, year_of_nights)
