@@ -58,7 +58,7 @@ def prometheus(bench: Bench) -> Iterator[Result]:
 
 
 def year_of_nights(bench: Bench) -> Iterator[Result]:
-    """Each night adds an export and a day from Prometheus. The nights before the two timed ones are loaded as ranges."""
+    """Each night adds an export and a day from Prometheus. The untimed nights are loaded as ranges."""
     gpus, home, costs = round(100 * bench.scale), bench.folder / "home", list[Cost]()
     with busy_site.prometheus(gpus) as url:
 
