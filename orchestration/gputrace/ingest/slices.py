@@ -37,7 +37,7 @@ class Reach:
 
     fills: tuple[Slice, ...] = ()  # it has rows in these
     outdates: tuple[Slice, ...] = ()  # these are computed from its rows, though they hold none of them
-    outdates_days_from: date | None = None  # and so is every day from this one on
+    outdates_days_from: date | None = None  # and so is every day of its cluster from this one on
 
 
 @dataclass(frozen=True)

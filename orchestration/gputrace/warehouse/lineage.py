@@ -1,13 +1,13 @@
 """Which code and which lake partitions each of a source's slices is made from."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping
 from datetime import date
 from functools import cache
 from typing import NamedTuple
 
 from gputrace.home.catalog import Partition
-from gputrace.ingest.slices import Kind, Slice
+from gputrace.ingest.slices import Kind, Reach, Slice
 from gputrace.project import fingerprint
 from gputrace.sources import get_source
 from gputrace.warehouse.graph import Graph, Node
@@ -64,32 +64,39 @@ class Lineage:
         return frozenset(kinds)
 
     def _data_fingerprints(self, tables: frozenset[str], kinds: frozenset[Kind]) -> dict[Slice, str]:
-        """Each is the sum of its partitions' hashes. A running sum then covers "every later day" in one pass."""
+        """Each is the sum of the hashes of the partitions that bear on the slice, so their order does not matter."""
         read = [p for p in self.partitions if ANY_TABLE in tables or not tables.isdisjoint(p.tables)]
         if not kinds:
             return {Slice(self.source): f"{sum(self._hashes[p.name] for p in read):x}"} if read else {}
         in_every_slice = 0
-        sums: dict[Slice, int] = defaultdict(int)
-        from_day: list[tuple[date, int]] = []
+        sums = self._sums_from_earlier_days(read) if "day" in kinds else defaultdict(int)
         for partition in read:
-            own_hash, reach = self._hashes[partition.name], self.slicing.reach.get(partition.name)
-            if reach is None:
-                in_every_slice += own_hash
-                continue
-            for piece in (*reach.fills, *reach.outdates):
-                if piece.kind in kinds:
-                    sums[piece] += own_hash
-            if reach.outdates_days_from and "day" in kinds:
-                from_day.append((reach.outdates_days_from, own_hash))
-        if from_day:
-            from_day.sort(reverse=True)
-            so_far = 0
-            for day, piece in sorted((piece.day, piece) for piece in self.slicing.slices.values() if piece.day):
-                while from_day and from_day[-1][0] <= day:
-                    so_far += from_day.pop()[1]
-                if so_far:
-                    sums[piece] += so_far
+            if reach := self.slicing.reach.get(partition.name):
+                for piece in (piece for piece in (*reach.fills, *reach.outdates) if piece.kind in kinds):
+                    sums[piece] += self._hashes[partition.name]
+            else:
+                in_every_slice += self._hashes[partition.name]
         return {piece: f"{in_every_slice + total:x}" for piece, total in sums.items()}
+
+    def _sums_from_earlier_days(self, read: list[Partition]) -> dict[Slice, int]:
+        """What `outdates_days_from` adds to each day. A running sum for each cluster finds it in one pass."""
+        starting: dict[str, Counter[date]] = defaultdict(Counter)
+        for partition in read:
+            if first := self.slicing.reach.get(partition.name, Reach()).outdates_days_from:
+                starting[partition.options["cluster"]][first] += self._hashes[partition.name]
+        days: dict[str, dict[date, Slice]] = defaultdict(dict)
+        for partition in self.partitions if starting else []:
+            for piece in self.slicing.reach.get(partition.name, Reach()).fills:
+                if day := piece.day:
+                    days[partition.options["cluster"]][day] = piece
+        sums: dict[Slice, int] = defaultdict(int)
+        for cluster, own in days.items():
+            so_far = 0
+            for day in sorted(own.keys() | starting[cluster].keys()):
+                so_far += starting[cluster][day]
+                if so_far and day in own:
+                    sums[own[day]] += so_far
+        return sums
 
     def _upstream(self, node_id: str) -> Upstream:
         node = self.graph[node_id]

@@ -33,11 +33,10 @@ def slicing(partitions: list[Partition]) -> Slicing:
     with_jobs = [partition for partition in partitions if partition.tables.keys() & {SACCT, GPU_LOGS}]
     groups = _groups_filled(with_jobs)
     pulled = [partition for partition in partitions if partition.name in days]
-    pulled_clusters = {partition.options["cluster"] for partition in pulled}
     reach = {}
     for partition in with_jobs:
         first_day = None
-        if (dates := _dates_of(partition)) and partition.options["cluster"] in pulled_clusters:
+        if dates := _dates_of(partition):
             # A job's earlier attempts decide its key and span numbers, so an export bears on every later day too.
             # The day of margin is for an export that is read again in another zone.
             first_day = max(dates[0], date(1970, 1, 1)) - timedelta(1)
