@@ -2,13 +2,23 @@
 
 import shutil
 import sys
+import timeit
 from collections.abc import Iterator
+from datetime import date, timedelta
 from functools import partial
 from pathlib import Path
 
+import psutil
+
 import busy_site
 from bench import Bench, Result
+from gputrace.home.catalog import Catalog, Partition, TableCounts
+from gputrace.home.layout import Home
 from gputrace.sources.slurm import sample_history as slurm_sample
+from gputrace.sources.slurm.id_groups import GROUPS, IDS_IN_A_ROW
+from gputrace.warehouse.graph import load_graph
+from gputrace.warehouse.planner import plan_build
+from gputrace.warehouse.project import Project
 from measure import Cost, measure
 
 
@@ -80,9 +90,40 @@ def year_of_nights(bench: Bench) -> Iterator[Result]:
     yield Result("Night 365, against night 30", costs[1], costs[0])
 
 
+def planning(bench: Bench) -> Iterator[Result]:
+    """Only the planner, on a made-up catalogue with an export and a pulled day for each night."""
+    project = Project(Home(bench.folder))
+    graph = load_graph(project)
+
+    def plan_night(night: int) -> tuple[Cost, int]:
+        built = plan_build(graph, _catalog(night - 1), project.suites, {}).fingerprints
+        plan = partial(plan_build, graph, _catalog(night), project.suites, built)
+        seconds = min(timeit.repeat(plan, number=1, repeat=5))
+        return Cost(seconds, seconds, psutil.Process().memory_info().rss), len(plan().read)
+
+    (year, read_in_year), (three_years, read_later) = plan_night(365), plan_night(1095)
+    yield Result(f"Planning night 365, which reads {read_in_year} partitions", year)
+    yield Result(f"Planning night 1,095, which reads {read_later}, against night 365", three_years, year)
+
+
+def _catalog(nights: int) -> Catalog:
+    """Job ids rise as in busy_site.py with 100 GPUs, and an export reaches back two days."""
+    partitions = []
+    for night in range(nights):
+        first, day = (str(date(2025, 1, 1) + timedelta(number)) for number in (night - 2, night))
+        groups = sorted({4550 * max(number, 0) // IDS_IN_A_ROW % GROUPS for number in (night - 2, night + 1)})
+        for name, table, facts in (
+            (f"campus.sacct-{night}", "sacct", {"groups": groups, "days": [first, day]}),
+            (f"day-{day}.campus-0123abcd", "gpu_samples", {"day": day}),
+        ):
+            counts = {table: TableCounts(stored=1000)}
+            partitions.append(Partition("slurm", name, name, "v1-", None, {"cluster": "campus"}, 1, "", counts, facts))
+    return Catalog({partition.key: partition for partition in partitions})
+
+
 def _pull_flags(url: str, days: range) -> tuple[str, ...]:
     since, until = (busy_site.stamp(busy_site.FIRST_S + day * busy_site.DAY_S) for day in (days.start, days.stop))
     return "--cluster", "campus", "--prometheus", url, "--since", since, "--until", until
 
 
-CASES = (slurm, prometheus, year_of_nights)
+CASES = (slurm, prometheus, year_of_nights, planning)

@@ -42,6 +42,9 @@ def forget_runs(instance: dg.DagsterInstance, source: str, clusters: set[str], c
 def _mentions(events: Path, words: set[str]) -> bool:
     if not events.exists():
         return False
-    pattern = re.compile("|".join(rf"(?<!\w){re.escape(json.dumps(word)[1:-1])}(?!\w)" for word in words))
+    names = "|".join(re.escape(json.dumps(word)[1:-1]) for word in words)
+    pattern = re.compile(
+        rf"(\W|\\[nrt])({names})(?!\w)"
+    )  # in JSON, a line end before a name is a backslash and a letter
     with closing(sqlite3.connect(events, timeout=60)) as database:
         return any(pattern.search(event) for (event,) in database.execute("select event from event_logs"))
