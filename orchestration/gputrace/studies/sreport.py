@@ -13,6 +13,7 @@ from gputrace.home.layout import Home
 from gputrace.home.pulls import load_pulls, now
 from gputrace.ingest.clusters import partitions_of_cluster
 from gputrace.sources.slurm.clients import Clients
+from gputrace.sources.slurm.facts import facts_of
 from gputrace.sources.slurm.salt import hashed, load_salt
 from gputrace.sources.slurm.sreport import usage_by_account
 from gputrace.sources.slurm.stored import SACCT, newest, of_cluster
@@ -116,7 +117,7 @@ def _compare(
 ) -> Comparison:
     pull = next((pull for pull in load_pulls(home, "slurm") if (pull.kind, pull.cluster) == (SACCT, cluster)), None)
     clients = Clients.of_pull(pull) if pull else Clients.of_this_shell()
-    named = newest([export for export in exports if "stated_cluster" in export.facts])
+    named = newest([export for export in exports if facts_of(export).stated_cluster])
     salt = load_salt(home) if any(export.options.get("hash_users") for export in exports) else None
     sql = "select count(account) from marts.job_spans where source = 'slurm' and cluster = ?"
     [(has_accounts,)] = connection.execute(sql, [cluster]).fetchall()
@@ -129,7 +130,7 @@ def _compare(
         return lines.setdefault(key, Line(cluster, *key))
 
     for start, end in _by_month(periods):
-        usages = usage_by_account(clients, named.facts["stated_cluster"] if named else cluster, start, end)
+        usages = usage_by_account(clients, facts_of(named).stated_cluster if named else cluster, start, end)
         for name, usage in usages.items():
             own = line(start, hashed(name, salt) if salt else name)
             own.slurms, own.rounding = own.slurms + usage.gpu_seconds, own.rounding + usage.rounding_s
@@ -159,10 +160,10 @@ def _periods(
         periods = [(since, until)]
     else:
         periods = connection.execute(COVERED, [cluster]).fetchall()
-        reached = max(datetime.fromisoformat(export.facts.get("reaches", export.loaded_at)) for export in exports)
+        reached = max(datetime.fromisoformat(facts_of(export).reaches or export.loaded_at) for export in exports)
         until = min(until or reached, reached)
         # A file may have been exported in the middle of its last hour.
-        if periods and not any("pulled" in export.facts for export in exports):
+        if periods and not any(facts_of(export).pulled for export in exports):
             periods[-1] = periods[-1][0], max(periods[-1][1] - HOUR, periods[-1][0] + HOUR)
     cut = ((max(start, since or start), min(end, until, now())) for start, end in periods)
     whole = ((_hour_of(start + HOUR - timedelta.resolution), _hour_of(end)) for start, end in cut)

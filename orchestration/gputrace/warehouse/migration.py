@@ -12,6 +12,7 @@ from gputrace.files.checksums import CHECKSUMS, find_damage, write_checksums
 from gputrace.home.catalog import MANIFEST, Catalog, Partition
 from gputrace.home.layout import FORMAT_VERSION, Home, read_disposable, write_json
 from gputrace.home.pulls import copy_pulls_into_lake
+from gputrace.sources.slurm.facts import Facts
 from gputrace.sources.slurm.id_groups import GROUPS
 
 if TYPE_CHECKING:
@@ -54,11 +55,11 @@ def add_missing_facts(home: Home, partition: Partition) -> bool:
         return False
     is_intact = not find_damage(home, [partition])
     if partition.source == "slurm":
-        partition.facts |= {"path": str(partition.origin), "cluster": partition.options["cluster"]}
+        partition.facts |= Facts(path=str(partition.origin), cluster=partition.options["cluster"]).as_json()
         if is_intact:
             partition.facts |= _slurm_facts(home, partition)
         else:  # until its file is restored, it may hold any job of any day
-            partition.facts |= {"groups": list(range(GROUPS)), "days": ["1970-01-01", "2999-12-31"], "periods": []}
+            partition.facts |= Facts(groups=list(range(GROUPS)), days=["1970-01-01", "2999-12-31"]).as_json("periods")
     if is_intact:
         partition.facts["same_reader"] = VERSION_1_READERS.get(partition.source)
     return is_intact
@@ -85,27 +86,22 @@ def _slurm_facts(home: Home, partition: Partition) -> dict[str, Any]:
     import pyarrow.compute as pc
     import pyarrow.parquet as pq
 
-    from gputrace.sources.slurm.read.notes import GroupNotes, Period
+    from gputrace.sources.slurm.read.notes import Period, note_logs, note_records
 
-    notes, periods = GroupNotes(), dict[int, Period]()
+    facts, periods = Facts(), dict[int, Period]()
     for table in partition.tables.keys() & {"sacct", "nvidia_smi"}:
         for rows in map(pa.table, pq.ParquetFile(home.root / partition.file(table)).iter_batches()):
             if table == "nvidia_smi":
-                notes.add(rows["job_id"], rows["job_id"])
+                note_logs(facts, rows["job_id"])
                 continue
-            notes.add(rows["job_id_raw"], rows["job_id"])
-            notes.add_times(rows)
+            note_records(facts, rows)
             for number in pc.unique(rows["file_number"]).to_pylist():
                 is_own = (pc.field("file_number") == number) & ~pc.field("is_step")
                 periods.setdefault(number, Period()).add(rows.filter(is_own))
     if "nvidia_smi" in partition.tables:
-        return {"groups": sorted(notes.groups), "named_array_groups": sorted({array for array, _ in notes.arrays})}
-    return {
-        "groups": sorted(notes.groups),
-        "array_groups": sorted(map(list, notes.arrays)),
-        "days": notes.days,
-        "periods": [hours for period in periods.values() if (hours := period.hours())],
-    }
+        return facts.as_json("groups", "named_array_groups")
+    facts.periods = [hours for period in periods.values() if (hours := period.hours())]
+    return facts.as_json("groups", "array_groups", "days", "periods")
 
 
 def _unreadable(home: Home, partition: Partition) -> list[Path]:

@@ -3,7 +3,7 @@
 import shutil
 import sys
 import tempfile
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -16,17 +16,14 @@ from gputrace.ingest.source import STDIN, Request
 from gputrace.progress import say, warn
 from gputrace.project import fingerprint
 from gputrace.sources.slurm import files
+from gputrace.sources.slurm.facts import Facts, facts_of
 from gputrace.sources.slurm.versions import base_of
 
 
 @dataclass(frozen=True)
 class Export:
     file: Any  # a path, or a remote file
-    stored_path: str  # what `remove --export` finds it by
-    digest: str
-    clusters: list[str] = field(default_factory=list)  # those in its Cluster column, where no --cluster was given
-    cluster: str | None = None  # the one of them whose rows are wanted
-    facts: dict[str, Any] = field(default_factory=dict)  # what a pull knows about it
+    facts: Facts  # what is known before the file is read
 
 
 def find_exports(request: Request, home: Home) -> list[Export]:
@@ -35,10 +32,11 @@ def find_exports(request: Request, home: Home) -> list[Export]:
         from gputrace.files.remote import probe
 
         remote = probe(place)
-        return [Export(remote, remote.name, fingerprint(remote.url, remote.size, remote.version))]
+        return [Export(remote, Facts(path=remote.name, digest=fingerprint(remote.url, remote.size, remote.version)))]
     if place == STDIN:
         return [_from_stdin(home, may_be_empty=has_columns)]
-    paths = [path := existing(place, "--from", may_be_empty=has_columns)]
+    path = existing(place, "--from", may_be_empty=has_columns)
+    paths = [path]
     if path.is_dir():
         given = [
             Path(request.options[name]) for name in ("capacity", "gpu_logs", "host_map") if name in request.options
@@ -48,7 +46,8 @@ def find_exports(request: Request, home: Home) -> list[Export]:
             raise GputraceError(f"{path} holds no sacct export. {files.passed_over(notes)}")
         if notes:
             warn(f"slurm: {files.passed_over(notes)}")
-    return list(map(Export, paths, (stored_path(file, home) for file in paths), content_hashes(paths, home)))
+    digests = zip(paths, content_hashes(paths, home), strict=True)
+    return [Export(file, Facts(path=stored_path(file, home), digest=digest)) for file, digest in digests]
 
 
 def stored_path(file: Path, home: Home) -> str:
@@ -58,16 +57,16 @@ def stored_path(file: Path, home: Home) -> str:
 
 def stated_clusters(export: Export, request: Request, stored: list[Partition]) -> list[str]:
     """It takes a pass over the file, unless the home already knows them."""
-    split = [partition for partition in stored if "clusters" in partition.facts]
-    for same in (partition for partition in split if partition.facts["digest"] == export.digest):
-        return same.facts["clusters"]
+    split = [partition for partition in stored if facts_of(partition).clusters]
+    for facts in map(facts_of, split):
+        if facts.digest == export.facts.digest:
+            return facts.clusters
     from gputrace.sources.slurm.read.export import clusters_in
 
-    base = base_of(export.file, export.stored_path, split)
-    known = base.partitions[0].facts["clusters"] if base.lines else []
-    if not (
-        clusters := clusters_in(export.file, files.column_names(request.options.get("columns")), base.lines, known)
-    ):
+    base = base_of(export.file, export.facts.path, split)
+    known = facts_of(base.partitions[0]).clusters if base.lines else []
+    clusters = clusters_in(export.file, files.column_names(request.options.get("columns")), base.lines, known)
+    if not clusters:
         warn(f"slurm: {export.file.name} has no rows, so it names no cluster and is not loaded.")
     return clusters
 
@@ -94,4 +93,4 @@ def _from_stdin(home: Home, *, may_be_empty: bool) -> Export:
     digest = sha256_of(saved)
     saved = saved.rename(saved.with_name(f"stdin-{digest[:8]}"))
     say(f"slurm: this export is called {saved.name}.")
-    return Export(saved, saved.name, digest)
+    return Export(saved, Facts(path=saved.name, digest=digest))

@@ -12,6 +12,7 @@ from functools import partial
 from gputrace.home.catalog import Partition
 from gputrace.ingest.prometheus.periods import day_of
 from gputrace.ingest.slices import ALL, Kind, Reach, Slice, Slicing
+from gputrace.sources.slurm.facts import facts_of
 from gputrace.sources.slurm.stored import GPU_LOGS, SACCT
 
 IDS_IN_A_ROW = 25_000  # this many consecutive ids share a group
@@ -47,7 +48,7 @@ def slicing(partitions: list[Partition]) -> Slicing:
         day = days[partition.name]
         outdated = _as_slices(running[partition.options["cluster"], day])
         reach[partition.name] = Reach((Slice("slurm", f"day-{day}", "day", str(day)),), outdated)
-    has_array_logs = any(partition.facts.get("named_array_groups") for partition in with_jobs)
+    has_array_logs = any(facts_of(partition).named_array_groups for partition in with_jobs)
     return Slicing(KINDS, reach, partial(_label_by_id, has_array_logs=has_array_logs))
 
 
@@ -55,11 +56,12 @@ def _groups_filled(with_jobs: list[Partition]) -> dict[str, set[int]]:
     """By partition name. A log named like 12_3 belongs to a job with an id of its own, which only the exports know."""
     tasks: dict[int, set[int]] = defaultdict(set)
     for partition in with_jobs:
-        for array, task in partition.facts.get("array_groups", []):
+        for array, task in facts_of(partition).array_groups:
             tasks[array].add(task)
+    by_name = {partition.name: facts_of(partition) for partition in with_jobs}
     return {
-        p.name: set(p.facts["groups"]).union(*(tasks[array] for array in p.facts.get("named_array_groups", [])))
-        for p in with_jobs
+        name: set(facts.groups).union(*(tasks[array] for array in facts.named_array_groups))
+        for name, facts in by_name.items()
     }
 
 
@@ -67,10 +69,8 @@ def _dates_of(partition: Partition) -> DateRange | None:
     """When its jobs ran. None if none has started. The jobs of GPU logs may have run on any day."""
     if SACCT not in partition.tables:
         return date.min, date.max
-    if not partition.facts["days"]:
-        return None
-    first, last = partition.facts["days"]
-    return date.fromisoformat(first), date.fromisoformat(last)
+    days = facts_of(partition).days
+    return (date.fromisoformat(days[0]), date.fromisoformat(days[1])) if days else None
 
 
 def _groups_running(

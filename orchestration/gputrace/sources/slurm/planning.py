@@ -21,6 +21,7 @@ from gputrace.progress import count_text, say, warn
 from gputrace.project import fingerprint
 from gputrace.sources.slurm import files
 from gputrace.sources.slurm.exports import Export, existing, find_exports, stated_clusters, stored_path
+from gputrace.sources.slurm.facts import Facts, facts_of
 from gputrace.sources.slurm.salt import ensure_salt
 from gputrace.sources.slurm.stored import (
     CAPACITY,
@@ -54,7 +55,7 @@ class ZoneChecks:
 class Payload:
     table: str
     inputs: list[Any]  # paths, or one remote file
-    facts: dict[str, Any]
+    facts: Facts
     warnings: list[str] = field(default_factory=list)
     base: Base = field(default_factory=Base)
     zones: ZoneChecks = field(default_factory=ZoneChecks)
@@ -65,7 +66,7 @@ def plan_tasks(request: Request, home: Home, stored: list[Partition]) -> list[Ta
     has_exports = any(SACCT in p.tables for p in refreshed) if refreshed else request.origin is not None
     exports = find_exports(request, home) if has_exports else []
     # A refresh goes by the Cluster column if the load that it repeats did.
-    if (latest := newest(refreshed)) and "clusters" not in latest.facts:
+    if (latest := newest(refreshed)) and not facts_of(latest).clusters:
         return Planner(request, home, stored).tasks(exports)
     if not refreshed and ("cluster" in request.options or not has_exports or request.is_remote):
         return Planner(request, home, stored).tasks(exports)
@@ -74,7 +75,7 @@ def plan_tasks(request: Request, home: Home, stored: list[Partition]) -> list[Ta
         stated = stated_clusters(export, request, stored)
         names = [name_given_to(cluster, stored) for cluster in stated]
         for cluster, name in zip(stated, names, strict=True):
-            own = replace(export, clusters=stated, cluster=cluster)
+            own = Export(export.file, replace(export.facts, clusters=stated, stated_cluster=cluster))
             by_cluster.setdefault(name if names.count(name) == 1 else cluster, []).append(own)
     if len(by_cluster) != 1 and request.options.keys() & SIDE_INPUTS.values():
         raise UsageError("--capacity, --gpu-logs and --host-map are for one cluster. Load them later, with --cluster.")
@@ -92,7 +93,7 @@ class Planner:
         self.request, self.home, self.stored = request, home, stored
         self.cluster = cluster_name(request.options.get("cluster"), stored)
         self.zone = _zone_name(request.options.get("timezone", "UTC"))
-        self.revision = max((partition.facts["revision"] for partition in stored), default=0)
+        self.revision = max((facts_of(partition).revision for partition in stored), default=0)
         self.refreshed = [partition for partition in stored if partition.name in (request.only or ())]
         self.by_name = {partition.name: partition for partition in stored}
         self.is_hashed = self._settle_hashing()
@@ -139,19 +140,16 @@ class Planner:
             return []
         if self.is_hashed and self.request.is_remote:
             raise UsageError("A download would put clear names in the home. Save the export and give its path.")
-        used = {partition.facts["salt"] for partition in self.stored if partition.facts.get("salt")}
-        salt = {"salt": ensure_salt(self.home, used)} if self.is_hashed else {}
-        names = {
-            self._name(SACCT, [export.digest, export.facts] if export.facts else export.digest): export
-            for export in exports
-        }
+        used = {facts.salt for facts in map(facts_of, self.stored) if facts.salt}
+        salt = ensure_salt(self.home, used) if self.is_hashed else ""
+        names = {self._name(SACCT, _identity(export.facts)): export for export in exports}
         tasks, stored = list[Task](), self._stored(SACCT)
         is_zone_given = "timezone" in self.request.options
         if not is_zone_given:
             self.zone = last_zone(stored)
         others = [partition for partition in stored if partition.name not in names]
         for name, export in names.items():
-            if not self._may_load(name, SACCT, is_certain=bool(export.cluster)):
+            if not self._may_load(name, SACCT, is_certain=bool(export.facts.stated_cluster)):
                 continue
             # Leaving out the flag must not move an export that is already loaded.
             same = self.by_name.get(name)
@@ -161,12 +159,12 @@ class Planner:
                 unchanged = [p for p in stored if p.name in names and (zone_of(p) == zone or not is_zone_given)]
                 earlier = {task.name: task.content for task in tasks}
                 zones = replace(zones, others=others + unchanged, loaded_with=earlier, is_correction=bool(same))
-            facts: dict[str, Any] = salt | {"path": export.stored_path, "digest": export.digest, **export.facts}
-            facts |= {"clusters": export.clusters, "stated_cluster": export.cluster} if export.cluster else {}
+            facts = replace(export.facts, salt=salt)
+            zones_of_files = {zone_of(p) for p in others if not (facts.pulled or facts_of(p).pulled)}
             warnings = [
                 f"This export is read in {zone}, and another of {self.cluster} in {other}. "
                 "If one is wrong, load it again with the right --timezone."
-                for other in sorted({zone_of(p) for p in others if "pulled" not in p.facts | facts} - {zone})
+                for other in sorted(zones_of_files - {zone})
             ]
             payload = Payload(SACCT, [export.file], facts, warnings, Base() if same else self._base(export), zones)
             tasks.append(self._task(name, str(self.request.origin), payload, zone=zone))
@@ -176,18 +174,18 @@ class Planner:
         """The earlier versions that the file continues, if they are whole and were read in the same way."""
         from gputrace.sources.slurm import SOURCE
 
-        if self.request.is_remote or "pulled" in export.facts:
+        if self.request.is_remote or export.facts.pulled:
             return Base()
         alike = [
             partition
             for partition in self._stored(SACCT)
-            if partition.facts.get("path") == export.stored_path
+            if facts_of(partition).path == export.facts.path
             and partition.options.get("columns") == self.request.options.get("columns")
             and zone_of(partition) == self.zone
             and SOURCE.has_current_reader(partition)
         ]
         damaged = [damage.partition for damage in find_damage(self.home, alike)]
-        return base_of(export.file, export.stored_path, [partition for partition in alike if partition not in damaged])
+        return base_of(export.file, export.facts.path, [partition for partition in alike if partition not in damaged])
 
     def _capacity(self, place: str) -> list[Task]:
         path = existing(place, "--capacity")
@@ -197,9 +195,8 @@ class Planner:
         # Going back to an earlier file makes it the newest again.
         latest = newest([p for p in self.refreshed or self._stored(CAPACITY) if CAPACITY in p.tables])
         is_newest = latest is not None and latest.name == name
-        task = self._task(
-            name, place, Payload(CAPACITY, [path], {"path": stored_path(path, self.home)}), renew=not is_newest
-        )
+        payload = Payload(CAPACITY, [path], Facts(path=stored_path(path, self.home)))
+        task = self._task(name, place, payload, renew=not is_newest)
         return [task] if self._may_load(name, CAPACITY) else []
 
     def _host_map(self, place: str) -> list[Task]:
@@ -208,8 +205,8 @@ class Planner:
         if path.is_dir():
             raise UsageError(f"{path} is a folder. --host-map takes a CSV file with the columns host and node.")
         [digest], same = content_hashes([path], self.home), self.by_name.get(name)
-        payload = Payload(HOST_MAP, [path], {"digest": digest})
-        return [self._task(name, place, payload, renew=not same or same.facts["digest"] != digest)]
+        payload = Payload(HOST_MAP, [path], Facts(digest=digest))
+        return [self._task(name, place, payload, renew=not same or facts_of(same).digest != digest)]
 
     def _gpu_logs(self, place: str) -> list[Task]:
         """A partition is a batch of files. Those that are new or have grown make a further one."""
@@ -225,12 +222,12 @@ class Planner:
         present = {fingerprint(files.job_and_node(log), digest)[:14]: log for log, digest in digests}
 
         def batch(marks: list[str]) -> Task:
-            payload = Payload(GPU_LOGS, [present[mark] for mark in marks], {"logs": marks})
+            payload = Payload(GPU_LOGS, [present[mark] for mark in marks], Facts(logs=marks))
             return self._task(self._name(GPU_LOGS, marks), place, payload)
 
         tasks, covered = [], set()
-        for partition in sorted(self._stored(GPU_LOGS), key=lambda partition: partition.facts["revision"]):
-            marks = partition.facts["logs"]
+        for partition in sorted(self._stored(GPU_LOGS), key=lambda partition: facts_of(partition).revision):
+            marks = facts_of(partition).logs
             is_whole = present.keys() >= set(marks)
             if is_whole and self._may_load(partition.name, GPU_LOGS):
                 tasks.append(batch(marks))
@@ -266,20 +263,18 @@ class Planner:
         same = self.by_name.get(name)
         is_unchanged = same and not renew and zone_of(same) == options.get("timezone", "UTC")
         if same and is_unchanged and same.options.get("columns") == options.get("columns"):
-            revision, content = same.facts["revision"], same.content
+            revision, content = facts_of(same).revision, same.content
         else:
             revision = self.revision = self.revision + 1
             earlier = [partition.fingerprint for partition in payload.base.partitions]
-            content = fingerprint(name, options, revision, payload.facts.get("salt"), *earlier)
-        facts = {**payload.facts, "revision": revision, "cluster": self.cluster}
-        request = Request(place, options | ({"hash_users": True} if self.is_hashed else {}))
+            content = fingerprint(name, options, revision, payload.facts.salt or None, *earlier)
+        facts = replace(payload.facts, revision=revision, cluster=self.cluster)
+        request = Request(place, {**options, "hash_users": True} if self.is_hashed else options)
         if request.is_remote:
             size = transfer = payload.inputs[0].size or 0
         else:
             size, transfer = sum(path.stat().st_size for path in payload.inputs), 0
-            facts |= (
-                {"synthetic": True} if Path(place).is_absolute() and origin.is_marked_synthetic(Path(place)) else {}
-            )
+            facts.synthetic = Path(place).is_absolute() and origin.is_marked_synthetic(Path(place))
         payload = replace(payload, facts=facts)
         return Task(name, content, request, len(payload.inputs), transfer, size, payload=payload)
 
@@ -288,6 +283,13 @@ class Planner:
 
     def _stored(self, table: str) -> list[Partition]:
         return of_cluster(self.stored, self.cluster, table)
+
+
+def _identity(facts: Facts) -> object:
+    """Return what names an export's partition. Two quiet periods give the same bytes, so a pull adds its period."""
+    if not facts.pulled:
+        return facts.digest
+    return [facts.digest, replace(facts, path="", digest="").as_json("sharing")]
 
 
 def _zone_name(typed: str) -> str:

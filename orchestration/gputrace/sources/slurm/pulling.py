@@ -1,5 +1,6 @@
 """Runs sacct for one period after another, from where the last pull ended. Each output is then an export."""
 
+import math
 import os
 import tempfile
 from collections.abc import Iterator
@@ -15,11 +16,13 @@ from gputrace.home.layout import Home
 from gputrace.home.pulls import Pull, load_pulls, now, save_pull
 from gputrace.ingest.clusters import cluster_name
 from gputrace.ingest.prometheus.periods import period_of
+from gputrace.ingest.recount import lake_rows
 from gputrace.ingest.source import Request, Task
 from gputrace.ingest.text.decoding import MARK_BAD_BYTES
 from gputrace.progress import count_text, say, warn
 from gputrace.sources.slurm.clients import Clients, PeriodTooWide
 from gputrace.sources.slurm.exports import Export
+from gputrace.sources.slurm.facts import Facts, facts_of
 from gputrace.sources.slurm.planning import Planner
 from gputrace.sources.slurm.stored import SACCT, name_given_to
 from gputrace.window import EPOCH
@@ -57,15 +60,15 @@ def set_up_sacct(request: Request, home: Home, stored: list[Partition]) -> list[
 def pull_sacct(pull: Pull, home: Home, stored: list[Partition], *, goes_on: bool = True) -> Iterator[Task]:
     """The periods before one that fails still become tasks."""
     earlier = pull.partitions(stored)
-    reached = _watermark(pull, earlier)
-    since = reached - OVERLAP if reached and goes_on else datetime.fromisoformat(pull.since)
+    reached = _watermark(pull, earlier) if goes_on else None
+    since = reached - OVERLAP if reached else datetime.fromisoformat(pull.since)
     until = min(now(), datetime.fromisoformat(pull.until or "9999-01-01"))
-    starts = [since + number * PERIOD for number in range(-((since - until) // PERIOD))]
+    starts = [since + number * PERIOD for number in range(math.ceil((until - since) / PERIOD))]
     say(f"Pulling {pull.title}: {count_text(len(starts), 'period')} from {since:%Y-%m-%d %H:%M} UTC")
     home.scratch.mkdir(exist_ok=True)
     folder = Path(tempfile.mkdtemp(dir=home.scratch))
-    stated = {partition.facts["stated_cluster"] for partition in earlier if "stated_cluster" in partition.facts}
-    said = sorted({kind for partition in earlier for kind in partition.facts["sharing"]})
+    stated = {facts.stated_cluster for facts in map(facts_of, earlier) if facts.stated_cluster}
+    said = sorted({kind for partition in earlier for kind in facts_of(partition).sharing})
     exports: list[Export] = []
     failure = None
     try:
@@ -75,27 +78,21 @@ def pull_sacct(pull: Pull, home: Home, stored: list[Partition], *, goes_on: bool
             ids, clusters, first_submit = _summary(path)
             if len(stated := stated | clusters) > 1:
                 raise GputraceError(f"sacct answers for {' and '.join(sorted(stated))}. Give each its own --cluster.")
-            if start == since and reached and goes_on:
+            if start == since and reached:
                 _add_unfinished(pull, path, home, earlier, ids, until)
             # Until the first job, nothing shows that Slurm was keeping accounts.
-            is_known, last = bool(exports or (reached and goes_on)), end - timedelta(seconds=1)
+            is_known, last = bool(exports or reached), end - timedelta(seconds=1)
             if is_known or first_submit:
-                known_from = reached if reached and goes_on else start if exports else first_submit
+                known_from = reached or (start if exports else first_submit)
                 hours = [_hour(max(start, min(known_from or start, last))), _hour(last)]
-                facts = {
-                    "pulled": SACCT,
-                    "since": str(start),
-                    "reaches": str(end),
-                    "periods": [hours],
-                    "goes_on": is_known,
-                    "sharing": said,
-                }
-                exports.append(Export(path, SACCT, sha256_of(path), facts=facts))
+                facts = Facts(path=SACCT, digest=sha256_of(path), pulled=SACCT, goes_on=is_known, sharing=said)
+                facts.since, facts.reaches, facts.periods = str(start), str(end), [hours]
+                exports.append(Export(path, facts))
     except GputraceError as error:
         failure = error
     if exports:
         cluster = pull.cluster or name_given_to(min(stated), stored)
-        options = {"cluster": cluster, "timezone": "UTC"} | ({"hash_users": True} if pull.options["hash_users"] else {})
+        options = {"cluster": cluster, "timezone": "UTC", "hash_users": pull.options["hash_users"]}
         yield from Planner(Request(SACCT, options), home, stored).tasks(exports)
     elif not failure:
         warn(f"sacct has no jobs from {since:%Y-%m-%d} to {until:%Y-%m-%d}, so nothing is loaded yet.")
@@ -105,11 +102,9 @@ def pull_sacct(pull: Pull, home: Home, stored: list[Partition], *, goes_on: bool
 
 def _watermark(pull: Pull, earlier: list[Partition]) -> datetime | None:
     """The end of the first unbroken stretch of periods, so that a pull of a later period leaves no gap behind."""
-    periods = sorted(
-        (datetime.fromisoformat(p.facts["since"]), datetime.fromisoformat(p.facts["reaches"])) for p in earlier
-    )
+    periods = [(datetime.fromisoformat(f.since), datetime.fromisoformat(f.reaches)) for f in map(facts_of, earlier)]
     reached = None
-    for start, end in periods:
+    for start, end in sorted(periods):
         if end > datetime.fromisoformat(pull.since) and start <= (reached or start):
             reached = max(reached or end, end)
     return reached
@@ -151,18 +146,18 @@ def _add_unfinished(
     pull: Pull, path: Path, home: Home, earlier: list[Partition], seen: set[str], until: datetime
 ) -> None:
     """A job that was still running shows again in the next period, unless its end was recorded as before that."""
-    import pyarrow.parquet as pq
-
-    last = max(earlier, key=lambda partition: (partition.facts["reaches"], partition.facts["revision"]))
+    last = max(earlier, key=lambda partition: (facts_of(partition).reaches, facts_of(partition).revision))
     # A pull of format version 2 left out the rows that the pulls named in `extends` had.
     recent = [p for p in earlier if p.name in (last.name, *last.extends)]
+    if find_damage(home, recent):
+        return
     waiting: dict[str, datetime] = {}
-    for partition in sorted(recent, key=lambda p: p.facts["revision"]) if not find_damage(home, recent) else []:
-        for row in (
-            pq.ParquetFile(home.root / partition.file(SACCT)).read(["job_id_raw", "submit_utc", "end_utc"]).to_pylist()
-        ):
-            waiting.pop(row["job_id_raw"], None)
-            waiting |= {row["job_id_raw"]: row["submit_utc"]} if row["submit_utc"] and not row["end_utc"] else {}
+    for partition in sorted(recent, key=lambda p: facts_of(p).revision):
+        for row in lake_rows([home.root / partition.file(SACCT)], columns=["job_id_raw", "submit_utc", "end_utc"]):
+            if row["submit_utc"] and not row["end_utc"]:
+                waiting[row["job_id_raw"]] = row["submit_utc"]
+            else:
+                waiting.pop(row["job_id_raw"], None)
     missing = sorted(job for job in waiting if job not in seen and job.isdigit())
     for at in range(0, len(missing), IDS_IN_A_QUERY):
         jobs = missing[at : at + IDS_IN_A_QUERY]

@@ -5,6 +5,7 @@ from pathlib import PurePosixPath
 from gputrace.errors import UsageError
 from gputrace.home.catalog import Partition
 from gputrace.ingest.clusters import partitions_of_cluster
+from gputrace.sources.slurm.facts import facts_of
 
 # The raw tables. A partition holds one.
 SACCT, CAPACITY, GPU_LOGS, HOST_MAP, GPU_SAMPLES = "sacct", "capacity", "nvidia_smi", "host_map", "gpu_samples"
@@ -15,12 +16,12 @@ def zone_of(partition: Partition) -> str:
 
 
 def newest(partitions: list[Partition]) -> Partition | None:
-    return max(partitions, key=lambda partition: partition.facts["revision"], default=None)
+    return max(partitions, key=lambda partition: facts_of(partition).revision, default=None)
 
 
 def last_zone(exports: list[Partition]) -> str:
     """Of the newest export file. A pull is always in UTC, and so says nothing about the site's files."""
-    latest = newest([partition for partition in exports if "pulled" not in partition.facts])
+    latest = newest([partition for partition in exports if not facts_of(partition).pulled])
     return zone_of(latest) if latest else "UTC"
 
 
@@ -29,12 +30,12 @@ def of_cluster(partitions: list[Partition], cluster: str, table: str) -> list[Pa
 
 
 def path_of(partition: Partition) -> str:
-    return partition.facts.get("path") or str(partition.origin)
+    return facts_of(partition).path or str(partition.origin)
 
 
 def name_given_to(stated_cluster: str, stored: list[Partition]) -> str:
     """The user may have loaded that cluster's exports under another name."""
-    earlier = newest([partition for partition in stored if partition.facts.get("stated_cluster") == stated_cluster])
+    earlier = newest([partition for partition in stored if facts_of(partition).stated_cluster == stated_cluster])
     return earlier.options["cluster"] if earlier else stated_cluster
 
 

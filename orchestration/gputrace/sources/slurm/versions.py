@@ -7,9 +7,9 @@ out and harm no other export.
 import hashlib
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from gputrace.home.catalog import Partition
+from gputrace.sources.slurm.facts import Facts, facts_of
 from gputrace.sources.slurm.stored import newest, path_of
 
 
@@ -18,33 +18,25 @@ class Base:
     partitions: tuple[Partition, ...] = ()  # they hold the rows of the version before, which is the first of them
     lines: int = 0  # how many of the file's first lines are that version, byte for byte
 
-    @property
-    def facts(self) -> dict[str, Any]:
-        """What the new partition records about the bytes that it continues."""
-        if not self.partitions:
-            return {}
-        before = self.partitions[0].facts
-        continues = {"lines": self.lines, "bytes": before["bytes"], "sha256": before["digest"]}
-        return {"extends": [partition.name for partition in self.partitions], "continues": continues}
-
 
 def base_of(file: Path, stored_path: str, usable: list[Partition]) -> Base:
     before = newest([partition for partition in usable if path_of(partition) == stored_path])
     if before is None:
         return Base()
     older = [partition for partition in usable if partition.name in before.extends]
-    if len(older) < len(before.extends) or not _starts_with(file, before):
+    if len(older) < len(before.extends) or not _starts_with(file, facts_of(before)):
         return Base()
-    return Base((before, *older), before.facts["lines"])
+    return Base((before, *older), facts_of(before).lines)
 
 
-def _starts_with(file: Path, before: Partition) -> bool:
+def _starts_with(file: Path, before: Facts) -> bool:
     """`lines` is recorded only for plain text whose last line was whole."""
-    if "lines" not in before.facts or file.stat().st_size <= (left := before.facts["bytes"]):
+    left = before.bytes
+    if not before.lines or file.stat().st_size <= left:
         return False
     digest = hashlib.sha256()
     with file.open("rb") as stream:
         while piece := stream.read(min(left, 1 << 20)):
             digest.update(piece)
             left -= len(piece)
-    return digest.hexdigest() in before.facts["sha256"].values()
+    return digest.hexdigest() in before.sha256.values()

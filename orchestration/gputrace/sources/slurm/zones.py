@@ -13,6 +13,7 @@ from gputrace.home.catalog import Partition
 from gputrace.home.layout import Home
 from gputrace.ingest.source import Task
 from gputrace.ingest.writer import PartitionWriter
+from gputrace.sources.slurm.facts import Facts, facts_of
 from gputrace.sources.slurm.stored import SACCT, path_of, zone_of
 from gputrace.sql import OFFLINE
 
@@ -69,12 +70,13 @@ def check_zone(home: Home, task: Task, writer: PartitionWriter) -> list[str]:
     """
     checks, file = task.payload.zones, str(writer.finished_file(SACCT))
     new = Partition("slurm", task.name, "", "", None, task.request.options, 1, "", {}, writer.facts)
+    facts = facts_of(new)
     folders = (folder for name in checks.loaded_with for folder in (home.lake / "slurm" / name).glob("*"))
     just_read = [p for p in map(Partition.in_folder, folders) if p and p.content == checks.loaded_with[p.name]]
-    near = [other for other in (*checks.others, *just_read) if _may_share_jobs(new, other)]
+    near = [other for other in (*checks.others, *just_read) if _may_share_jobs(facts, facts_of(other))]
     damaged = [damage.partition for damage in find_damage(home, near)]
     by_file = {file: new} | {str(home.root / other.file(SACCT)): other for other in near if other not in damaged}
-    if len(by_file) == 1 and new.facts["sections"] < 2:
+    if len(by_file) == 1 and facts.sections < 2:
         return []
     config: dict = {**OFFLINE, "memory_limit": "1GB", "temp_directory": f"{file}.spill"}
     with duckdb.connect(config=config) as connection:
@@ -92,7 +94,7 @@ def check_zone(home: Home, task: Task, writer: PartitionWriter) -> list[str]:
             f"jobs at different times: {seen}. One of the zones is wrong."
         )
         # A pull is in UTC for certain, and the models let the newer copy count.
-        if "pulled" in new.facts or (checks.is_correction and pair.is_same_text):
+        if facts.pulled or (checks.is_correction and pair.is_same_text):
             return [f"{problem} Load {_label(other)} again with its right --timezone."]
         raise GputraceError(
             f"{problem} Give --timezone the zone that {_label(new)} was exported in. If that was right, first load "
@@ -102,13 +104,11 @@ def check_zone(home: Home, task: Task, writer: PartitionWriter) -> list[str]:
     return []
 
 
-def _may_share_jobs(new: Partition, other: Partition) -> bool:
-    """Most exports are ruled out without being opened."""
-    if "pulled" in new.facts and "pulled" in other.facts:  # both are in UTC
+def _may_share_jobs(new: Facts, other: Facts) -> bool:
+    """Rule out most exports without opening them. Two pulls are both in UTC, so they need no check."""
+    if (new.pulled and other.pulled) or not (new.days and other.days and set(new.groups) & set(other.groups)):
         return False
-    if not (new.facts["days"] and other.facts["days"] and set(new.facts["groups"]) & set(other.facts["groups"])):
-        return False
-    (first, last), (other_first, other_last) = (map(date.fromisoformat, p.facts["days"]) for p in (new, other))
+    first, last, other_first, other_last = map(date.fromisoformat, new.days + other.days)
     return first <= other_last + timedelta(1) and other_first <= last + timedelta(1)
 
 
@@ -120,4 +120,4 @@ def _is_of_the_repeated_hour(pair: Pair) -> bool:
 
 
 def _label(partition: Partition) -> str:
-    return "the pull from sacct" if "pulled" in partition.facts else PurePosixPath(path_of(partition)).name
+    return "the pull from sacct" if facts_of(partition).pulled else PurePosixPath(path_of(partition)).name

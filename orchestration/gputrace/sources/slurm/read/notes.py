@@ -9,12 +9,14 @@ import pyarrow.compute as pc
 from gputrace.errors import GputraceError
 from gputrace.ingest.rows import Rows
 from gputrace.progress import count_text
+from gputrace.sources.slurm.facts import Facts
 from gputrace.sources.slurm.id_groups import GROUPS, IDS_IN_A_ROW, LEADING_NUMBER
 from gputrace.sources.slurm.read.export import ExportFile
 from gputrace.sources.slurm.read.fields import matches, unread_lines
 from gputrace.sources.slurm.read.names import CURE, NAMES
 
 FEW_RECORDS = 5  # fewer may well all be one user's
+_PART_OF_ARRAY = r"^\d+[_+]"  # or of a heterogeneous job
 SHARING = {
     r"gres/gpu:[^=,]*\dg\.\d+gb": "hold MIG slices. As in sreport, each slice counts as one GPU",
     r"gres/shard[:=]": "hold shards of a GPU. As in sreport, a shard counts as no GPU",
@@ -59,13 +61,13 @@ class ExportNotes:
         self.periods[section_line].add(table)
         for column, lines in unread_lines(rows).items():
             self.unread[column] += len(lines)
-            self.first_unread |= {column: lines[0]} if lines and column not in self.first_unread else {}
+            if lines:
+                self.first_unread.setdefault(column, lines[0])
         lists = pc.value_counts(table["alloc_tres"].drop_null())
         self.has_gpus |= bool(pc.any(matches(lists.field("values"), r"gres/(gpu|shard|mps)[:=]")).as_py())
         for pattern, text in SHARING.items():
-            self.sharing[text] += (
-                pc.sum(lists.field("counts").filter(matches(lists.field("values"), pattern))).as_py() or 0
-            )
+            counts = lists.field("counts").filter(matches(lists.field("values"), pattern))
+            self.sharing[text] += pc.sum(counts).as_py() or 0
         self.users.update(pc.unique(table["user"].drop_null())[:2].to_pylist())
         # The last name of a line that may be cut short says nothing.
         stated = table["stated_cluster"].filter(pc.invert(table["may_be_cut"]))
@@ -76,19 +78,17 @@ class ExportNotes:
                 "name. Leave out --cluster, and each is loaded under its own."
             )
 
-    def warnings(
-        self, export: ExportFile, *, is_hashed: bool, is_pulled: bool, is_shared: bool, said: list[str]
-    ) -> list[str]:
-        """`is_shared` is whether the file has other clusters too. `said` is the sharing that a pull has warned of."""
-        # A night may well have no job, no GPU job or one user. The first pull is judged like an export.
-        label, messages, is_whole = export.label, export.messages.rejects, not (export.after_line or is_pulled)
+    def warnings(self, export: ExportFile, planned: Facts) -> list[str]:
+        label, messages = export.label, export.messages.rejects
+        # One more night may well have no job, no GPU job or one user. Only a whole export is suspect for that.
+        is_whole = not (export.after_line or planned.goes_on)
         has_only_steps = self.read and not self.records and is_whole
-        if has_only_steps and not is_shared:
+        if has_only_steps and len(planned.clusters) < 2:
             raise GputraceError(f"{label} has only steps: rows with an id such as 12.0, or no user. {CURE}")
         found = [
             f"{label}: in {count_text(count, 'record')}, jobs {text}."
             for text, count in self.sharing.items()
-            if count and text not in said
+            if count and text not in planned.sharing  # an earlier pull has already warned of those
         ]
         if has_only_steps:
             found.append(f"{label} has only steps for one of its clusters, and so no job of it.")
@@ -98,7 +98,7 @@ class ExportNotes:
             for column, line in self.first_unread.items()
         ]
         if messages:
-            words = "" if is_hashed else f": {messages[0].raw_text}"
+            words = "" if planned.salt else f": {messages[0].raw_text}"
             found.append(f"{label}, line {messages[0].line}: sacct printed a message, so jobs may be missing{words}")
         elif not self.read and is_whole:
             found.append(
@@ -133,26 +133,26 @@ class ExportNotes:
         return found
 
 
-class GroupNotes:
-    """The groups of job ids that a partition's rows fall in. See id_groups.py."""
+def note_records(facts: Facts, records: pa.Table) -> None:
+    """Add the groups of job ids and the days of these records to the facts. See id_groups.py."""
+    ids, shown_ids = records["job_id_raw"], records["job_id"]
+    in_array = matches(shown_ids, _PART_OF_ARRAY)
+    arrays = set(zip(_groups(shown_ids.filter(in_array)), _groups(ids.filter(in_array)), strict=True))
+    facts.groups = sorted({*facts.groups, *_groups(ids), *(array for array, _ in arrays)})
+    facts.array_groups = sorted(map(list, arrays | {(array, task) for array, task in facts.array_groups}))
 
-    def __init__(self) -> None:
-        self.groups: set[int] = set()
-        self.arrays: set[tuple[int, int]] = set()  # the group of an array's id, and that of one of its tasks
-        self.days: list[str] = []  # the first and last on which a job ran or ended
+    start, end = records["start_utc"], records["end_utc"]
+    elapsed = pc.min_element_wise(pc.max_element_wise(records["elapsed_raw"], 0), 10**9).cast(pa.duration("s"))
+    times = pa.chunked_array([*start.chunks, *pc.coalesce(end, pc.add(start, elapsed)).chunks], start.type)
+    days = [*facts.days, *(f"{time:%Y-%m-%d}" for time in pc.min_max(times).as_py().values() if time)]
+    facts.days = [min(days), max(days)] if days else []
 
-    def add(self, ids: pa.Array, shown_ids: pa.Array) -> None:
-        self.groups.update(_groups(ids))
-        is_part = matches(shown_ids, r"^\d+[_+]")
-        self.arrays.update(zip(_groups(shown_ids.filter(is_part)), _groups(ids.filter(is_part)), strict=True))
-        self.groups.update(array for array, _ in self.arrays)
 
-    def add_times(self, records: pa.Table) -> None:
-        start, end = records["start_utc"], records["end_utc"]
-        elapsed = pc.min_element_wise(pc.max_element_wise(records["elapsed_raw"], 0), 10**9).cast(pa.duration("s"))
-        times = pa.chunked_array([*start.chunks, *pc.coalesce(end, pc.add(start, elapsed)).chunks], start.type)
-        days = [*self.days, *(f"{time:%Y-%m-%d}" for time in pc.min_max(times).as_py().values() if time)]
-        self.days = [min(days), max(days)] if days else []
+def note_logs(facts: Facts, job_ids: pa.Array) -> None:
+    """Add the groups of the job ids that GPU logs are named after to the facts."""
+    facts.groups = sorted({*facts.groups, *_groups(job_ids)})
+    arrays = _groups(job_ids.filter(matches(job_ids, _PART_OF_ARRAY)))
+    facts.named_array_groups = sorted({*facts.named_array_groups, *arrays})
 
 
 def _groups(ids: pa.Array) -> list[int]:

@@ -1,6 +1,7 @@
 """One partition: an export, a capacity file, a host map or a batch of GPU logs."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import pyarrow as pa
@@ -18,14 +19,21 @@ from gputrace.ingest.text.values import Converter
 from gputrace.ingest.writer import PartitionWriter
 from gputrace.progress import count_text, warn
 from gputrace.sources.slurm import files
+from gputrace.sources.slurm.facts import facts_of
+from gputrace.sources.slurm.planning import Payload
 from gputrace.sources.slurm.read.clock import Clock
 from gputrace.sources.slurm.read.export import ExportFile
 from gputrace.sources.slurm.read.gpu_log import GpuLog
-from gputrace.sources.slurm.read.notes import ExportNotes, GroupNotes
+from gputrace.sources.slurm.read.notes import ExportNotes, note_logs, note_records
 from gputrace.sources.slurm.read.sacct import typed_records
 from gputrace.sources.slurm.salt import load_salt
 from gputrace.sources.slurm.stored import CAPACITY, GPU_LOGS, HOST_MAP, SACCT
 from gputrace.sources.slurm.zones import check_zone
+
+STORED_EVEN_IF_EMPTY = {
+    SACCT: ("sections", "periods", "days", "sharing", "groups", "array_groups"),
+    GPU_LOGS: ("groups", "named_array_groups"),
+}
 
 
 def read_partition(task: Task, home: Home, writer: PartitionWriter) -> None:
@@ -34,14 +42,14 @@ def read_partition(task: Task, home: Home, writer: PartitionWriter) -> None:
         return
     reader = _Reader(task, home, writer)
     table, clock = task.payload.table, reader.clock
-    writer.facts |= task.payload.facts
     writer.warnings += task.payload.warnings
     readers = {SACCT: reader.exports, CAPACITY: reader.capacity, GPU_LOGS: reader.gpu_logs, HOST_MAP: reader.host_map}
     for rows in readers[table]():
         rows.set("cluster", task.request.options["cluster"])
-        rows.set("revision", writer.facts["revision"])
+        rows.set("revision", reader.facts.revision)
         rows.set("time_zone", clock.zone.key)
         writer.add(table, rows)
+    writer.facts |= reader.facts.as_json(*STORED_EVEN_IF_EMPTY.get(table, ()))
     if task.payload.zones.others is not None:
         writer.warnings += check_zone(home, task, writer)
     if clock.skipped:
@@ -53,14 +61,15 @@ def read_partition(task: Task, home: Home, writer: PartitionWriter) -> None:
 
 class _Reader:
     def __init__(self, task: Task, home: Home, writer: PartitionWriter) -> None:
-        self.payload, self.options, self.home, self.writer = task.payload, task.request.options, home, writer
+        self.payload: Payload = task.payload
+        self.options, self.home, self.writer = task.request.options, home, writer
+        self.facts = replace(self.payload.facts)  # a copy of the planner's, to which the reader adds
         self.clock = Clock(self.options.get("timezone", "UTC"))
-        self.groups = GroupNotes()
 
     def exports(self) -> Iterator[Rows]:
         given = self.payload.inputs[0]
         if isinstance(given, Path):
-            yield from self._exports_at(given, given.name, self.payload.facts["digest"])
+            yield from self._exports_at(given, given.name, self.facts.digest)
             return
         from gputrace.files.download import download
 
@@ -98,10 +107,7 @@ class _Reader:
             writer.warnings.append(
                 f"{count_text(len(unreadable), 'GPU log')} cannot be read. {' '.join(unreadable[:20])}"
             )
-        job_ids = pa.chunked_array([[job_id for job_id, _ in names.values()]])
-        self.groups.add(job_ids, job_ids)
-        writer.facts["named_array_groups"] = sorted({array for array, _ in self.groups.arrays})
-        writer.facts["groups"] = sorted(self.groups.groups)
+        note_logs(self.facts, pa.array([job_id for job_id, _ in names.values()]))
 
     def _small_table(self, table: str, example: str) -> Iterator[Rows]:
         path, writer = self.payload.inputs[0], self.writer
@@ -115,45 +121,48 @@ class _Reader:
     def _exports_at(self, path: Path, label: str, sha256: str) -> Iterator[Rows]:
         writer, base, names = self.writer, self.payload.base, files.column_names(self.options.get("columns"))
         writer.note_input(label, sha256)
-        periods, others, sections = list[list[int]](), list[str](), 0
+        facts, others = self.facts, list[str]()
         for member in files.export_members(path, label, bool(names), others):
             export, notes = ExportFile(member, names, base.lines), ExportNotes()
             for rows in self._records(export, notes):
-                rows.set("file_number", sections + export.section)
+                rows.set("file_number", facts.sections + export.section)
                 if len(rows.table):
-                    self.groups.add(rows.table["job_id_raw"], rows.table["job_id"])
-                    self.groups.add_times(rows.table)
+                    note_records(facts, rows.table)
                 yield rows
-            sections += export.section
-            periods += self._periods(notes)
+            facts.sections += export.section
+            if not facts.pulled:  # a pull already knows the period that it asked for
+                facts.periods = facts.periods + self._periods(notes)
             # Only then can a later version be known to be this one with more lines.
             if export.lines and not (member.container or export.open_line) and _is_plain(path):
-                writer.facts |= {"lines": export.lines, "bytes": path.stat().st_size}
-        writer.warnings += [files.passed_over(others)] if others else []
-        periods = self.payload.facts.get("periods", periods)  # a pull knows what it asked for
-        writer.facts |= {"periods": periods, "sections": sections, "days": self.groups.days, **base.facts}
-        writer.facts |= {"groups": sorted(self.groups.groups), "array_groups": sorted(map(list, self.groups.arrays))}
+                facts.lines, facts.bytes = export.lines, path.stat().st_size
+        if others:
+            writer.warnings.append(files.passed_over(others))
+        if base.partitions:
+            before = facts_of(base.partitions[0])
+            facts.extends = [partition.name for partition in base.partitions]
+            facts.continues = {"lines": base.lines, "bytes": before.bytes, "sha256": before.digest}
 
     def _periods(self, notes: ExportNotes) -> list[list[int]]:
         """Lines that were added below the same header go on from where that export had got to."""
         base, found = self.payload.base, []
-        before = [period for partition in base.partitions for period in partition.facts["periods"][-1:]]
+        before = [period for partition in base.partitions for period in facts_of(partition).periods[-1:]]
         for line, period in notes.periods.items():
-            if (hours := period.hours()) and before and line <= base.lines:
-                hours = [before[0][1], max(before[0][1], hours[1])]
-            found += [hours] if hours else []
+            if hours := period.hours():
+                if before and line <= base.lines:
+                    hours = [before[0][1], max(before[0][1], hours[1])]
+                found.append(hours)
         return found
 
     def _records(self, export: ExportFile, notes: ExportNotes) -> Iterator[Rows]:
-        writer, facts = self.writer, self.payload.facts
+        writer, planned = self.writer, self.payload.facts
         salt = load_salt(self.home) if self.options.get("hash_users") else None
         # Where the file is split by cluster, the first cluster's partition accounts for the lines that name none.
-        is_first = "clusters" not in facts or facts["stated_cluster"] == facts["clusters"][0]
+        is_first = not planned.clusters or planned.stated_cluster == planned.clusters[0]
 
         def finish(rows: Rows, present: set[str], converter: Converter) -> Rows:
             notes.has_raw_ids &= "job_id_raw" in present
-            if "clusters" in facts:
-                _keep_cluster(rows, facts["stated_cluster"], facts["clusters"])
+            if planned.clusters:
+                _keep_cluster(rows, planned.stated_cluster, planned.clusters)
             rows = typed_records(rows, present, converter, export.columns, self.clock, salt)
             rows.set("may_be_cut", pc.equal(rows.table["line"], export.open_line or 0))
             if self.payload.zones.needs_offsets and not pc.all(_has_offset(rows.table), min_count=0).as_py():
@@ -167,20 +176,14 @@ class _Reader:
         for rows in export.rows(finish, writer.threads):
             notes.add(rows, export.section_line)
             yield rows
-        writer.warnings += notes.warnings(
-            export,
-            is_hashed=salt is not None,
-            is_pulled=facts.get("goes_on", False),
-            is_shared=len(facts.get("clusters", [])) > 1,
-            said=facts.get("sharing", []),
-        )
+        writer.warnings += notes.warnings(export, planned)
         if export.free_columns and is_first and not self.payload.zones.loaded_with:
             warn(
                 f"slurm: {export.label} has {', '.join(sorted(export.free_columns))}, which users write themselves. "
                 "sacct does not quote it, so text in it can pass for another job. For bills, export without it."
             )
-        writer.facts["sharing"] = sorted(+notes.sharing)
-        writer.facts |= {"stated_cluster": min(notes.clusters)} if notes.clusters else {}
+        self.facts.sharing = sorted(way for way, count in notes.sharing.items() if count)
+        self.facts.stated_cluster = min(notes.clusters, default=self.facts.stated_cluster)
         if is_first:
             messages = export.messages.as_rows(export.label)
             messages.rejects = [r._replace(raw_text=None) if salt else r for r in messages.rejects]
