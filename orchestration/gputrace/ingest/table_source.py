@@ -81,7 +81,8 @@ class TableSource(Source):
             files, is_synthetic = self._chosen(found, task.payload[0].name), False
         else:
             files, is_synthetic = task.payload
-        writer.facts |= {"synthetic": True} if is_synthetic else {}
+        if is_synthetic:
+            writer.facts["synthetic"] = True
         for file, digest in zip(files, content_hashes([file.path for file in files], home), strict=True):
             writer.note_input((file.path if file.is_member else PurePosixPath(file.name)).name, digest)
             table = str(file.table)

@@ -44,7 +44,8 @@ def busy_minutes(random: np.random.Generator, minutes: int) -> np.ndarray:
 
 def csv_bytes(table: pa.Table, *, header: bool = True) -> bytes:
     body = io.BytesIO()
-    body.write(f"{','.join(table.column_names)}\n".encode() * header)
+    if header:
+        body.write(f"{','.join(table.column_names)}\n".encode())
     pyarrow.csv.write_csv(table, body, pyarrow.csv.WriteOptions(include_header=False, quoting_style="none"))
     return body.getvalue()
 

@@ -72,8 +72,10 @@ def pull_days(
                     break
                 continue
             in_a_row = 0
-            empty += [] if task else [_date(period[0])]
-            yield from filter(None, [task])
+            if task:
+                yield task
+            else:
+                empty.append(_date(period[0]))
     if failures:
         raise failures[0]
     if periods and len(empty) == len(periods):

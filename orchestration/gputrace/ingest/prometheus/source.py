@@ -49,7 +49,7 @@ class PrometheusSource(Source):
         return self._pull_days(pull, home, stored)
 
     def set_up_prometheus(self, request: Request, cluster: str, home: Home, stored: list[Partition]) -> list[Task]:
-        """Pull what the user asks for, and remember how once it has worked."""
+        """Pull what the user asks for. If that works, save the settings for later refreshes."""
         given = request.options
         url = _address(given["prometheus"])
         earlier = next((p for p in load_pulls(home, self.name) if (p.kind, p.cluster) == (KIND, cluster)), None)

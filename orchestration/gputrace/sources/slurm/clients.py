@@ -1,4 +1,4 @@
-"""Runs Slurm's own programs, and tells their real errors from their chatter."""
+"""Runs Slurm's own programs, and tells their real errors from harmless messages."""
 
 import os
 import re
@@ -46,12 +46,13 @@ class Clients:
         return shutil.which(name) or (self.sacct and shutil.which(Path(self.sacct).with_name(name))) or None
 
     def run(self, name: str, arguments: Sequence[str], output: IO[bytes]) -> None:
-        """Times are in UTC, both ways."""
+        """Run a program with its output going to a file. Times in the arguments and in the output are in UTC."""
         if not (program := self.find(name)):
             raise GputraceError(f"There is no {name} on the PATH. Run this on a login node.")
         environment = {key: value for key, value in os.environ.items() if key != "SLURM_CONF"}
         environment |= {"TZ": "UTC", "SLURM_TIME_FORMAT": "standard"}
-        environment |= {"SLURM_CONF": self.slurm_conf} if self.slurm_conf else {}
+        if self.slurm_conf:
+            environment["SLURM_CONF"] = self.slurm_conf
         try:
             done = subprocess.run(
                 [program, *arguments],

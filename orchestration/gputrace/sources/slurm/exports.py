@@ -1,4 +1,4 @@
-"""The export files that a request names, and the clusters that they state."""
+"""Finds the export files that a request names, and the clusters in their Cluster column."""
 
 import shutil
 import sys
@@ -56,7 +56,7 @@ def stored_path(file: Path, home: Home) -> str:
 
 
 def stated_clusters(export: Export, request: Request, stored: list[Partition]) -> list[str]:
-    """It takes a pass over the file, unless the home already knows them."""
+    """Return the names in the Cluster column. This reads the file, unless the home already has the same one."""
     split = [partition for partition in stored if facts_of(partition).clusters]
     for facts in map(facts_of, split):
         if facts.digest == export.facts.digest:
@@ -81,7 +81,7 @@ def existing(place: str, flag: str, *, may_be_empty: bool = False) -> Path:
 
 
 def _from_stdin(home: Home, *, may_be_empty: bool) -> Export:
-    """It is saved where only its owner can read it, in the folder that is emptied when the build ends."""
+    """Save the input to a file that only its owner can read, in the folder that is emptied when the build ends."""
     if sys.stdin is None or sys.stdin.isatty():
         raise UsageError("--from - reads an export from a pipe, as in `sacct ... | gputrace build slurm --from -`.")
     home.scratch.mkdir(exist_ok=True)

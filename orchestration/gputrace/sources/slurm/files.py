@@ -1,4 +1,4 @@
-"""Telling exports and GPU logs from other files, without the readers' large imports."""
+"""Tells exports and GPU logs from other files. It avoids the readers' slow imports, so that planning is quick."""
 
 import re
 from collections.abc import Iterator
@@ -21,7 +21,7 @@ _SWF_RECORD = re.compile(rb"^[ \t]*(-?[\d.]+[ \t]+){17}-?[\d.]+\s*$|^; *(UnixSta
 
 
 def column_names(typed: str | None) -> list[str]:
-    """The value of --columns as a list. A width, as in User%20, is left out."""
+    """Split the value of --columns into names, and drop any width such as the one in User%20."""
     text = XDMOD_COLUMNS if (typed or "").strip().lower() == "xdmod" else typed or ""
     return [name.partition("%")[0].strip() for name in re.split("[,|]", text) if name.strip()]
 
@@ -33,7 +33,7 @@ def head_of(member: origin.Member) -> bytes:
 
 
 def why_no_export(member: origin.Member, has_columns: bool = False) -> str | None:
-    """None for what looks like an export."""
+    """Return the reason why the file is not an export, or None if it looks like one."""
     try:
         head = head_of(member)
     except NotText:
@@ -56,22 +56,23 @@ def names_sacct_columns(head: bytes) -> bool:
 
 
 def text_above_json(head: bytes) -> bytes | None:
-    """The login banner or warnings above `sacct --json`, mostly nothing. None if this is no such JSON."""
+    """Return the login banner or warnings above `sacct --json` output, if any. None if the file is not such JSON."""
     if not (found := _JSON_START.search(head)):
         return None
     above = head[: found.start()]
-    return None if names_sacct_columns(above) or _RECORD.search(above) else above  # then it is in a job's name
+    # Below a header or a record, what looks like JSON is part of a job's name.
+    return None if names_sacct_columns(above) or _RECORD.search(above) else above
 
 
 def other_kind_of_log(head: bytes) -> str | None:
-    """What a file that people take for an export really is."""
+    """Name the format, if the file is another scheduler's log that people mistake for an export."""
     if _PBS_RECORD.search(head):
         return "a PBS accounting log"
     return "an SWF trace" if _SWF_RECORD.search(head) else None
 
 
 def exports_in(folder: Path, has_columns: bool, others: list[Path]) -> tuple[list[Path], list[str]]:
-    """A folder's exports and archives of exports, and a note on each file that is neither, nor among `others`."""
+    """Return the exports and archives of exports in a folder, and a note on each other file. `others` are skipped."""
 
     def reason(file: Path) -> str | None:
         try:
@@ -79,7 +80,7 @@ def exports_in(folder: Path, has_columns: bool, others: list[Path]) -> tuple[lis
                 return why_no_export(origin.file_member(file), has_columns)
             has_export = any(not why_no_export(member, has_columns) for member in origin.members(file))
             return None if has_export else "it holds no sacct export"
-        except GputraceError as error:  # a web page or a damaged file, which the reader explains if it is an export
+        except GputraceError as error:  # if its name says that it is an export, let the reader report the damage
             return None if "sacct" in file.name.lower() else str(error).rstrip(".")
 
     listed = [file for file in origin.walk(folder) if not any(map(file.is_relative_to, others))]
@@ -89,7 +90,7 @@ def exports_in(folder: Path, has_columns: bool, others: list[Path]) -> tuple[lis
 
 
 def export_members(path: Path, label: str, has_columns: bool, notes: list[str]) -> Iterator[origin.Member]:
-    """The file itself, or the exports in an archive. A note on each other member is added to `notes`."""
+    """Yield the file itself, or the exports in an archive. Add a note to `notes` for each other member."""
     if origin.kind_of(path) == "file":
         yield origin.file_member(path, label)
         return

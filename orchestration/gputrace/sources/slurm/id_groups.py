@@ -20,11 +20,11 @@ GROUPS = 64
 SLICED_FROM_ROWS = 200_000  # a smaller history is quicker to rebuild whole
 LEADING_NUMBER = r"^(?P<number>\d{1,15})"
 KINDS: Mapping[str, Kind] = {"day": "day", "job_group": "job_group"}
-DateRange = tuple[date, date]  # both are included
+DateRange = tuple[date, date]  # the first and last day, both included
 
 
 def slicing(partitions: list[Partition]) -> Slicing:
-    """Exports and GPU logs fill groups of job ids. Each day that is pulled from Prometheus is a slice of its own."""
+    """Exports and GPU logs fill slices of job ids. Each day that is pulled from Prometheus is a slice of its own."""
     days = {partition.name: day for partition in partitions if (day := day_of(partition))}
     rows = sum(counts.stored for partition in partitions for counts in partition.tables.values())
     if rows < SLICED_FROM_ROWS and not days:
@@ -38,7 +38,7 @@ def slicing(partitions: list[Partition]) -> Slicing:
     for partition in with_jobs:
         first_day = None
         if dates := _dates_of(partition):
-            # A job's earlier attempts decide its key and span numbers, so an export bears on every later day too.
+            # A job's earlier attempts decide its key and span numbers, so an export can change every later day.
             # The day of margin is for an export that is read again in another zone.
             first_day = max(dates[0], date(1970, 1, 1)) - timedelta(1)
         reach[partition.name] = Reach(_as_slices(groups[partition.name]), outdates_days_from=first_day)
@@ -53,7 +53,7 @@ def slicing(partitions: list[Partition]) -> Slicing:
 
 
 def _groups_filled(with_jobs: list[Partition]) -> dict[str, set[int]]:
-    """By partition name. A log named like 12_3 belongs to a job with an id of its own, which only the exports know."""
+    """Return each partition's groups. A log named like 12_3 is of a task whose own id only the exports know."""
     tasks: dict[int, set[int]] = defaultdict(set)
     for partition in with_jobs:
         for array, task in facts_of(partition).array_groups:
@@ -66,7 +66,7 @@ def _groups_filled(with_jobs: list[Partition]) -> dict[str, set[int]]:
 
 
 def _dates_of(partition: Partition) -> DateRange | None:
-    """When its jobs ran. None if none has started. The jobs of GPU logs may have run on any day."""
+    """Return the dates on which its jobs ran, or None if none has started. GPU logs may be of any date."""
     if SACCT not in partition.tables:
         return date.min, date.max
     days = facts_of(partition).days
@@ -76,7 +76,7 @@ def _dates_of(partition: Partition) -> DateRange | None:
 def _groups_running(
     with_jobs: list[Partition], groups: dict[str, set[int]], days: list[date]
 ) -> dict[tuple[str, date], set[int]]:
-    """By cluster and day, the groups with a job that may have run then."""
+    """Return, for each cluster and day, the groups with a job that may have run on that day."""
     ranges: dict[tuple[str, int], list[DateRange]] = defaultdict(list)
     for partition in with_jobs:
         if dates := _dates_of(partition):

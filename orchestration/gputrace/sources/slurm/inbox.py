@@ -1,8 +1,9 @@
-"""An export in the inbox comes with no flags, so its cluster and zone are worked out."""
+"""An export in the inbox comes with no flags, so this works out its cluster and time zone."""
 
 import calendar
 import re
 from pathlib import Path
+from typing import Any
 
 from gputrace.errors import GputraceError, UsageError
 from gputrace.files import origin
@@ -26,7 +27,7 @@ def request_for(path: Path) -> Request | None:
         cluster = name_given_to(stated[0], stored)
     else:
         cluster = _cluster_in_name(path, clusters) or (clusters[0] if len(clusters) == 1 else "")
-    # A word of a file's name is too little to start a second cluster on: its jobs could count twice.
+    # A file's name alone must not create a second cluster: if the name misleads, its jobs would count twice.
     if clusters and not stated and cluster not in clusters:
         raise GputraceError(
             f"{path.name} names none of the home's clusters ({', '.join(clusters)}). Name it like "
@@ -35,12 +36,12 @@ def request_for(path: Path) -> Request | None:
     if not cluster:
         raise GputraceError(f"{path.name} does not say which cluster it is from. Name it like CLUSTER-2026-01.txt.")
     exports = of_cluster(stored, cluster, SACCT)
-    # Nobody is there to ask, so a home that hashes any names gets no clear ones for a new cluster.
-    hashing = {"hash_users": True} if not exports and any(p.options.get("hash_users") for p in stored) else {}
-    named = {"cluster": cluster} if len(stated) < 2 else {}
-    if not named and any(partition.options.get("hash_users") for partition in stored):
-        hashing = {"hash_users": True}
-    return Request(str(path), {**named, "timezone": last_zone(exports), **hashing})
+    options: dict[str, Any] = {"cluster": cluster} if len(stated) < 2 else {}
+    options["timezone"] = last_zone(exports)
+    # Nobody is there to ask. If the home hashes any names, so does a load that may bring a new cluster.
+    if (not exports or len(stated) > 1) and any(partition.options.get("hash_users") for partition in stored):
+        options["hash_users"] = True
+    return Request(str(path), options)
 
 
 def _stated_clusters(path: Path) -> list[str]:
@@ -55,5 +56,5 @@ def _cluster_in_name(path: Path, clusters: list[str]) -> str:
         return re.findall(r"[^\W_]+", text.lower())
 
     in_name = words(origin.stem_of(path.name))
-    stored = [cluster for cluster in clusters if f" {' '.join(words(cluster))} " in f" {' '.join(in_name)} "]
-    return max(stored, key=len, default="") or "-".join(w for w in in_name if not _NAMES_NO_CLUSTER.fullmatch(w))
+    named = [cluster for cluster in clusters if f" {' '.join(words(cluster))} " in f" {' '.join(in_name)} "]
+    return max(named, key=len, default="") or "-".join(w for w in in_name if not _NAMES_NO_CLUSTER.fullmatch(w))

@@ -11,7 +11,7 @@ from gputrace.ingest.source import Request, Task, flag_of
 from gputrace.sources.slurm.planning import SIDE_INPUTS, Planner, plan_tasks
 from gputrace.sources.slurm.pulling import set_up_sacct
 
-# These options mean something only beside one of those.
+# Each of these options is only allowed together with one of the options listed for it.
 NEEDS = {
     "match": ("prometheus",),
     "credentials": ("prometheus",),
@@ -32,18 +32,21 @@ def plan_request(source: PrometheusSource, request: Request, home: Home, stored:
     if "sacct" in given and (request.origin or given.keys() & {"columns", "timezone"}):
         raise UsageError("--sacct makes its own export, in UTC. Leave out --from, --columns and --timezone.")
     tasks = plan_tasks(request, home, stored) if request.origin else []
-    tasks += set_up_sacct(request, home, stored) if "sacct" in given else []
+    if "sacct" in given:
+        tasks += set_up_sacct(request, home, stored)
     if not given.keys() & {"prometheus", *SIDE_INPUTS.values()}:
         return tasks
     cluster = _cluster(request, tasks, stored)
     if not request.origin and given.keys() & SIDE_INPUTS.values():
         side = Planner(replace(request, options=given | {"cluster": cluster}), home, stored)
         tasks += side.side_tasks() if tasks else side.tasks([])
-    return tasks + (source.set_up_prometheus(request, cluster, home, stored) if "prometheus" in given else [])
+    if "prometheus" in given:
+        tasks += source.set_up_prometheus(request, cluster, home, stored)
+    return tasks
 
 
 def _cluster(request: Request, tasks: list[Task], stored: list[Partition]) -> str:
-    """The one whose jobs the samples will meet."""
+    """Return the Slurm cluster that the Prometheus samples and the side inputs belong to."""
     loading = {task.request.options["cluster"] for task in tasks}
     known = loading or {partition.options["cluster"] for partition in stored}
     if "cluster" not in request.options and len(known) == 1:

@@ -1,4 +1,4 @@
-"""Which partitions a request covers.
+"""Decides which partitions a request loads.
 
 The lake may be the only copy, so a partition is named by its cluster and its files' content, and is only ever replaced
 by another reading of the same bytes. Where inputs overlap, the models choose, and `revision` tells them which is newer.
@@ -42,13 +42,15 @@ SIDE_INPUTS = {CAPACITY: "capacity", GPU_LOGS: "gpu_logs", HOST_MAP: "host_map"}
 
 @dataclass(frozen=True)
 class ZoneChecks:
-    """How an export's reader makes sure of its zone."""
+    """The checks by which an export's reader finds out that it was given the wrong time zone."""
 
-    needs_offsets: bool = False  # no zone was given, and the cluster's last export was not in UTC
-    others: list[Partition] | None = None  # whose jobs it must not have at other times; None if it was checked before
-    # Nor those of the exports that are read just before it: the content of each one's task, by its name.
+    # Its times must state their UTC offset, because no zone was given and the cluster's last export was not in UTC.
+    needs_offsets: bool = False
+    # The stored exports to compare its jobs' times with. None if it has been compared before.
+    others: list[Partition] | None = None
+    # The exports that the same build reads before it, which are compared too: each task's content, by its name.
     loaded_with: dict[str, str] = field(default_factory=dict)
-    is_correction: bool = False  # the home holds it in another zone
+    is_correction: bool = False  # the home already has this export, read in another zone
 
 
 @dataclass(frozen=True)
@@ -65,7 +67,7 @@ def plan_tasks(request: Request, home: Home, stored: list[Partition]) -> list[Ta
     refreshed = [partition for partition in stored if partition.name in (request.only or ())]
     has_exports = any(SACCT in p.tables for p in refreshed) if refreshed else request.origin is not None
     exports = find_exports(request, home) if has_exports else []
-    # A refresh goes by the Cluster column if the load that it repeats did.
+    # A refresh splits the file by its Cluster column only if the original load did.
     if (latest := newest(refreshed)) and not facts_of(latest).clusters:
         return Planner(request, home, stored).tasks(exports)
     if not refreshed and ("cluster" in request.options or not has_exports or request.is_remote):
@@ -81,7 +83,7 @@ def plan_tasks(request: Request, home: Home, stored: list[Partition]) -> list[Ta
         raise UsageError("--capacity, --gpu-logs and --host-map are for one cluster. Load them later, with --cluster.")
     tasks = []
     for name, own_exports in by_cluster.items():
-        # Each cluster is refreshed by its own partitions. A new one in the file is taken along.
+        # A refresh covers one cluster, and also loads any cluster that is new in the file.
         if not refreshed or name == request.options["cluster"] or not of_cluster(stored, name, SACCT):
             named = replace(request, options=request.options | {"cluster": name})
             tasks += Planner(named, home, stored).tasks(own_exports)
@@ -104,7 +106,7 @@ class Planner:
         return self._exports(exports) + self.side_tasks()
 
     def side_tasks(self) -> list[Task]:
-        """The capacity file, GPU logs and host map."""
+        """Plan the inputs other than exports: the capacity file, GPU logs and host map."""
         paths = {table: self.request.options.get(option) for table, option in SIDE_INPUTS.items()}
         if self.refreshed:
             # Each partition remembers its own file or folder as its origin.
@@ -113,7 +115,7 @@ class Planner:
         return [task for table, planner in planners.items() if (path := paths.get(table)) for task in planner(path)]
 
     def _settle_hashing(self) -> bool:
-        """Once a cluster's names are hashed, they always are."""
+        """Return whether to hash names. Once one load of a cluster has hashed them, all later loads do."""
         own = [partition for partition in self.stored if partition.options["cluster"] == self.cluster]
         is_hashed = any(given.get("hash_users") for given in (self.request.options, *(p.options for p in own)))
         if is_hashed and any(not export.options.get("hash_users") for export in self._stored(SACCT)):
@@ -125,7 +127,7 @@ class Planner:
         return is_hashed
 
     def _follow_the_exports(self) -> None:
-        """A capacity file or logs alone belong to a cluster that is held."""
+        """With no export in the request, require a stored one, and take its zone unless another was given."""
         if not (latest := newest(self._stored(SACCT))):
             clusters = ", ".join(sorted({partition.options["cluster"] for partition in self.stored})) or "none"
             raise UsageError(
@@ -149,9 +151,9 @@ class Planner:
             self.zone = last_zone(stored)
         others = [partition for partition in stored if partition.name not in names]
         for name, export in names.items():
-            if not self._may_load(name, SACCT, is_certain=bool(export.facts.stated_cluster)):
+            if not self._may_load(name, SACCT, names_its_cluster=bool(export.facts.stated_cluster)):
                 continue
-            # Leaving out the flag must not move an export that is already loaded.
+            # Loading an export again without --timezone must keep the zone that it has.
             same = self.by_name.get(name)
             zone = zone_of(same) if same and not is_zone_given else self.zone
             zones = ZoneChecks(needs_offsets=not (same or is_zone_given or zone == "UTC"))
@@ -171,7 +173,7 @@ class Planner:
         return tasks
 
     def _base(self, export: Export) -> Base:
-        """The earlier versions that the file continues, if they are whole and were read in the same way."""
+        """Find the earlier versions that this file continues. They must be undamaged and read with the same options."""
         from gputrace.sources.slurm import SOURCE
 
         if self.request.is_remote or export.facts.pulled:
@@ -200,7 +202,7 @@ class Planner:
         return [task] if self._may_load(name, CAPACITY) else []
 
     def _host_map(self, place: str) -> list[Task]:
-        """A cluster has one, so a new file replaces the old."""
+        """A cluster has only one host map, so a new file replaces the old one."""
         path, name = existing(place, "--host-map"), self._name(HOST_MAP, "")
         if path.is_dir():
             raise UsageError(f"{path} is a folder. --host-map takes a CSV file with the columns host and node.")
@@ -209,7 +211,7 @@ class Planner:
         return [self._task(name, place, payload, renew=not same or facts_of(same).digest != digest)]
 
     def _gpu_logs(self, place: str) -> list[Task]:
-        """A partition is a batch of files. Those that are new or have grown make a further one."""
+        """A partition is a batch of log files. Files that are new or have grown go into a new batch."""
         path = existing(place, "--gpu-logs")
         listed = origin.walk(path) if path.is_dir() else [path]
         logs = [file for file in listed if files.job_and_node(file)]
@@ -239,12 +241,12 @@ class Planner:
         batches = (batch(new[at : at + LOGS_IN_A_PARTITION]) for at in range(0, len(new), LOGS_IN_A_PARTITION))
         return tasks + [task for task in batches if self._may_load(task.name, GPU_LOGS)]
 
-    def _may_load(self, name: str, table: str, *, is_certain: bool = False) -> bool:
-        """A refresh takes new content only where it is clear whose it is: people reuse one file name."""
+    def _may_load(self, name: str, table: str, *, names_its_cluster: bool = False) -> bool:
+        """People reuse file names, so a refresh loads a changed file only if it is clear which cluster it is of."""
         if not self.refreshed or name in self.by_name:
             return not self.refreshed or name in (self.request.only or ())
         sharing = [p for p in self.stored if p.origin == self.refreshed[0].origin and table in p.tables]
-        if is_certain:  # the export names its cluster
+        if names_its_cluster:
             return newest(of_cluster(sharing, self.cluster, table) or self.refreshed) in self.refreshed
         if len({partition.options["cluster"] for partition in sharing}) > 1:
             warn(

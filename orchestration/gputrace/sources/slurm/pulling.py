@@ -32,13 +32,13 @@ COLUMNS = (
     "NCPUS,NNodes,NodeList,ReqTRES,AllocTRES,Cluster"
 )
 FLAGS = ("--local", "--allusers", "--allocations", "--duplicates", "--parsable2", "--noconvert", f"--format={COLUMNS}")
-PERIOD = timedelta(days=7)  # one query of more could strain the accounting database
+PERIOD = timedelta(days=7)  # a longer query could strain the accounting database
 OVERLAP = timedelta(days=1)  # Slurm may write a record to its database late
 SHORTEST_PERIOD, IDS_IN_A_QUERY = timedelta(minutes=1), 1000
 
 
 def set_up_sacct(request: Request, home: Home, stored: list[Partition]) -> list[Task]:
-    """Pull what the user asks for, and remember how once it has worked."""
+    """Pull what the user asks for. If that works, save the settings for later refreshes."""
     given = request.options
     since, until = period_of(given)
     cluster = cluster_name(given["cluster"], stored) if "cluster" in given else None
@@ -58,7 +58,7 @@ def set_up_sacct(request: Request, home: Home, stored: list[Partition]) -> list[
 
 
 def pull_sacct(pull: Pull, home: Home, stored: list[Partition], *, goes_on: bool = True) -> Iterator[Task]:
-    """The periods before one that fails still become tasks."""
+    """Yield a task for each period. If one fails, the tasks before it are yielded and then the error is raised."""
     earlier = pull.partitions(stored)
     reached = _watermark(pull, earlier) if goes_on else None
     since = reached - OVERLAP if reached else datetime.fromisoformat(pull.since)
@@ -80,7 +80,7 @@ def pull_sacct(pull: Pull, home: Home, stored: list[Partition], *, goes_on: bool
                 raise GputraceError(f"sacct answers for {' and '.join(sorted(stated))}. Give each its own --cluster.")
             if start == since and reached:
                 _add_unfinished(pull, path, home, earlier, ids, until)
-            # Until the first job, nothing shows that Slurm was keeping accounts.
+            # Hours before the first job do not count as covered: Slurm may not have kept accounts then.
             is_known, last = bool(exports or reached), end - timedelta(seconds=1)
             if is_known or first_submit:
                 known_from = reached or (start if exports else first_submit)
@@ -101,7 +101,7 @@ def pull_sacct(pull: Pull, home: Home, stored: list[Partition], *, goes_on: bool
 
 
 def _watermark(pull: Pull, earlier: list[Partition]) -> datetime | None:
-    """The end of the first unbroken stretch of periods, so that a pull of a later period leaves no gap behind."""
+    """Return where the pulled periods first have a gap or end. The next pull starts there, and so fills any gap."""
     periods = [(datetime.fromisoformat(f.since), datetime.fromisoformat(f.reaches)) for f in map(facts_of, earlier)]
     reached = None
     for start, end in sorted(periods):
@@ -111,7 +111,7 @@ def _watermark(pull: Pull, earlier: list[Partition]) -> datetime | None:
 
 
 def _run(pull: Pull, path: Path, start: datetime, end: datetime, *more: str) -> None:
-    """Adds sacct's output to the file. A period that is over the site's MaxQueryTimeRange is asked for in halves."""
+    """Append sacct's output to the file. A period that is over the site's MaxQueryTimeRange is asked for in halves."""
     clients = Clients.of_pull(pull)
     if not clients.find("sacct"):
         raise GputraceError("There is no sacct on the PATH. Run this on a login node, or load an export with --from.")
@@ -130,7 +130,7 @@ def _run(pull: Pull, path: Path, start: datetime, end: datetime, *more: str) -> 
 
 
 def _summary(path: Path) -> tuple[set[str], set[str], datetime | None]:
-    """Its job ids, its clusters and its first submission. These columns hold no free text, so a plain split is safe."""
+    """Return the file's job ids, clusters and first submit time. No column is free text, so a plain split is safe."""
     names = COLUMNS.split(",")
     ids, clusters, first = set(), set(), ""
     with path.open(encoding="utf-8", errors=MARK_BAD_BYTES) as file:
@@ -145,7 +145,7 @@ def _summary(path: Path) -> tuple[set[str], set[str], datetime | None]:
 def _add_unfinished(
     pull: Pull, path: Path, home: Home, earlier: list[Partition], seen: set[str], until: datetime
 ) -> None:
-    """A job that was still running shows again in the next period, unless its end was recorded as before that."""
+    """Ask by id for jobs that were unfinished and are not in the new period: their end was recorded late."""
     last = max(earlier, key=lambda partition: (facts_of(partition).reaches, facts_of(partition).revision))
     # A pull of format version 2 left out the rows that the pulls named in `extends` had.
     recent = [p for p in earlier if p.name in (last.name, *last.extends)]

@@ -1,4 +1,4 @@
-"""Slurm's spans and readings from the lake, for `verify`."""
+"""Counts the idle minutes of Slurm spans again from the lake, for `verify`."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -50,7 +50,7 @@ def _records(lake: dict[str, list[Path]], job_ids: list[str]) -> dict[tuple[str,
 
 
 def _readings(rows: Iterator[Row]) -> tuple[dict[str, set[int]], list[Reading]]:
-    """The GPUs in the job's files, and their samples. Of several copies of a minute, the fullest counts."""
+    """Return the GPUs in the job's logs, and their samples. Of several copies of a minute, the fullest is used."""
     copies: dict[tuple[str, int, datetime], dict[tuple[int, str], list[float | None]]] = defaultdict(dict)
     newest: dict[str, tuple[int, str]] = {}
     for row in rows:

@@ -1,4 +1,4 @@
-"""Which spans the lake's sacct rows of one job id stand for, in plain Python. It shares nothing with the models."""
+"""Works out one job id's spans from its sacct rows, in plain Python. It shares no code with the models."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -13,7 +13,7 @@ HOUR, DAY, QUARTER_HOUR = timedelta(hours=1), timedelta(days=1), timedelta(minut
 
 
 def spans_of(rows: list[Row]) -> Iterator[tuple[int, Row, datetime, datetime]]:
-    """The number, record, start and end of each span that ran on known nodes."""
+    """Yield the number, record, start and end of each span that ran on known nodes."""
     in_utc = {row["submit"]: row["submit_utc"] for row in sorted(rows, key=_progress)}
     copies: dict[datetime, list[Row]] = defaultdict(list)
     for row in (row for row in rows if in_utc[row["submit"]] == row["submit_utc"]):
@@ -25,15 +25,13 @@ def spans_of(rows: list[Row]) -> Iterator[tuple[int, Row, datetime, datetime]]:
             number = 0
         elif start and _state(previous) == "RESIZING":
             start = max(start, record["submit_utc"])
-        number, previous = number + (start is not None), record
+        if start:
+            number += 1
+        previous = record
         if start and end and record["nodes"]:
             limit = timedelta(seconds=record["time_limit_s"] or 0)
-            if (
-                limit
-                and _state(record) == "RUNNING"
-                and record["is_open"]
-                and end - start > max(2 * limit, limit + HOUR)
-            ):
+            is_running = _state(record) == "RUNNING" and record["is_open"]
+            if limit and is_running and end - start > max(2 * limit, limit + HOUR):  # a runaway job
                 end = start + limit
             yield number, record, start, end
 
@@ -44,7 +42,7 @@ def _is_restart(previous: Row, record: Row) -> bool:
 
 
 def _merged(copies: list[Row]) -> Row:
-    """The best copy, with what the others add: columns, and the pieces that `sacct --truncate` cut off."""
+    """Take the best copy of a record. The others supply missing columns, and time that `sacct --truncate` cut off."""
     best, *others = ranked = sorted(copies, key=_rank, reverse=True)
     start, end = best_start, best_end = _times(best)
     for row in others:
@@ -68,7 +66,7 @@ def _merged(copies: list[Row]) -> Row:
 
 
 def _without_twins(records: list[Row]) -> list[Row]:
-    """A record that two exports give different Submits counts once. `records` are in the order of their Submits."""
+    """Keep one of two records that are the same but for a shifted clock. `records` must be sorted by Submit."""
     dropped, moved = set(), {}
     for early, late in combinations(records, 2):
         is_repeated_hour = _differ_by_the_repeated_hour(early, late)

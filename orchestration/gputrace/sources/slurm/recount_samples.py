@@ -1,4 +1,4 @@
-"""Which of Prometheus' samples are a span's, for `verify`."""
+"""Finds the Prometheus samples that belong to a span, for `verify`."""
 
 import re
 from collections import defaultdict
@@ -19,7 +19,7 @@ class PulledSamples:
         self.devices: dict[Path, dict[str, set[tuple]]] = {}  # by host
 
     def count(self, record: Row, names: list[str], start: datetime, end: datetime, logged: set[str]) -> Counts:
-        """A node with an nvidia-smi log is counted from that alone."""
+        """Count the span's minutes, except on the `logged` nodes, which are counted from their nvidia-smi logs."""
         cluster, nodes, tres = record["cluster"], record["nodes"], record["alloc_tres"].lower().replace(" ", "")
         typed = sum(map(int, re.findall(r"gres/gpu:[^=,]+=(\d+)", tres)))
         gpus = next(map(int, re.findall(r"gres/gpu=(\d+)", tres)), typed)
@@ -37,7 +37,7 @@ class PulledSamples:
         return count_samples(start, end, samples, gpus if len(nodes) == 1 else 0)
 
     def _hosts(self, cluster: str, day: date, node: str) -> dict[str, set[tuple]]:
-        """The node's hosts on that day, with their devices."""
+        """Return the hosts that stood for the node on that day, each with its devices."""
         if (file := self.files[cluster, day]) not in self.devices:
             columns, self.devices[file] = ["host", "uuid", "gpu", "mig_instance"], defaultdict(set)
             for row in ds.dataset(str(file)).to_table(columns).group_by(columns).aggregate([]).to_pylist():

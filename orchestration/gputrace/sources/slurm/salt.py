@@ -22,7 +22,7 @@ def hashed(name: str, salt: bytes) -> str:
 
 
 def ensure_salt(home: Home, used: set[str]) -> str:
-    """A mark that identifies the home's salt, made now if there is none. `used` are the marks of what is held."""
+    """Make the home's salt if it has none, and return a mark that identifies it. `used` are the stored marks."""
     path = salt_file(home)
     if not used and not (path.exists() and load_salt(home)):
         # A temporary file is made with mode 600.

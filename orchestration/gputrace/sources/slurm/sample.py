@@ -96,7 +96,7 @@ def _schedule(random: np.random.Generator, jobs: int, days: int, nodes: int) -> 
 
 
 def _lines(record: Record, now: int) -> Iterator[str]:
-    """The record as sacct prints it at the time `now`, with its batch step."""
+    """Return the record as sacct would print it at the time `now`, with its batch step."""
     has_started, has_ended = record.start is not None and record.start < now, record.end < now
     state = record.state if has_ended else "RUNNING" if has_started else "PENDING"
     start = str(FIRST_DAY + (record.start or 0)) if has_started else "None" if has_ended else "Unknown"

@@ -19,7 +19,7 @@ STATES = {"COMPLETED": 70, "FAILED": 15, "CANCELLED by 1000": 9, "TIMEOUT": 4, "
 
 
 def write_days(path: Path, days: range, jobs_a_day: int = JOBS_A_DAY) -> Path:
-    """The records of the jobs submitted on those days. A day's records are the same in every file."""
+    """Write the records of the jobs submitted on those days. A day's records are the same in every file."""
     path.parent.mkdir(parents=True, exist_ok=True)
     (path.parent / sampling.NOTE_NAME).write_bytes(sampling.NOTE)
     with path.open("w") as file:

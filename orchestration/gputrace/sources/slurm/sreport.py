@@ -1,4 +1,4 @@
-"""Each account's GPU time as Slurm itself counts it."""
+"""Asks sreport for each account's GPU time, as Slurm itself counts it."""
 
 import re
 import tempfile

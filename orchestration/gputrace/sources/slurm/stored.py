@@ -1,4 +1,4 @@
-"""Questions about the partitions that a home holds. Each is one input of one cluster."""
+"""Looks up the Slurm partitions that a home stores. Each is one input of one cluster."""
 
 from pathlib import PurePosixPath
 
@@ -7,7 +7,7 @@ from gputrace.home.catalog import Partition
 from gputrace.ingest.clusters import partitions_of_cluster
 from gputrace.sources.slurm.facts import facts_of
 
-# The raw tables. A partition holds one.
+# The raw tables. Each partition has rows of only one of them.
 SACCT, CAPACITY, GPU_LOGS, HOST_MAP, GPU_SAMPLES = "sacct", "capacity", "nvidia_smi", "host_map", "gpu_samples"
 
 
@@ -20,7 +20,7 @@ def newest(partitions: list[Partition]) -> Partition | None:
 
 
 def last_zone(exports: list[Partition]) -> str:
-    """Of the newest export file. A pull is always in UTC, and so says nothing about the site's files."""
+    """Return the zone of the newest export file. Pulls do not count, since they are always in UTC."""
     latest = newest([partition for partition in exports if not facts_of(partition).pulled])
     return zone_of(latest) if latest else "UTC"
 
@@ -34,13 +34,13 @@ def path_of(partition: Partition) -> str:
 
 
 def name_given_to(stated_cluster: str, stored: list[Partition]) -> str:
-    """The user may have loaded that cluster's exports under another name."""
+    """Return the home's name for a cluster in a Cluster column. The user may have loaded it under another name."""
     earlier = newest([partition for partition in stored if facts_of(partition).stated_cluster == stated_cluster])
     return earlier.options["cluster"] if earlier else stated_cluster
 
 
 def named_partitions(stored: list[Partition], cluster: str, export: str | None) -> list[Partition]:
-    """All of a cluster, or every version of one of its files."""
+    """Return all of a cluster's partitions or, with `export`, those of every version of that file."""
     own = partitions_of_cluster(stored, cluster)
     if export is None:
         return own

@@ -1,4 +1,4 @@
-"""A file that was loaded before and has only grown since. Its new version stores the new lines alone.
+"""Recognises a file that has only grown since it was loaded, so that only its new lines are stored.
 
 Every other export stands alone. Only versions of one file continue each other, so `remove --export` can take them all
 out and harm no other export.
@@ -15,7 +15,7 @@ from gputrace.sources.slurm.stored import newest, path_of
 
 @dataclass(frozen=True)
 class Base:
-    partitions: tuple[Partition, ...] = ()  # they hold the rows of the version before, which is the first of them
+    partitions: tuple[Partition, ...] = ()  # together they hold the previous version's rows; the newest is first
     lines: int = 0  # how many of the file's first lines are that version, byte for byte
 
 
@@ -30,7 +30,7 @@ def base_of(file: Path, stored_path: str, usable: list[Partition]) -> Base:
 
 
 def _starts_with(file: Path, before: Facts) -> bool:
-    """`lines` is recorded only for plain text whose last line was whole."""
+    """Whether the file is the earlier version, byte for byte, with more after it."""
     left = before.bytes
     if not before.lines or file.stat().st_size <= left:
         return False

@@ -18,8 +18,8 @@ from gputrace.sources.slurm.stored import SACCT, path_of, zone_of
 from gputrace.sql import OFFLINE
 
 EXAMINED_PAIRS = 10_000
-# `early` and `late` are one job's records in two exports. A job that was requeued has a later Submit too, but that one
-# is not before the end of the attempt before it.
+# Finds jobs whose times in two exports all differ by the same number of quarter hours. A requeued job has a later
+# Submit too, but it is told apart because that Submit is not before the end of its earlier attempt.
 SHIFTED_PAIRS = f"""
     with records as not materialized (
         select
@@ -64,9 +64,9 @@ class Pair(NamedTuple):
 
 
 def check_zone(home: Home, task: Task, writer: PartitionWriter) -> list[str]:
-    """Raises if the export that was just read has jobs of another one at other times. Returns warnings.
+    """Raise if the export that was just read has another export's jobs at different times, or return a warning.
 
-    Exports that were all read in one wrong zone are corrected one by one, so a correction may differ from them.
+    Exports that were all read in one wrong zone are corrected one by one, so a correction is only warned about.
     """
     checks, file = task.payload.zones, str(writer.finished_file(SACCT))
     new = Partition("slurm", task.name, "", "", None, task.request.options, 1, "", {}, writer.facts)

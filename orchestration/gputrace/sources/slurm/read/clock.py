@@ -1,4 +1,4 @@
-"""Local times to UTC. When the clocks go back, an hour is printed twice and a time in it has two readings."""
+"""Converts local times to UTC. When the clocks go back, an hour is printed twice, so a time has two meanings."""
 
 from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 TIME = "datetime64[us]"
-QUARTER_HOUR = np.timedelta64(15, "m")  # clocks change on these only
+QUARTER_HOUR = np.timedelta64(15, "m")  # clocks only ever change on a quarter hour
 JITTER = np.timedelta64(30, "s")  # a log's lines may be this far out of order
 
 
@@ -18,7 +18,7 @@ class Clock:
         self.skipped: set[datetime] = set()
 
     def readings(self, rows: pa.Table, name: str) -> tuple[np.ndarray, np.ndarray]:
-        """Each time's earlier and later meaning in UTC, which are nearly always the same. NULL is NaT."""
+        """Return each time's earlier and later meaning in UTC. They differ only in the repeated hour. NULL is NaT."""
         times = np.array(rows[name].to_numpy(), TIME)
         early, late = times.copy(), times.copy()
         known = ~np.isnat(times) & ~rows[f"{name}_is_utc"].to_numpy()
@@ -40,7 +40,7 @@ class Clock:
 
 
 def span_in_utc(clock: Clock, rows: pa.Table) -> tuple[pa.Array, pa.Array, pa.Array]:
-    """Start and End take the readings that agree best with Elapsed and with the order of events.
+    """Return Submit, Start and End in UTC. Start and End take the meanings that best fit Elapsed and their order.
 
     Submit always takes the earlier one: it identifies the record, and so must not depend on what an export knew.
     """
@@ -59,7 +59,7 @@ def span_in_utc(clock: Clock, rows: pa.Table) -> tuple[pa.Array, pa.Array, pa.Ar
 
 
 class LogClock:
-    """For one log, whose lines are in order: the repeated hour's second pass begins where the times step back."""
+    """Converts one log's times. Its lines are in order, so the repeated hour starts again where they step back."""
 
     def __init__(self, clock: Clock) -> None:
         self.clock = clock

@@ -1,4 +1,4 @@
-"""The output of `sacct --delimiter`, as lines with sacct's usual bars."""
+"""Rewrites the output of `sacct --delimiter` with sacct's usual separator, the bar."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -17,7 +17,7 @@ def with_bars(blocks: Iterator[Lines], names: Sequence[str]) -> Iterator[Lines]:
     first = next(blocks)
     delimiter = _delimiter(first[2].split(b"\n", SEARCHED_LINES)[:SEARCHED_LINES], names)
     for line, count, data in chain([first], blocks):
-        if delimiter:  # any other bar is then part of a job's name, which is not kept
+        if delimiter:  # a bar that is already there is part of a job's name, which is not kept
             yield line, count, b"|".join(field.replace(b"|", b" ") for field in data.split(delimiter))
         else:
             yield line, count, data
@@ -29,7 +29,7 @@ def _delimiter(lines: list[bytes], names: Sequence[str]) -> bytes | None:
         is_usual = not found or (len(found[1]) == 1 and found[1] in SEPARATORS.encode())
         return found[1] if found and not is_usual else None
     if names and (found := _AFTER_AN_ID.match(lines[0])):
-        # The marks after the id are the delimiter, and more of them if empty fields follow.
+        # The punctuation after the job id is the delimiter, repeated if empty fields follow.
         starts = (found[1][:length] for length in range(len(found[1]), 1, -1))
         return next((start for start in starts if lines[0].count(start) in (len(names) - 1, len(names))), None)
     return None

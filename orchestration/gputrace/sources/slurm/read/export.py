@@ -1,4 +1,4 @@
-"""An export in any of sacct's forms, as rows of text."""
+"""Reads an export in any of sacct's forms as rows of text."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -22,7 +22,7 @@ from gputrace.sources.slurm.read.messages import Messages, from_first_text
 from gputrace.sources.slurm.stored import SACCT
 
 MAX_CLUSTERS = 100
-Finish = Callable[[Rows, set[str], Converter], Rows]  # also given the columns that the rows' header has
+Finish = Callable[[Rows, set[str], Converter], Rows]  # the set has the columns that are in the rows' header
 _JOB_ID = re.compile(rb"job[ _]?id")
 
 
@@ -89,7 +89,7 @@ class ExportFile:
 
 
 def clusters_in(path: Path, names: Sequence[str], after_line: int = 0, known: Iterable[str] = ()) -> list[str]:
-    """`known` are those in the lines that are skipped."""
+    """Return the names in the Cluster column after `after_line`, together with the `known` ones from before it."""
 
     def checked(rows: Rows, present: set[str], _: Converter) -> Rows:
         if "stated_cluster" not in present:
@@ -105,7 +105,7 @@ def clusters_in(path: Path, names: Sequence[str], after_line: int = 0, known: It
             found.update(pc.unique(clusters.filter(pc.invert(is_open)).drop_null()).to_pylist())
             if len(found) > MAX_CLUSTERS:
                 raise GputraceError(f"{member.label} names more than the limit of {MAX_CLUSTERS} clusters.")
-    # A last line that ends in the start of another line's cluster must not make a cluster of its own.
+    # A last line may be cut short inside its cluster's name. Such a fragment is not a new cluster.
     return sorted(found | {name for name in may_be_cut if not any(other.startswith(name) for other in found)})
 
 

@@ -1,4 +1,4 @@
-"""Fields that are read as text first, because they need tidying before they have a type."""
+"""Gives types to fields that are first read as text, because they need tidying."""
 
 from collections.abc import Callable, Container, Iterable, Sequence
 from dataclasses import replace
@@ -14,7 +14,7 @@ from gputrace.ingest.text.dates import STATED_OFFSET
 from gputrace.ingest.text.values import Converter
 
 NO_TEXT = pa.scalar(None, pa.string())
-UNREAD = "unread "  # begins the name of a column that marks the values of another
+UNREAD = "unread "  # the column `unread x` is true where the value of `x` could not be read
 
 
 def as_text(columns: Sequence[Column]) -> list[Column]:
@@ -45,12 +45,12 @@ def derive(rows: Rows, name: str, source: str, parse: Callable[[str], Any], arro
 
 
 def derive_or_null(rows: Rows, name: str, source: str, parse: Callable[[str], Any], arrow_type: pa.DataType) -> None:
-    """The same for an optional column. A value that cannot be read becomes NULL, and is marked."""
+    """Like `derive`, for an optional column: a value that cannot be read becomes NULL, and is marked."""
     _mark_unread(rows, source, _parse_into(rows, name, source, parse, arrow_type))
 
 
 def unread_lines(rows: Rows) -> dict[str, list[int]]:
-    """By column, the lines whose value could not be read."""
+    """Return, for each column, the lines whose value could not be read."""
     marks = (name for name in rows.table.column_names if name.startswith(UNREAD))
     return {name.removeprefix(UNREAD): rows.table["line"].filter(rows.table[name]).to_pylist() for name in marks}
 
@@ -63,7 +63,7 @@ def _mark_unread(rows: Rows, name: str, positions: Iterable[int]) -> None:
 def _parse_into(
     rows: Rows, name: str, source: str, parse: Callable[[str], Any], arrow_type: pa.DataType
 ) -> dict[int, str]:
-    """Returns the reason for each position that could not be read."""
+    """Set the column, and return the reason for each position that could not be read."""
     distinct = rows.table[source].combine_chunks().dictionary_encode()
     values, reasons = [], {}
     for index, text in enumerate(distinct.dictionary.to_pylist()):

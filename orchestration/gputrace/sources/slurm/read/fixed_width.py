@@ -1,4 +1,4 @@
-"""sacct's default output, whose columns are as wide as the dashes under their names, as `--parsable2` lines."""
+"""Rewrites sacct's default output as `--parsable2` lines. The dashes under the names give the columns' widths."""
 
 import re
 from collections.abc import Iterator
@@ -18,7 +18,7 @@ _CUT_STATES = (b"CANCELLED", b"OUT_OF_MEMORY", b"COMPLETED", b"PREEMPTED", b"SUS
 
 
 def as_parsable(blocks: Iterator[Lines], label: str) -> Iterator[Lines]:
-    """Other lines pass unchanged. Line numbers stay."""
+    """Output in any other form passes through unchanged. Every line keeps its number."""
     first_line, count, data = next(blocks)
     if not (found := _DASHES.search(data, 0, 65536)):
         yield from chain([(first_line, count, data)], blocks)

@@ -1,4 +1,4 @@
-"""One nvidia-smi log."""
+"""Reads one nvidia-smi log."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -45,12 +45,12 @@ class GpuLogTable(TextTable):
 
 
 class GpuLog:
-    """One that cannot be read is accounted for as a known defect, so that it holds no other log back."""
+    """A log that cannot be read counts as a known defect, so that it does not stop the other logs from loading."""
 
     def __init__(self, path: Path, columns: Sequence[Column], clock: Clock) -> None:
         self.path, self.columns, self.clock = path, columns, LogClock(clock)
         self.readings = 0
-        self.problem: str | None = None  # why it cannot be read, or not to its end
+        self.problem: str | None = None  # why all or part of it cannot be read
 
     def rows(self) -> Iterator[Rows]:
         messages = Messages("nvidia-smi", *MESSAGES)
@@ -90,11 +90,11 @@ class GpuLog:
         rows.set("timestamp_utc", self.clock.to_utc(rows.table))
         if any(column.name == "index" for column in columns):
             rows.reject(pc.less(rows.table["index"], 0), "index is negative")
-        return replace(rows, raw_text=lambda line: None)  # which lets go of the block's text
+        return replace(rows, raw_text=lambda line: None)  # so that the block's text can be freed
 
 
 def _numbered(blocks: list[Rows]) -> Rows:
-    """Without an index, the rows of one sweep are the GPUs in order. Those are milliseconds apart, and sweeps more."""
+    """Number the GPUs of a log with no index column. One sweep lists them in order, only milliseconds apart."""
     rejects = [reject for block in blocks for reject in block.rejects]
     rows = Rows(blocks[0].file, pa.concat_tables(b.table for b in blocks), sum(b.read for b in blocks), rejects)
     if not len(rows.table):

@@ -1,4 +1,4 @@
-"""Slurm's compact lists of node names, such as `gpu[01-02,07],login1`."""
+"""Expands Slurm's compact lists of node names, such as `gpu[01-02,07],login1`."""
 
 import itertools
 import math
@@ -14,7 +14,7 @@ _HOST = r"(?:[^\s,\[\]]|\[\d{1,9}(?:-\d{1,9})?(?:,\d{1,9}(?:-\d{1,9})?)*\])+"
 
 
 def checked_hostlist(text: str) -> str | None:
-    """None where Slurm does not know the nodes. Raises ValueError for what is no node list."""
+    """Return the list tidied, or None if Slurm does not know the nodes. Raise ValueError if it is not a node list."""
     if text.casefold() in UNKNOWN_NODES:
         return None
     text = re.sub(r",\s+", ",", text)
@@ -24,7 +24,7 @@ def checked_hostlist(text: str) -> str | None:
 
 
 def expand_hostlist(text: str) -> list[str]:
-    """Each name once, in order. Raises ValueError with the reason."""
+    """Return each name once, in order. Raise ValueError for a list that is malformed or too large."""
     names: list[str] = []
     for words, ranges in _hosts(text):
         choices = [[word] for word in words]
@@ -34,12 +34,12 @@ def expand_hostlist(text: str) -> list[str]:
 
 
 def expanded_bytes(text: str) -> int:
-    """About how much room the names take, worked out without making them. Raises as `expand_hostlist` does."""
+    """Estimate the size of the names without making them. It raises the same errors as `expand_hostlist`."""
     return sum(_count(ranges) * (sum(map(len, words[::2])) + _digits(ranges) + 1) for words, ranges in _hosts(text))
 
 
 def _hosts(text: str) -> list[tuple[list[str], Ranges]]:
-    """For each pattern in the list: its words, where plain text and brackets take turns, and the brackets' ranges."""
+    """Split each pattern into its parts, which alternate between plain text and brackets, and parse the brackets."""
     text = checked_hostlist(text) or "none"
     if text.casefold() in NO_NODES:
         return []
@@ -62,7 +62,7 @@ def _digits(ranges: Ranges) -> int:
 
 
 def _range(item: str) -> tuple[range, int]:
-    """The numbers, and how many digits each is padded to."""
+    """Return the numbers, and how many digits each is padded to."""
     low, _, high = item.partition("-")
     if int(high or low) < int(low):
         raise ValueError("has a range that runs backwards")

@@ -1,4 +1,4 @@
-"""`sacct --json`, as the text that `--parsable2` would have printed."""
+"""Reads `sacct --json` into the text fields that `--parsable2` would have printed."""
 
 from collections.abc import Iterator, Sequence
 from itertools import islice
@@ -17,7 +17,7 @@ NO_VALUE = 2**32 - 2  # this and the number after it stand for "not set" and "un
 
 
 def json_rows(stream: IO[bytes], label: str, columns: Sequence[Column]) -> Iterator[Rows]:
-    """The records are never kept as text, since they hold job names and command lines."""
+    """A rejected record's text is not kept, because it holds the job's name and command line."""
     jobs = ((line, _fields(job)) for line, job, _ in json_records(stream, label, "jobs"))
     schema = pa.schema([("line", pa.int64()), *((column.name, pa.string()) for column in columns)])
     while batch := list(islice(jobs, BATCH_JOBS)):
@@ -70,7 +70,7 @@ def _fields(job: Any) -> dict[str, str] | None:
 
 
 def _resources(listed: Any) -> str | None:
-    """None for what is no list of resources."""
+    """Return the resources as sacct prints them, such as cpu=8,mem=48M. None if the value is not a list of them."""
     if not (isinstance(listed, list) and all(isinstance(resource, dict) for resource in listed)):
         return None
     return ",".join(filter(None, map(_resource, listed)))
@@ -79,7 +79,9 @@ def _resources(listed: Any) -> str | None:
 def _resource(resource: dict[str, Any]) -> str | None:
     count, kind = _unwrapped(resource.get("count")), resource.get("type")
     name = f"{kind}/{resource['name']}" if resource.get("name") else kind
-    return None if count is None or kind == "energy" else f"{name}={count}{'M' * (kind == 'mem')}"
+    if count is None or kind == "energy":
+        return None
+    return f"{name}={count}M" if kind == "mem" else f"{name}={count}"
 
 
 def _unwrapped(found: Any) -> Any:

@@ -1,4 +1,4 @@
-"""sacct's lines as records. It quotes nothing, so a bar or a line break in a job's name shifts or splits the fields."""
+"""Splits sacct's lines into records. sacct quotes nothing, so a bar or line break in a job's name shifts the fields."""
 
 import itertools
 import re
@@ -26,7 +26,7 @@ MAX_RECORD_LINES = 200
 MAX_ALIGNMENTS = 2000
 MAX_NAME_CHARS = 1024  # Slurm takes no longer name or comment
 _TIME = r".*\d:\d\d.*|\d{9,10}|Unknown|None|"
-# What tells a right alignment from a wrong one.
+# What each column's values look like. This shows whether a record's fields are in the right columns.
 _SHAPES = {
     name: re.compile(shape, re.IGNORECASE)
     for names, shape in {
@@ -46,7 +46,7 @@ _RECORD_SIGN = re.compile(r"^\d[\w.+\[\],%-]*\||(^|\|)\d{4}-\d\d-\d\dT\d\d:\d\d:
 
 
 class SacctTable(TextTable):
-    """Every field stays text here."""
+    """One section of an export. Its fields stay text; sacct.py gives them their types."""
 
     def __init__(
         self, lines: Iterable[Lines], label: str, columns: Sequence[Column], names: Sequence[str], after_line: int
@@ -55,8 +55,8 @@ class SacctTable(TextTable):
         super().__init__(lines, label, [replace(column, optional=True) for column in as_text(columns)])
         self.free = [place for place, name in enumerate(self.header.names) if FREE_TEXT.fullmatch(name_key(name))]
         self.named_width = max(place for place, name in enumerate(self.header.names) if name) + 1
-        self.loose_lines: list[int] = []  # taken for the rest of a neighbour's free text
-        # By block: the lines that look like records but may lie inside free text, and the line where that began.
+        self.loose_lines: list[int] = []  # lines that were taken for more of a job's name or comment
+        # For each block, the lines that look like records but may lie inside free text, each with that text's start.
         self._doubted: dict[int, dict[int, int]] = {}
 
     def finished(self, finish: Callable[[Rows, set[str], Converter], Rows], threads: int) -> Iterator[Rows]:
@@ -76,7 +76,8 @@ class SacctTable(TextTable):
     def find_header(self, data: bytes, columns: Sequence[Column]) -> tuple[Header, bytes]:
         if self.names and not names_sacct_columns(first := data[: data.index(b"\n")]):
             has_last_bar = first.endswith(b"|") and first.count(b"|") == len(self.names)  # as --parsable prints it
-            header, rest = header_of_order(data, [*self.names, *[""] * has_last_bar], columns, self.label)
+            names = [*self.names, ""] if has_last_bar else self.names
+            header, rest = header_of_order(data, names, columns, self.label)
             place, cure = "--columns", "Name every column, in the file's order."
         else:
             header, rest = best_header(data, columns)
@@ -85,7 +86,8 @@ class SacctTable(TextTable):
                 raise GputraceError(f"{self.label} {_why_no_header(data)}")
         if missing := [NAMES[either[0]] for either in NEEDED if not header.places.keys() & either]:
             raise GputraceError(f"{place} is missing the column {', '.join(missing)}. {cure}")
-        self.is_bare = header.separator == "|" and b'"' not in data[: len(data) - len(rest)][:-1].rpartition(b"\n")[2]
+        header_line = data[: len(data) - len(rest)][:-1].rpartition(b"\n")[2]
+        self.is_bare = header.separator == "|" and b'"' not in header_line  # as sacct wrote it, with no quoting
         return self._with_repeats(header), rest
 
     def _with_repeats(self, header: Header) -> Header:
@@ -126,7 +128,7 @@ class SacctTable(TextTable):
                 elif not self.shape_problem(fields) and (
                     self._alignments(fields) or not self._alignments(fields[: self.named_width])
                 ):
-                    fields[-1] = "|"  # an empty last field that was pushed out is no mere padding
+                    fields[-1] = "|"  # the fields have shifted, so the extra one must not pass for padding
             yield number, fields
             index += used
 
@@ -161,18 +163,21 @@ class SacctTable(TextTable):
             if is_clear and len(joined) == 1:
                 fields = list(joined.pop())
                 break
-            doubted += [block.first_line + index + used - 1] if line.strip() else []
+            if line.strip():
+                doubted.append(block.first_line + index + used - 1)
         for number in doubted:
             self._doubted.setdefault(block.first_line, {})[number] = block.first_line + index
             yield number, ["?"]
         return fields, used
 
     def without_free_text(self, line: str) -> str:
-        """A rejected line as it may be kept. Where its fields are out of step, most of them could be the name."""
+        """Blank out the job name and comments in a rejected line. If its fields have shifted, most could be those."""
         if not self.free:
             return line
         fields = line.split(self.header.separator)
-        trusted = len(fields) if len(fields) == self.header.width else self.free[0] if line[:1].isdigit() else 0
+        trusted = len(fields)  # how many of the first fields are in their own columns
+        if len(fields) != self.header.width:
+            trusted = self.free[0] if line[:1].isdigit() else 0
         kept = (
             field if (place < trusted and place not in self.free) or re.fullmatch(r"[\d:T -]*", field) else "..."
             for place, field in enumerate(fields)
@@ -180,7 +185,7 @@ class SacctTable(TextTable):
         return self.header.separator.join(kept)
 
     def blocks(self) -> Iterator[Block]:
-        """What follows a block's last whole line may be the start of a record, so it moves to the next block."""
+        """Lines after a block's last whole record may be the start of another, so they move to the next block."""
         blocks = (block for block in map(self._unread, super().blocks()) if block.count)
         block = next(blocks, Block(1, 0, b""))
         for following in blocks:
@@ -200,7 +205,7 @@ class SacctTable(TextTable):
         return Block(block.first_line + skipped, block.count - skipped, rest)
 
     def _recover(self, lines: list[str]) -> tuple[list[str], int] | None:
-        """The record that begins on the first line and how many lines it takes, unless that is ambiguous."""
+        """Return the record that begins on the first line, and how many lines it takes. None if that is ambiguous."""
         for used in range(1, len(lines) + 1):
             if used > 1 and self._alignments(lines[used - 1].split("|")):
                 break
@@ -212,7 +217,7 @@ class SacctTable(TextTable):
         return None
 
     def _alignments(self, fields: list[str]) -> set[tuple[str, ...]]:
-        """Each way to put the fields in their columns that makes sense, with the surplus taken for free text."""
+        """Return every way to put the fields in columns that they fit. Surplus fields are taken for free text."""
         if self.header.width > self.named_width and len(fields) > self.named_width and not fields[-1].strip():
             fields = fields[:-1]
         surplus = len(fields) - self.named_width

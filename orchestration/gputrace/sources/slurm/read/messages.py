@@ -1,4 +1,4 @@
-"""Error messages that sacct or nvidia-smi printed into its own output."""
+"""Takes out the error messages that sacct or nvidia-smi printed into its own output."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -33,7 +33,7 @@ class Messages:
 
 
 def from_first_text(blocks: Iterable[Lines]) -> Iterator[Lines]:
-    """Without the blank lines at the start. Nothing at all if there are no others."""
+    """Skip the blank lines at the start. If every line is blank, yield nothing."""
     rest = iter(blocks)
     for first_line, count, data in rest:
         if text := data.lstrip():

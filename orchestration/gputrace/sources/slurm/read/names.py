@@ -24,5 +24,5 @@ NAMES = {
 
 
 def in_sacct_words(reason: str) -> str:
-    """A reject's reason begins with the column."""
+    """Replace the column name at the start of a reject's reason with sacct's name for that column."""
     return re.sub(r"^\w+", lambda word: NAMES.get(word[0], word[0]), reason)

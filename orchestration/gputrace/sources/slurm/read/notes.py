@@ -1,4 +1,4 @@
-"""What is learnt about an export while it is read: facts for the planner, and warnings for the user."""
+"""Collects what is learnt while an export is read: facts for the planner, and warnings for the user."""
 
 from collections import Counter, defaultdict
 from datetime import UTC, datetime
@@ -15,7 +15,7 @@ from gputrace.sources.slurm.read.export import ExportFile
 from gputrace.sources.slurm.read.fields import matches, unread_lines
 from gputrace.sources.slurm.read.names import CURE, NAMES
 
-FEW_RECORDS = 5  # fewer may well all be one user's
+FEW_RECORDS = 5  # with fewer records, it is no surprise if they are all one user's
 _PART_OF_ARRAY = r"^\d+[_+]"  # or of a heterogeneous job
 SHARING = {
     r"gres/gpu:[^=,]*\dg\.\d+gb": "hold MIG slices. As in sreport, each slice counts as one GPU",
@@ -25,7 +25,7 @@ SHARING = {
 
 
 class Period:
-    """The hours that one export covers. Each of its jobs was alive then, so they run from first end to last submit."""
+    """The hours that one export surely covers: from its earliest End to its latest Submit."""
 
     def __init__(self) -> None:
         self.first_submit, self.first_end, self.last_submit = datetime.max, datetime.max, datetime.min
@@ -36,7 +36,7 @@ class Period:
         self.last_submit = max(self.last_submit, pc.max(table["submit_utc"]).as_py() or datetime.min)
 
     def hours(self) -> list[int]:
-        """The first and the last. Empty for an export with no job."""
+        """Return the first and last hour since 1970, or an empty list for an export with no job."""
         if self.last_submit == datetime.min:
             return []
         first = self.first_submit if self.first_end == datetime.max else self.first_end
@@ -69,7 +69,7 @@ class ExportNotes:
             counts = lists.field("counts").filter(matches(lists.field("values"), pattern))
             self.sharing[text] += pc.sum(counts).as_py() or 0
         self.users.update(pc.unique(table["user"].drop_null())[:2].to_pylist())
-        # The last name of a line that may be cut short says nothing.
+        # Ignore the cluster of a line that may be cut short, since its name may be incomplete.
         stated = table["stated_cluster"].filter(pc.invert(table["may_be_cut"]))
         self.clusters.update(pc.unique(stated.drop_null())[:2].to_pylist())
         if len(self.clusters) > 1:

@@ -1,4 +1,4 @@
-"""One partition: an export, a capacity file, a host map or a batch of GPU logs."""
+"""Reads one partition: an export, a capacity file, a host map or a batch of GPU logs."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -132,7 +132,7 @@ class _Reader:
             facts.sections += export.section
             if not facts.pulled:  # a pull already knows the period that it asked for
                 facts.periods = facts.periods + self._periods(notes)
-            # Only then can a later version be known to be this one with more lines.
+            # A later version can be recognised as this file with more lines only if this one is plain and whole.
             if export.lines and not (member.container or export.open_line) and _is_plain(path):
                 facts.lines, facts.bytes = export.lines, path.stat().st_size
         if others:
@@ -143,7 +143,7 @@ class _Reader:
             facts.continues = {"lines": base.lines, "bytes": before.bytes, "sha256": before.digest}
 
     def _periods(self, notes: ExportNotes) -> list[list[int]]:
-        """Lines that were added below the same header go on from where that export had got to."""
+        """Return the hours that the file covers. Lines appended to a loaded export start where that one ended."""
         base, found = self.payload.base, []
         before = [period for partition in base.partitions for period in facts_of(partition).periods[-1:]]
         for line, period in notes.periods.items():

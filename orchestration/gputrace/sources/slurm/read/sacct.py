@@ -1,4 +1,4 @@
-"""An sacct export's values."""
+"""Gives an export's values their types, and rejects the rows with a value that cannot be used."""
 
 import re
 from collections.abc import Sequence
@@ -25,9 +25,8 @@ _JOB = r"^\d+(_\d+|_\[[^|]*|\+\d+)?$"
 _STEP = r"^\d+(_\d+|\+\d+)?(\.(\d+|[a-z]\w*)|,\d\d?)(\+\d+)?$"  # a spreadsheet may write step 12.0 as 12,0
 _TRES = re.compile(r"[^=,]+=[^=,]*")
 _GPU_COUNT = re.compile(r"gres/gpu(:[^=]+)?=(\d{1,7}|\d{1,3}(\.\d+)?k)")
-_DURATION = re.compile(
-    r"(?:(\d{1,5})(?:-| days?,? ))?(?:(\d{1,6}):)?(\d\d?):(\d\d)(?:\.\d+)?"
-)  # as sacct or pandas has it
+# sacct writes 1-02:03:04, and pandas writes 1 days 02:03:04.
+_DURATION = re.compile(r"(?:(\d{1,5})(?:-| days?,? ))?(?:(\d{1,6}):)?(\d\d?):(\d\d)(?:\.\d+)?")
 _NO_NUMBER = ("unlimited", "infinite", "partition_limit", "invalid", "unknown", "none", "nat", "nan", "n/a", "na")
 _QUOTED_VALUE = re.compile(r"^(\w+) ['\"].*['\"] ", re.DOTALL)
 _GRES = re.compile(r"(?:gres[:/])?(?:gpu|7696487)(:[a-z\d][^:(]*?)??(?::(\d{1,7}))?")  # gpu may be a number
@@ -103,7 +102,7 @@ def _gres_as_tres(text: str) -> str | None:
 
 
 def _time_limit_s(text: str) -> int | None:
-    """Minutes or a duration. A word, such as UNLIMITED or Partition_Limit, says no number."""
+    """Parse a number of minutes or a duration. A word such as UNLIMITED or Partition_Limit gives None."""
     if minutes := re.fullmatch(r"(\d{1,9})([.,]0+)?", text):
         return 60 * int(minutes[1])
     return _seconds(text)
@@ -121,7 +120,7 @@ def _checked_exit_code(text: str) -> str:
 
 
 def _settle_ids(rows: Rows, present: set[str]) -> None:
-    """A step is kept as its id alone: its job's row says the rest."""
+    """Mark the steps, and reject rows with no valid id. A step keeps only its id, since its job's row has the rest."""
     id_column = "job_id_raw" if "job_id_raw" in present else "job_id"
     rows.set("job_id_raw", rows.table[id_column])
     is_step = matches(rows.table["job_id_raw"], _STEP)
@@ -141,7 +140,7 @@ def _settle_ids(rows: Rows, present: set[str]) -> None:
 def _hide_names(rows: Rows, salt: bytes) -> None:
     for name in ("user", "account", "qos"):
         derive(rows, name, name, lambda text: hashed(text, salt), pa.string())
-    # CANCELLED is followed by who did it.
+    # The state CANCELLED is followed by the user who cancelled the job.
     rows.set("state", pc.replace_substring_regex(rows.table["state"], r"\s.*", ""))
     # In a damaged line any field may be the name.
     rows.rejects = [r._replace(raw_text=None, reason=_QUOTED_VALUE.sub(r"\1 ", r.reason)) for r in rows.rejects]
@@ -170,15 +169,17 @@ def _reject_beyond_limits(rows: Rows) -> None:
 
 
 def _gpus(text: str) -> float:
-    """The GPUs in a list of resources, which is checked on the way. The plain count includes those by model."""
+    """Check a list of resources and count its GPUs. gres/gpu already includes the counts by model."""
     items = [item.strip() for item in text.lower().split(",") if item.strip()]
     if not all(map(_TRES.fullmatch, items)) and items not in (["none"], ["(null)"]):
         raise ValueError("is not a list such as cpu=8,gres/gpu=2")
-    counts = {False: 0.0, True: 0.0}
+    counts = {"plain": 0.0, "by model": 0.0}
     for item in (item for item in items if re.match("gres/gpu[:=]", item)):
         if not (match := _GPU_COUNT.fullmatch(item)):
             raise ValueError("has a GPU count that is not a number")
-        counts[bool(match[1])] += float(match[2].rstrip("k")) * (1024 if match[2].endswith("k") else 1)
+        counts["by model" if match[1] else "plain"] += float(match[2].rstrip("k")) * (
+            1024 if match[2].endswith("k") else 1
+        )
     return max(counts.values())
 
 
