@@ -41,6 +41,11 @@ def write_export(path: Path, gpus: int, days: range) -> Path:
     return sampling.write_folder(path.parent, {path.name: "\n".join([*lines, ""]).encode()}) / path.name
 
 
+def job_ids(gpus: int, day: int) -> list[int]:
+    since = FIRST_S + day * DAY_S
+    return [job for gpu in range(gpus) for job, _, _ in _jobs(gpu, gpus, since, since + DAY_S)]
+
+
 @contextmanager
 def prometheus(gpus: int) -> Iterator[str]:
     class Handler(BaseHTTPRequestHandler):

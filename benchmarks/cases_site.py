@@ -107,11 +107,11 @@ def planning(bench: Bench) -> Iterator[Result]:
 
 
 def _catalog(nights: int) -> Catalog:
-    """Job ids rise as in busy_site.py with 100 GPUs, and an export reaches back two days."""
+    """The site of busy_site.py, with 100 GPUs."""
     partitions = []
     for night in range(nights):
         first, day = (str(date(2025, 1, 1) + timedelta(number)) for number in (night - 2, night))
-        groups = sorted({4550 * max(number, 0) // IDS_IN_A_ROW % GROUPS for number in (night - 2, night + 1)})
+        groups = sorted({job // IDS_IN_A_ROW % GROUPS for job in busy_site.job_ids(100, night)})
         for name, table, facts in (
             (f"campus.sacct-{night}", "sacct", {"groups": groups, "days": [first, day]}),
             (f"day-{day}.campus-0123abcd", "gpu_samples", {"day": day}),

@@ -121,7 +121,7 @@ def test_twenty_seeded_sequences_equal_a_full_refresh_and_plain_dbt(tmp_path, ow
     with Build.open(Home(home), Settings()) as opened:
         finish(opened)
     assert rows(home, "select distinct priority from marts.hourly_pod_usage") == [("edited",)]
-    only_slurm = ["--vars", "{sources: [slurm]}", "--select", "source:slurm+", "--exclude", "tag:study"]
-    cli("dbt", "--home", home, "run", *only_slurm)
+    selected = [f"+{name}" for name in marts(home)]
+    cli("dbt", "--home", home, "run", "--vars", "{sources: [slurm]}", "--select", *selected, "--exclude", "tag:study")
     shutil.copy(Home(home).dbt / "warehouse.duckdb", refreshed)
     assert marts(home) == marts(refreshed)

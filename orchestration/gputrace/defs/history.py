@@ -43,8 +43,7 @@ def _mentions(events: Path, words: set[str]) -> bool:
     if not events.exists():
         return False
     names = "|".join(re.escape(json.dumps(word)[1:-1]) for word in words)
-    pattern = re.compile(
-        rf"(\W|\\[nrt])({names})(?!\w)"
-    )  # in JSON, a line end before a name is a backslash and a letter
+    # In JSON, a line end before a name is written as a backslash and a letter.
+    pattern = re.compile(rf"(\W|\\[nrt])({names})(?!\w)")
     with closing(sqlite3.connect(events, timeout=60)) as database:
         return any(pattern.search(event) for (event,) in database.execute("select event from event_logs"))
