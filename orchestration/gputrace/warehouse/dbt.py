@@ -3,6 +3,7 @@
 import json
 import os
 import queue
+import shutil
 import tempfile
 import threading
 from collections.abc import Generator, Iterator
@@ -19,6 +20,7 @@ from gputrace.home.alias import plain_path
 from gputrace.progress import log, stopping
 
 QUIET = ("--log-level", "none", "--log-level-file", "none", "--no-use-colors")
+OUTLINE_LENGTH = 8  # cached projects whose names start alike for this long differ only in their models' and tests' SQL
 
 
 @dataclass(frozen=True)
@@ -45,12 +47,14 @@ class Finished:
 @lru_cache(maxsize=2)
 def manifest_json(project: Path) -> dict[str, Any]:
     """dbt's `manifest.json`. Once the project has been parsed, reading it needs no dbt."""
-    path = project / "target" / "manifest.json"
     with filelock.FileLock(project / "parse.lock"):
         if not (project / "parsed").exists():
-            _checked(invoke(["parse", *QUIET], Target(project, project / "warehouse.duckdb")))
+            if similar := next(project.parent.glob(f"{project.name[:OUTLINE_LENGTH]}*/parsed"), None):
+                with suppress(OSError):  # with its result to start from, dbt parses only the files that differ
+                    shutil.copytree(similar.with_name("target"), project / "target", dirs_exist_ok=True)
+            _parse(project, project)
             (project / "parsed").touch()
-    return json.loads(path.read_bytes())
+    return json.loads((project / "target" / "manifest.json").read_bytes())
 
 
 def invoke(arguments: list[str], target: Target, manifest: Any = None, on_event: Any = None) -> Any:
@@ -116,14 +120,18 @@ def build(target: Target, selected: list[str], variables: dict[str, Any]) -> Gen
         stopping.clear()
 
 
-@lru_cache(maxsize=1)
+@lru_cache(maxsize=2)
 def _parsed(project: Path) -> Any:
-    """dbt's partial parsing makes this quick, as long as the profile is the one that was parsed before."""
     manifest_json(project)
+    saved = project / "target" / "partial_parse.msgpack"
     with tempfile.TemporaryDirectory() as work:
-        flags = ["--partial-parse-file-path", str(project / "target" / "partial_parse.msgpack"), "--target-path", work]
-        command = ["parse", *flags, "--no-write-json", *QUIET]
-        return _checked(invoke(command, Target(project, project / "warehouse.duckdb"))).result
+        return _parse(project, Path(work), "--partial-parse-file-path", str(saved), "--no-write-json")
+
+
+def _parse(project: Path, work: Path, *flags: str) -> Any:
+    """Parsing opens no database, but dbt reuses an earlier result only if the database's path is the same."""
+    folders = ["--target-path", str(work / "target"), "--log-path", str(work / "logs")]
+    return _checked(invoke(["parse", *folders, *flags, *QUIET], Target(project, Path("warehouse.duckdb")))).result
 
 
 def _checked(outcome: Any) -> Any:

@@ -19,12 +19,14 @@ from gputrace.files.origin import is_os_metadata
 from gputrace.home.layout import Home
 from gputrace.project import FINGERPRINT_GLOB, fingerprint, fingerprint_files, project_root
 from gputrace.sources import all_sources
+from gputrace.warehouse.dbt import OUTLINE_LENGTH
 
 SHIPPED_PACKAGE = "gputrace"
 # The user's files become a dbt package, so that the shipped folders' settings never apply to them.
 OWN_PACKAGE = Path("dbt_project/dbt_packages/project")
 DBT_FOLDERS = ("models", "seeds", "tests", "macros", "snapshots")
 DBT_SUFFIXES = (".sql", ".yml", ".yaml", ".md", ".csv", ".py")
+DBT_PACKAGES = ("dbt-core", "dbt-duckdb")
 UNUSED_SECONDS = 30 * 86400  # after this a cached version of the project is deleted
 
 
@@ -46,7 +48,7 @@ class Project:
     @cached_property
     def folder(self) -> Path:
         """A copy laid out for dbt, in the user's cache. Parsing takes seconds, and homes can share the result."""
-        folder = _cache_root() / fingerprint(self._dbt_fingerprint, version("dbt-core"), version("dbt-duckdb"))
+        folder = _cache_root() / (self._outline[:OUTLINE_LENGTH] + self._dbt_fingerprint[OUTLINE_LENGTH:])
         if not folder.exists():
             _delete_unused(folder.parent)
             unfinished = Path(tempfile.mkdtemp(dir=folder.parent))  # only its owner can read it, seeds and all
@@ -65,6 +67,13 @@ class Project:
     @cached_property
     def _dbt_fingerprint(self) -> str:
         return fingerprint([(place, fingerprint_files([path])) for place, path in self._dbt_files.items()])
+
+    @property
+    def _outline(self) -> str:
+        """A fingerprint of all but the SQL of models and tests. dbt notes where a seed is, so seeds count as all."""
+        fixed = [path for place, path in self._dbt_files.items() if place.suffix != ".sql" or "macros" in place.parts]
+        seeds = self._dbt_fingerprint if any(path.suffix == ".csv" for path in fixed) else None
+        return fingerprint([*self._dbt_files], fingerprint_files(fixed), seeds, *map(version, DBT_PACKAGES))
 
     @cached_property
     def _dbt_files(self) -> dict[Path, Path]:
