@@ -7,14 +7,18 @@ import pytest
 from hypothesis import settings
 
 from gputrace.files import remote
-from gputrace.project import project_root
-from support import traces
-from support.homes import build, cli
+from gputrace.home.layout import Home
+from gputrace.warehouse.dbt import manifest_json
+from gputrace.warehouse.project import Project
+from support import projects, traces
+from support.homes import build_all, cli, run_steps
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.register_profile("long", settings.get_profile("seeded"), max_examples=1000)
 settings.load_profile("seeded")
 gc.set_threshold(200_000, 50, 100)
+
+ODD_NAME = "it's a, {{home}} [1]"
 
 
 @pytest.fixture(autouse=True)
@@ -51,27 +55,54 @@ def demo_home(built_once):
 
 @pytest.fixture
 def own_project(tmp_path, monkeypatch):
-    """A copy of the models and suites, for a test to edit."""
-    project = tmp_path / "project"
-    for folder in ("dbt_project", "models", "expectations"):
-        shutil.copytree(project_root() / folder, project / folder)
+    """A copy of the models and suites, for a test to edit. Its cache has the original, so edited SQL parses quickly."""
+    original = Project(Home(tmp_path / "no-home")).folder
+    manifest_json(original)
+    (tmp_path / "cache").mkdir()
+    (tmp_path / "cache" / original.name).symlink_to(original)
+    project = projects.copy_project(tmp_path / "project")
     monkeypatch.setenv("GPUTRACE_PROJECT", str(project))
     monkeypatch.setenv("GPUTRACE_CACHE", str(tmp_path / "cache"))
     return project
 
 
+@pytest.fixture
+def lean_project(built_once, monkeypatch):
+    """The test's builds make one small `marts.jobs` and no other mart, in a tenth of the time."""
+    monkeypatch.setenv("GPUTRACE_PROJECT", str(built_once("lean-project", projects.write_lean_project)))
+
+
+@pytest.fixture
+def without_dagster(monkeypatch):
+    """The test's commands build without recording a Dagster run, which takes as long as a small build."""
+    monkeypatch.setattr("gputrace.defs.run.run_build", run_steps)
+
+
+@pytest.fixture
+def quick_report(monkeypatch):
+    """Drawing takes most of a report's time, and has tests of its own."""
+    monkeypatch.setattr("gputrace.reports.drawing.save", lambda *_, **__: (1, 1))
+    monkeypatch.setattr("gputrace.reports.data_docs.write_data_docs", lambda *_: None)
+
+
+def build_tiny(home):
+    helios = traces.helios_folder(home / "input" / "helios")
+    build_all(home, helios=helios, philly=traces.write_files(home / "input" / "philly", traces.PHILLY_FILES))
+
+
 @pytest.fixture(scope="session")
 def tiny_home(built_once):
     """The inputs of support/traces.py, built. They lie inside the home, so that a copy has its own."""
-
-    def make(home):
-        build(home, "helios", traces.helios_folder(home / "input" / "helios"))
-        build(home, "philly", traces.write_files(home / "input" / "philly", traces.PHILLY_FILES))
-
-    return built_once("tiny", make)
+    return built_once("tiny", build_tiny)
 
 
 @pytest.fixture
 def home(tiny_home, tmp_path):
     """A copy of `tiny_home` to change."""
-    return shutil.copytree(tiny_home, tmp_path / "it's a, {{home}} [1]")
+    return shutil.copytree(tiny_home, tmp_path / ODD_NAME)
+
+
+@pytest.fixture
+def lean_home(built_once, lean_project, tmp_path):
+    """The same, with `lean_project`."""
+    return shutil.copytree(built_once("tiny-lean", build_tiny), tmp_path / ODD_NAME)

@@ -6,9 +6,9 @@ from support.homes import build
 from support.sacct import record, write_export
 
 
-@pytest.fixture(scope="session")
-def two_exports(built_once):
-    """A home with the jobs 1 and 2, whose origins are gone, and two of its files from before the second export."""
+@pytest.fixture
+def two_exports(built_once, lean_project):
+    """A lean home with the jobs 1 and 2, whose origins are gone, and two of its files from before the second job."""
 
     def make(folder):
         build(folder / "home", "slurm", write_export(folder / "first.txt", record(1)), cluster="ours")

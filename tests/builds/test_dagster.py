@@ -22,6 +22,8 @@ from support.homes import cli, rows
 from support.runs import checks, config, failure, instance_of, materialized
 from support.traces import HELIOS_LOG, helios_folder, write_files
 
+pytestmark = pytest.mark.usefixtures("quick_report")
+
 LOG = dg.AssetKey(["raw", "helios", "cluster_log"])
 PODS = dg.AssetKey(["raw", "alibaba", "pod_hourly"])
 QUIET = {"loggers": {"console": {"config": {"log_level": "ERROR"}}}}
@@ -33,13 +35,6 @@ def run(home, instance, job="__ASSET_JOB", run_config=None, **more):
         .resolve_job_def(job)
         .execute_in_process(QUIET | (run_config or {}), instance=instance, raise_on_error=False, **more)
     )
-
-
-@pytest.fixture(autouse=True)
-def quick_report(monkeypatch):
-    """Drawing takes most of a report's time, and has tests of its own."""
-    monkeypatch.setattr("gputrace.reports.drawing.save", lambda *_, **__: (1, 1))
-    monkeypatch.setattr("gputrace.reports.data_docs.write_data_docs", lambda *_: None)
 
 
 @pytest.fixture(scope="module")
@@ -123,20 +118,20 @@ def test_a_refresh_materializes_only_what_exists_and_remove_takes_it_back(home, 
         assert instance.get_latest_materialization_event(LOG)
 
 
-def test_one_raw_asset_publishes_and_a_new_origin_is_saved_even_for_unchanged_data(home, tmp_path):
-    with instance_of(home) as instance:
+def test_one_raw_asset_publishes_and_a_new_origin_is_saved_even_for_unchanged_data(lean_home, tmp_path):
+    with instance_of(lean_home) as instance:
         origin = helios_folder(tmp_path / "moved")
         assert run(
-            home, instance, run_config=config("ingest_helios", origin=str(origin)), asset_selection=[LOG]
+            lean_home, instance, run_config=config("ingest_helios", origin=str(origin)), asset_selection=[LOG]
         ).success
-        assert Catalog.load(Home(home)).partitions["helios", "all"].origin == str(origin)
+        assert Catalog.load(Home(lean_home)).partitions["helios", "all"].origin == str(origin)
 
         helios_folder(origin, HELIOS_LOG + "garbage\n")
-        failed = run(home, instance, asset_selection=[LOG])
+        failed = run(lean_home, instance, asset_selection=[LOG])
         assert "line 5" in failure(failed)
         ((name, check),) = checks(instance, failed.run_id).items()
         assert name == ("raw/helios/cluster_log", "great_expectations") and not check.passed and check.blocking
-        assert "Set `origin`" in failure(run(home, instance, "build_slurm"))
+        assert "Set `origin`" in failure(run(lean_home, instance, "build_slurm"))
 
 
 def test_a_backfill_counts_each_day_and_a_missing_day_harms_nothing(tmp_path):
@@ -170,32 +165,32 @@ def test_a_backfill_counts_each_day_and_a_missing_day_harms_nothing(tmp_path):
             assert instance.get_dynamic_partitions("alibaba_days") == ["109", "110"]
 
 
-def test_a_failed_check_blocks_publishing_and_only_a_re_execution_takes_up_the_load(home, tmp_path):
+def test_a_failed_check_blocks_publishing_and_only_a_re_execution_takes_up_the_load(lean_home, tmp_path):
     suite = (
         "jobs:\n  - {name: mine, expect: column_values_to_be_in_set, column: gpus, value_set: [], severity: critical}"
     )
-    write_files(home / "project", {"expectations/marts/mine.yml": suite})
+    write_files(lean_home / "project", {"expectations/marts/mine.yml": suite})
     origin = helios_folder(tmp_path / "new", HELIOS_LOG.replace("ann", "eve"))
     has_eve = "select count(*) from marts.jobs where user_id = 'eve'"
-    with instance_of(home) as instance:
-        failed = run(home, instance, "build_helios", config("ingest_helios", origin=str(origin)))
+    with instance_of(lean_home) as instance:
+        failed = run(lean_home, instance, "build_helios", config("ingest_helios", origin=str(origin)))
         check = checks(instance, failed.run_id)["marts/jobs", "great_expectations"]
         assert (check.passed, check.blocking, check.severity) == (False, True, dg.AssetCheckSeverity.ERROR)
-        assert "warehouse" not in materialized(instance, failed.run_id) and rows(home, has_eve) == [(0,)]
+        assert "warehouse" not in materialized(instance, failed.run_id) and rows(lean_home, has_eve) == [(0,)]
 
-        (home / "project" / "expectations" / "marts" / "mine.yml").unlink()
-        with Build.open(Home(home), Settings(), "another run") as other:
+        (lean_home / "project" / "expectations" / "marts" / "mine.yml").unlink()
+        with Build.open(Home(lean_home), Settings(), "another run") as other:
             assert not other.has_work()
         # Each step has a build of its own here, as it would in a process of its own.
-        with Build.open(Home(home), Settings(), "second run", failed.run_id) as step:
+        with Build.open(Home(lean_home), Settings(), "second run", failed.run_id) as step:
             assert list(step.transform())
-        with Build.open(Home(home), Settings(), "third run", failed.run_id) as step:
+        with Build.open(Home(lean_home), Settings(), "third run", failed.run_id) as step:
             assert step.publish()
-    assert rows(home, has_eve) == [(1,)]
+    assert rows(lean_home, has_eve) == [(1,)]
 
 
-def test_the_schedule_skips_when_nothing_has_changed(home):
-    (schedule,) = definitions_for(Home(home)).schedules
+def test_the_schedule_skips_when_nothing_has_changed(lean_home):
+    (schedule,) = definitions_for(Home(lean_home)).schedules
     assert isinstance(schedule(), dg.SkipReason)
-    helios_folder(home / "input" / "helios", HELIOS_LOG.replace("ann", "eve"))
+    helios_folder(lean_home / "input" / "helios", HELIOS_LOG.replace("ann", "eve"))
     assert isinstance(schedule(), dg.RunRequest)

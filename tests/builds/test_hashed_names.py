@@ -25,6 +25,7 @@ def leaks(home):
     return {(path.name, secret) for path, text in texts.items() for secret in SECRETS if secret.encode() in text}
 
 
+@pytest.mark.usefixtures("lean_project")
 def test_hashing_after_a_plain_load_that_failed_leaves_no_name(tmp_path):
     home = write_files(tmp_path / "home", {"project/tests/quoting.sql": QUOTING})
     job = record(1, "CANCELLED by 424242", User="zelda_q", Account="secret_lab", QOS="vip_queue")
@@ -40,6 +41,7 @@ def test_hashing_after_a_plain_load_that_failed_leaves_no_name(tmp_path):
         assert len(instance.get_runs()) == 1
 
 
+@pytest.mark.usefixtures("lean_project")
 def test_hashing_is_refused_while_a_plain_load_of_other_bytes_may_be_the_only_copy(tmp_path):
     home = tmp_path / "home"
     plain = read_only(home, export_night(home, 1, User="zelda_q"))

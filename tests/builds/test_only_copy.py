@@ -78,6 +78,7 @@ def test_a_damaged_or_missing_file_is_loaded_again_from_its_origin(home):
     assert "1 of 1" in cli("verify", "--home", home).out
 
 
+@pytest.mark.usefixtures("without_dagster")
 def test_damage_that_cannot_be_mended_is_named_spares_other_sources_and_can_be_dropped(site, tmp_path):
     file = export_files(site)[0]
     flip(file, 100)
@@ -116,13 +117,13 @@ def test_a_corrupt_warehouse_is_called_corrupt_and_a_build_repairs_it(site, plac
     assert marts(site) == before
 
 
-def test_a_new_raw_column_is_null_in_old_files_and_the_recheck_stays_within_memory(home, own_project, monkeypatch):
-    shutil.rmtree(home / "input")
+def test_a_new_raw_column_is_null_in_old_files_and_the_recheck_stays_within_memory(lean_home, own_project, monkeypatch):
+    shutil.rmtree(lean_home / "input")
     declared = own_project / "models" / "staging" / "helios" / "_helios__sources.yml"
     new = "          - {name: qos, data_type: varchar, description: New., config: {meta: {optional: true}}}\n"
     declared.write_text(declared.read_text().replace("          - name: vc\n", f"{new}          - name: vc\n"))
     entry = "cluster_log:\n  - {name: mine, expect: column_values_to_be_null, column: qos, severity: fail}\n"
-    write_files(home / "project", {"expectations/raw/helios.yml": entry})
+    write_files(lean_home / "project", {"expectations/raw/helios.yml": entry})
     limits, run_suite = set(), gx.run_suite
 
     def watched(connection, *arguments, **keywords):
@@ -130,8 +131,8 @@ def test_a_new_raw_column_is_null_in_old_files_and_the_recheck_stays_within_memo
         return run_suite(connection, *arguments, **keywords)
 
     monkeypatch.setattr(gx, "run_suite", watched)
-    cli("build", "--memory", "1GB", "--home", home)
+    cli("build", "--memory", "1GB", "--home", lean_home)
     assert limits == {"267.0 MiB"}
     checks = "select check_name, status from audit.check_results where stage = 'raw' and table_name = 'cluster_log'"
-    assert {("mine", "pass"), ("expect_table_schema_to_match", "pass")} <= set(rows(home, checks))
-    assert rows(home, "select distinct qos from raw.helios__cluster_log") == [(None,)]
+    assert {("mine", "pass"), ("expect_table_schema_to_match", "pass")} <= set(rows(lean_home, checks))
+    assert rows(lean_home, "select distinct qos from raw.helios__cluster_log") == [(None,)]

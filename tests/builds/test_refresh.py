@@ -73,6 +73,7 @@ def test_a_failed_input_does_not_poison_later_builds(home, tmp_path):
     assert rows(home, "select table_name from audit.coverage where status = 'missing'") == [("cluster_mem_util",)]
 
 
+@pytest.mark.usefixtures("without_dagster")
 def test_remove_and_clean(home):
     write_files(home / "downloads", {"0a" * 10 + ".part": "x" * 2000, "thesis.pdf": "not ours"})
     assert "downloads 2.0 kB" in cli("status", "--home", home).out

@@ -18,6 +18,8 @@ from support.homes import build, cli, finish, ingest, marts, rows
 from support.nights import export_night, flip, jobs, read_only
 from support.sacct import record, write_export
 
+pytestmark = pytest.mark.usefixtures("lean_project", "without_dagster")
+
 PULL = Pull("slurm", "sacct", "ours", "2026-01-01 00:00:00", "2026-01-02 00:00:00", {"slurm_conf": None})
 
 

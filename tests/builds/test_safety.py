@@ -1,5 +1,6 @@
 """The warehouse survives, shown with real processes."""
 
+import os
 import shutil
 import signal
 import subprocess
@@ -28,11 +29,11 @@ print(duckdb.__version__[0], connection.execute("select count(*) from marts.jobs
 
 
 @pytest.mark.slow
-def test_kill_9_at_every_stage(home, tmp_path):
-    old, undisturbed = marts(home), shutil.copytree(home, tmp_path / "undisturbed")
+def test_kill_9_at_every_stage(lean_home, tmp_path):
+    old, undisturbed = marts(lean_home), shutil.copytree(lean_home, tmp_path / "undisturbed")
     with serving({"data.zip": zip_bytes({"data/Venus/cluster_log.csv": NEW_LOG})}) as server:
         build(undisturbed, "helios", server.url("data.zip"))
-        command, log = ["build", "helios", "--from", server.url("data.zip"), "--home", home], tmp_path / "log"
+        command, log = ["build", "helios", "--from", server.url("data.zip"), "--home", lean_home], tmp_path / "log"
 
         # Download: part of the file arrives, and the server stalls on the rest.
         stalled, released = threading.Event(), threading.Event()
@@ -43,7 +44,7 @@ def test_kill_9_at_every_stage(home, tmp_path):
         downloading.kill()
         released.set()
         assert processes.finish(downloading) == -signal.SIGKILL
-        assert [part.stat().st_size for part in (home / "downloads").iterdir()] == [200]
+        assert [part.stat().st_size for part in (lean_home / "downloads").iterdir()] == [200]
 
         for stage in [
             ("gputrace.ingest.writer:PartitionWriter.add", "after"),
@@ -51,26 +52,26 @@ def test_kill_9_at_every_stage(home, tmp_path):
             ("gputrace.home.catalog.write_json", "after"),  # the new catalogue is written, the swap is not done
         ]:
             assert processes.finish(processes.start(command, log, killed_at=stage)) == -signal.SIGKILL, log.read_text()
-            assert marts(home) == old
-            assert Catalog.load(Home(home)).partitions["helios", "all"].origin == "input/helios"
+            assert marts(lean_home) == old
+            assert Catalog.load(Home(lean_home)).partitions["helios", "all"].origin == "input/helios"
 
         after_swap = ("gputrace.home.catalog._promote_next", "before")
         assert processes.finish(processes.start(command, log, killed_at=after_swap)) == -signal.SIGKILL
-        assert marts(home) == marts(undisturbed) != old
+        assert marts(lean_home) == marts(undisturbed) != old
         assert processes.finish(processes.start(command, log)) == 0
     assert "Nothing to do" in log.read_text()
-    assert marts(home) == marts(undisturbed)
-    assert not (home / ".work").exists() and len(list(home.glob("lake/helios/*/*"))) == 1
+    assert marts(lean_home) == marts(undisturbed)
+    assert not (lean_home / ".work").exists() and len(list(lean_home.glob("lake/helios/*/*"))) == 1
 
 
-def test_a_write_that_the_disk_refuses_loses_nothing(home, tmp_path):
+def test_a_write_that_the_disk_refuses_loses_nothing(lean_home, tmp_path):
     """A limit on file size stands in for a full disk, since mounting a small one needs root."""
-    before = (home / "warehouse.duckdb").read_bytes()
-    command = ["build", "helios", "--from", helios_folder(tmp_path / "new", NEW_LOG), "--home", home]
+    before = (lean_home / "warehouse.duckdb").read_bytes()
+    command = ["build", "helios", "--from", helios_folder(tmp_path / "new", NEW_LOG), "--home", lean_home]
     assert processes.finish(processes.start(command, tmp_path / "log", max_file_bytes=len(before) // 2)) == 1
     said = (tmp_path / "log").read_text()
     assert "The disk is full" in said and "Traceback" not in said
-    assert (home / "warehouse.duckdb").read_bytes() == before and not (home / ".work").exists()
+    assert (lean_home / "warehouse.duckdb").read_bytes() == before and not (lean_home / ".work").exists()
 
 
 def test_builds_take_turns_and_neither_block_nor_are_blocked_by_readers(home, tmp_path):
@@ -90,19 +91,25 @@ def test_builds_take_turns_and_neither_block_nor_are_blocked_by_readers(home, tm
 
 
 @pytest.mark.parametrize("major", [1, 2])
-def test_the_file_alone_answers_queries(demo_home, tmp_path, major):
+def test_the_file_alone_answers_queries(demo_home, tmp_path, monkeypatch, major):
     if major == 1:
-        install = ["uv", "pip", "install", "--no-config", "--python", sys.executable, "--target", tmp_path]
-        if not shutil.which("uv") or subprocess.run([*install, "duckdb==1.1.3"], check=False).returncode:
-            pytest.skip("DuckDB 1.1 could not be installed beside ours; that needs uv and the network")
+        if not os.environ.get("OLD_DUCKDB"):
+            pytest.skip("$OLD_DUCKDB must name a folder with DuckDB 1.1 installed, as in .ci/run")
+        monkeypatch.setenv("PYTHONPATH", os.environ["OLD_DUCKDB"])
     shutil.copy(demo_home / "warehouse.duckdb", tmp_path / "copy.duckdb")
     answer = subprocess.check_output([sys.executable, "-c", READ_EVERY_TABLE], cwd=tmp_path, text=True)
     assert answer.strip() == f"{major} {rows(demo_home, 'select count(*) from marts.jobs')}"
 
 
-def test_a_client_that_opened_the_file_for_writing_does_not_block_a_build(home, tmp_path):
-    command = ["build", "helios", "--from", helios_folder(tmp_path / "new", NEW_LOG), "--home", home]
-    with duckdb.connect(home / "warehouse.duckdb") as notebook:
+def test_the_file_has_the_format_of_duckdb_1_0(tiny_home):
+    assert rows(tiny_home, "select tags['storage_version'] from duckdb_databases() where not internal") == [
+        ("v1.0.0+",)
+    ]
+
+
+def test_a_client_that_opened_the_file_for_writing_does_not_block_a_build(lean_home, tmp_path):
+    command = ["build", "helios", "--from", helios_folder(tmp_path / "new", NEW_LOG), "--home", lean_home]
+    with duckdb.connect(lean_home / "warehouse.duckdb") as notebook:
         notebook.execute("create table mine as select 1")
         assert processes.finish(processes.start(command, tmp_path / "log")) == 0
-    assert rows(home, "select count(*) from marts.jobs where user_id = 'eve'") == [(1,)]
+    assert rows(lean_home, "select count(*) from marts.jobs where user_id = 'eve'") == [(1,)]

@@ -45,6 +45,7 @@ def test_the_schedule_publishes_nights_whose_file_or_pipe_is_gone(site, monkeypa
     assert jobs(site) == [1, 2, 3, 4] and not waiting(site)
 
 
+@pytest.mark.usefixtures("lean_project")
 def test_a_refresh_follows_the_origin_of_a_first_load_that_was_never_published(tmp_path):
     home = tmp_path / "home"
     read_only(home, export_night(home, 1))

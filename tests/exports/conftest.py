@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from support.homes import build
+from support.homes import build_all
 
 HELIOS = """job_id,user,vc,gpu_num,cpu_num,node_num,state,submit_time,start_time,end_time,duration,queue
 10,=cmd(),vcA,16,64,2,COMPLETED,2020-04-01 00:01:00,2020-04-01 00:02:00,2020-04-01 01:02:00,3600,60
@@ -38,7 +38,6 @@ def small_home(built_once):
         (folder / "Venus/cluster_log.csv").write_text(HELIOS)
         (folder / "Venus/cluster_gpu_number.csv").write_text("date,vcA,total\n2020-04-01,24,24\n2020-05-01,99,99\n")
         (folder / "cluster_job_log").write_text(json.dumps(PHILLY))
-        build(folder / "home", "helios", folder / "Venus")
-        build(folder / "home", "philly", folder / "cluster_job_log")
+        build_all(folder / "home", helios=folder / "Venus", philly=folder / "cluster_job_log")
 
     return built_once("exports", make) / "home"

@@ -1,4 +1,3 @@
-import shutil
 import subprocess
 import sys
 
@@ -8,6 +7,7 @@ import pytest
 import gputrace
 from gputrace.errors import GputraceError
 from support.homes import build
+from support.traces import HELIOS_LOG
 
 COUNT = "select count(*) from marts.jobs"
 
@@ -28,14 +28,12 @@ def test_connecting_imports_no_large_library(small_home):
     assert not {"dagster", "dbt", "great_expectations", "pandas", "pyarrow", "typer"} & set(modules)
 
 
-def test_an_open_connection_neither_blocks_a_rebuild_nor_hides_it(small_home, tmp_path):
-    home = shutil.copytree(small_home, tmp_path / "home")
-    lines = (small_home.parent / "Venus/cluster_log.csv").read_text().splitlines(keepends=True)
-    (tmp_path / "log.csv").write_text("".join(lines[:2]))
-    with gputrace.connect(home) as old:
-        build(home, "helios", tmp_path / "log.csv", cluster="Venus")
-        with gputrace.connect(home) as new:
-            assert (old.execute(COUNT).fetchall(), new.execute(COUNT).fetchall()) == ([(7,)], [(5,)])
+def test_an_open_connection_neither_blocks_a_rebuild_nor_hides_it(lean_home, tmp_path):
+    (tmp_path / "log.csv").write_text("".join(HELIOS_LOG.splitlines(keepends=True)[:2]))
+    with gputrace.connect(lean_home) as old:
+        build(lean_home, "helios", tmp_path / "log.csv", cluster="Venus")
+        with gputrace.connect(lean_home) as new:
+            assert (old.execute(COUNT).fetchall(), new.execute(COUNT).fetchall()) == ([(6,)], [(4,)])
 
 
 def test_a_home_without_a_warehouse_says_how_to_get_one(tmp_path):

@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from support.homes import build, cli
+from support.homes import build, report
 
 SCRIPT = "<script>alert(1)</script>$x^$"
 
@@ -45,7 +45,7 @@ def small_home(built_once):
     def make(folder):
         write_trace(folder / "trace")
         build(folder, "philly", folder / "trace")
-        assert "warning" not in cli("report", "--home", folder, "--price", 3).err
+        assert "warning" not in report(folder, "--price", 3).err
 
     return built_once("reports", make)
 

@@ -7,11 +7,14 @@ from xml.etree import ElementTree
 import pytest
 from bs4 import BeautifulSoup
 
+from gputrace.build.load import Settings
+from gputrace.build.steps import Build
 from gputrace.findings.colours import cluster_style
+from gputrace.home.layout import Home
 from gputrace.sources import get_source
 from support import traces
-from support.homes import build, cli, rows
-from support.sacct import COLUMNS, load_all, record, waiting, write_export, write_log
+from support.homes import cli, finish, ingest, report, rows
+from support.sacct import COLUMNS, record, waiting, write_export, write_log
 
 ODD = "<b>'`$jobs`"
 TWO, LAST = "gres/gpu:a100=2,gres/gpu=2", "2026-01-09"
@@ -37,13 +40,12 @@ def home(built_once):
         other_logs = write_log(folder / "other/1-gpu01.csv", ("10:00:00", 0, 80)).parent
         (folder / "capacity.csv").write_text("date,gpus\n2026-01-01,2\n")
         ours = write_export(folder / "ours.txt", *JOBS, columns=f"{COLUMNS}|ReqTRES|Eligible")
-        load_all(
-            folder / "home",
-            (ours, {"cluster": "ours", "gpu_logs": logs, "capacity": folder / "capacity.csv"}),
-            (write_export(folder / "odd.txt", record(1)), {"cluster": ODD, "gpu_logs": other_logs}),
-        )
-        build(folder / "home", "helios", traces.helios_folder(folder / "helios"))
-        assert "warning" not in cli("report", "--home", folder / "home", "--price", 60).err
+        with Build.open(Home(folder / "home"), Settings()) as opened:
+            ingest(opened, "slurm", ours, cluster="ours", gpu_logs=logs, capacity=folder / "capacity.csv")
+            ingest(opened, "slurm", write_export(folder / "odd.txt", record(1)), cluster=ODD, gpu_logs=other_logs)
+            ingest(opened, "helios", traces.helios_folder(folder / "helios"))
+            finish(opened)
+        assert "warning" not in report(folder / "home", "--price", 60).err
 
     return built_once("true-figures", make) / "home"
 
@@ -127,6 +129,7 @@ def test_the_sql_runs_as_it_is_shown(home):
     assert len(queries) > 15 and all(rows(home, sql) for sql in queries)
 
 
+@pytest.mark.usefixtures("quick_report")
 def test_flags_narrow_the_findings_and_every_page_says_so(home, tmp_path):
     copy = shutil.copytree(home, tmp_path / "home")
     cli("report", "--cluster", "OURS", "--until", "2026-01-06", "--home", copy)

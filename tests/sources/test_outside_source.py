@@ -1,12 +1,14 @@
 """A source in another package adds files and edits none."""
 
-import os
 import shutil
 import subprocess
 import zipfile
 from pathlib import Path
 
-from support.homes import COMMAND, cli, rows
+import pytest
+
+from support import processes
+from support.homes import cli, rows
 from support.runs import instance_of
 from support.traces import write_files
 
@@ -37,15 +39,15 @@ def install(site):
         shutil.unpack_archive(wheel, site, "zip")
 
 
+@pytest.mark.usefixtures("without_dagster")
 def test_an_installed_source_builds_reports_exports_and_can_be_removed_once_it_is_uninstalled(tmp_path):
     install(site := tmp_path / "site")
     home, origin = tmp_path / "home", write_files(tmp_path / "in", INPUT)
 
     def run(*args):
-        command, environment = [*COMMAND, *args, "--home", home], os.environ | {"PYTHONPATH": str(site)}
-        done = subprocess.run(command, env=environment, capture_output=True, text=True, check=False)
-        assert done.returncode == 0, done.stderr
-        return done.stderr
+        log = tmp_path / "log"
+        assert processes.finish(processes.start([*args, "--home", home], log, site=site)) == 0, log.read_text()
+        return log.read_text()
 
     said = run("build", "toy", "--from", origin, "--dates", "2026-03-01,2026-03-02")
     assert "toy_trace:ABSENT is left out" in said

@@ -16,6 +16,7 @@ from support.traces import HELIOS_LOG, helios_folder
 STUDIED = "select source, count(*) from marts.replay_summary group by source order by source"
 
 
+@pytest.mark.usefixtures("quick_report")
 def test_studies_are_made_on_request_and_taken_out_once_their_source_changes(home):
     assert rows(home, STUDIED) == []
     definitions = definitions_for(Home(home))

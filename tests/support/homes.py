@@ -69,6 +69,27 @@ def build(home, source=None, origin=None, settings=None, **options):
         return finish(opened)
 
 
+def build_all(home, **origins):
+    """Several sources with one transformation."""
+    with Build.open(Home.locate(home), Settings()) as opened:
+        for source, origin in origins.items():
+            ingest(opened, source, origin)
+        return finish(opened)
+
+
+def run_steps(opened, tasks):
+    """What a command's Dagster run does."""
+    for source, own in tasks.items():
+        opened.ingest(source, own)
+    finish(opened)
+
+
+def report(home, *flags):
+    """`gputrace report`, with empty PDFs. Embedding their fonts is half of its time, and the demo has real ones."""
+    with mock.patch("matplotlib.backends.backend_pdf.FigureCanvasPdf.print_pdf", lambda _, to, **__: Path(to).touch()):
+        return cli("report", "--home", home, *flags)
+
+
 def rows(home, sql, *parameters):
     with gputrace.connect(home) as connection:
         return connection.execute(sql, parameters).fetchall()

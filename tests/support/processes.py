@@ -15,9 +15,13 @@ CONTEXT.set_forkserver_preload(["support.warm", "pytest"])
 os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [os.environ.get("PYTHONPATH"), str(Path(__file__).parents[1])]))
 
 
-def start(args, log, *, killed_at=None, max_file_bytes=None):
-    """Run a command. `killed_at` is (function, before or after): there the process gets SIGKILL."""
-    process = CONTEXT.Process(target=_main, args=([*map(str, args)], str(log), killed_at, max_file_bytes))
+def start(args, log, *, killed_at=None, max_file_bytes=None, site=None):
+    """Run a command. `killed_at` is (function, before or after): there the process gets SIGKILL.
+
+    `site` is a folder with more installed packages.
+    """
+    how = (dict(os.environ), killed_at, max_file_bytes, site)
+    process = CONTEXT.Process(target=_main, args=([*map(str, args)], str(log), *how))
     process.start()
     return process
 
@@ -29,10 +33,15 @@ def finish(process):
     return process.exitcode
 
 
-def _main(args, log, killed_at, max_file_bytes):
-    from gputrace.cli.main import main
-
+def _main(args, log, environment, killed_at, max_file_bytes, site):
+    os.environ.clear()
+    os.environ.update(environment)
     os.dup2(os.open(log, os.O_WRONLY | os.O_CREAT | os.O_TRUNC), 2)
+    if site:
+        sys.path.insert(0, str(site))
+        pkgutil.resolve_name("gputrace.sources._sources").cache_clear()
+    from gputrace.cli.main import main  # it gives `build` the flags of the sources that it finds
+
     if killed_at:
         owner_name, _, name = killed_at[0].rpartition(".")
         owner = pkgutil.resolve_name(owner_name)

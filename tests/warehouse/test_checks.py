@@ -90,6 +90,7 @@ def plant(project, model, old, new):
     path.write_text(path.read_text().replace(old, new))
 
 
+@pytest.mark.usefixtures("without_dagster")
 def test_planted_mistakes_in_the_models_fail_the_build_and_change_nothing(home, own_project):
     before = (home / "warehouse.duckdb").read_bytes()
     plant(own_project, "int_helios__placements", "where gpus > 0", "where gpus > 1")
@@ -114,6 +115,7 @@ def test_rows_lost_between_stages_fail_the_build(home, own_project):
         build(home)
 
 
+@pytest.mark.usefixtures("without_dagster")
 def test_a_complete_source_is_compared_and_a_gap_only_warns(home, own_project):
     declared = own_project / "models" / "staging" / "helios" / "_helios__sources.yml"
     declared.write_text(declared.read_text().replace("rows: 3362981", "rows: 3").replace("rows: 724", "rows: 2"))

@@ -184,6 +184,7 @@ def test_the_recount_finds_the_same_spans(home):
     assert ("ours", "1", 1, datetime(2026, 1, 5, 10), datetime(2026, 1, 6, 10)) in recounted
 
 
+@pytest.mark.usefixtures("quick_report")
 def test_the_report_gives_each_account_the_time_of_its_own_attempts(home, tmp_path):
     copy = shutil.copytree(home, tmp_path / "copy")
     cli("report", "--cluster", "ours", "--home", copy)

@@ -154,20 +154,6 @@ def test_verify_agrees_on_every_oddity(home):
     assert "9 of 9" in cli("verify", "--home", home).out
 
 
-def test_kept_samples_carry_their_label_and_are_added_without_reading_the_shard_again(tmp_path):
-    home, folder = tmp_path / "home", write(tmp_path / "in", three_shards())
-    build(home, "supercloud", folder, shards="0")
-    changes = build(home, "supercloud", folder, shards="0", keep_samples=61)
-    assert "supercloud_gpu_samples" in changes and "int_telemetry_hours" not in changes
-    kept = "select job_id, model, elapsed_s, strftime(sampled_at, '%H:%M:%S'), temperature_gpu"
-    assert rows(home, f"{kept} from marts.supercloud_gpu_samples order by all") == [
-        ("1", "vgg16", 0, "16:00:01", 32),
-        ("1", "vgg16", 60, "16:01:01", 32),
-        ("2", None, 0, "16:00:01", 32),
-        ("2", None, 60, "16:01:01", 32),
-    ]
-
-
 def test_shards_add_up_and_only_new_ones_are_transformed(tmp_path, monkeypatch, capsys):
     def telemetry():
         return [status for (status,) in rows(home, "select gpu_telemetry from marts.supercloud_jobs order by job_id")]
@@ -198,6 +184,17 @@ def test_shards_add_up_and_only_new_ones_are_transformed(tmp_path, monkeypatch, 
     other_half = write(tmp_path / "other", {f"gpu/0000/{n}-n1.csv": lines(GPU) for n in (2, 4, 5)})
     assert planned(other_half) == []
     assert "keeping the lake's copy of shard-0.gpu" in capsys.readouterr().err
+
+    # Kept samples carry their label, and are added without reading the shard again.
+    changes = build(home, "supercloud", folder, shards="0", keep_samples=61)
+    assert "supercloud_gpu_samples" in changes and "int_telemetry_hours" not in changes
+    kept = "select job_id, model, elapsed_s, strftime(sampled_at, '%H:%M:%S'), temperature_gpu"
+    assert rows(home, f"{kept} from marts.supercloud_gpu_samples order by all") == [
+        ("1", "vgg16", 0, "16:00:01", 32),
+        ("1", "vgg16", 60, "16:01:01", 32),
+        ("2", None, 0, "16:00:01", 32),
+        ("2", None, 60, "16:01:01", 32),
+    ]
 
 
 def test_the_demo_matches_a_count_from_its_text_files(demo_home):
