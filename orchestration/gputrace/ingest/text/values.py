@@ -6,6 +6,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from datetime import datetime
 from decimal import Decimal
+from functools import partial
 from typing import Any
 
 import pyarrow as pa
@@ -56,26 +57,23 @@ class Converter:
                 return values, {}
         except pa.ArrowInvalid:
             pass
-        distinct = texts.dictionary_encode(null_encoding="encode")
-        parse, parsed, reasons = self._parser(column), [], {}
-        for index, text in enumerate(distinct.dictionary.to_pylist()):
-            value, text = None, unicodedata.normalize("NFC", (text or "").replace("\0", "")).strip()
-            try:
-                is_null = not text or (column.data_type != "varchar" and text.casefold() in _NULL_KEYS)
-                value = None if is_null else parse(text)
-                if value is None and column.required:
-                    reasons[index] = f"{column.name} has no value"
-            except ValueError as error:
-                reasons[index] = f"{column.name} {text[:60]!r} {NOT_UTF8 if BAD_BYTE_MARK in text else error}"
-            except AmbiguousDate:
-                raise GputraceError(
-                    f"{self.label}: {column.name} {text!r} is ambiguous, and no date nearby shows whether the day or "
-                    "the month comes first. Save the dates as YYYY-MM-DD."
-                ) from None
-            parsed.append(value)
-        bad = pc.indices_nonzero(pc.is_in(distinct.indices, pa.array(list(reasons), pa.int32())))
-        positions = zip(bad.to_pylist(), distinct.indices.take(bad).to_pylist(), strict=True)
-        return pa.array(parsed, column.arrow_type).take(distinct.indices), {at: reasons[i] for at, i in positions}
+        return parse_distinct(texts, partial(self._value, column, self._parser(column)), column.arrow_type)
+
+    def _value(self, column: Column, parse: Callable[[str], Any], text: str | None) -> Any:
+        text = unicodedata.normalize("NFC", (text or "").replace("\0", "")).strip()
+        is_null = not text or (column.data_type != "varchar" and text.casefold() in _NULL_KEYS)
+        try:
+            value = None if is_null else parse(text)
+        except ValueError as error:
+            raise ValueError(f"{column.name} {text[:60]!r} {NOT_UTF8 if BAD_BYTE_MARK in text else error}") from None
+        except AmbiguousDate:
+            raise GputraceError(
+                f"{self.label}: {column.name} {text!r} is ambiguous, and no date nearby shows whether the day or "
+                "the month comes first. Save the dates as YYYY-MM-DD."
+            ) from None
+        if value is None and column.required:
+            raise ValueError(f"{column.name} has no value")
+        return value
 
     def _parser(self, column: Column) -> Callable[[str], Any]:
         parsers: dict[str, Callable[[str], Any]] = {
@@ -114,6 +112,23 @@ class Converter:
         if not low <= number < low + 2**arrow_type.bit_width:
             raise ValueError("is out of range")
         return int(number)
+
+
+def parse_distinct(
+    texts: pa.Array, parse: Callable[[Any], Any], arrow_type: pa.DataType
+) -> tuple[pa.Array, dict[int, str]]:
+    """Parse each distinct text once. A ValueError gives NULL, and the reason for each such position."""
+    distinct = texts.dictionary_encode(null_encoding="encode")
+    values, reasons = [], {}
+    for index, text in enumerate(distinct.dictionary.to_pylist()):
+        try:
+            values.append(parse(text))
+        except ValueError as error:
+            values.append(None)
+            reasons[index] = str(error)
+    bad = pc.indices_nonzero(pc.is_in(distinct.indices, pa.array(list(reasons), pa.int32())))
+    positions = zip(bad.to_pylist(), distinct.indices.take(bad).to_pylist(), strict=True)
+    return pa.array(values, arrow_type).take(distinct.indices), {at: reasons[index] for at, index in positions}
 
 
 def is_plain(values: pa.Array, column: Column) -> bool:

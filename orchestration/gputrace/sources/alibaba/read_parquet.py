@@ -14,6 +14,7 @@ from gputrace.errors import GputraceError
 from gputrace.files.origin import check_file_type
 from gputrace.ingest.rows import Rows
 from gputrace.ingest.schema import Column, RawTable
+from gputrace.ingest.text.values import parse_distinct
 
 BATCH_ROWS = 131_072
 # Text that the file stores in fewer bytes a row is read as a dictionary, which is several times faster.
@@ -117,14 +118,13 @@ def _convert(rows: Rows, column: Column) -> None:
                 f"{rows.file}: {column.name} has the type {values.type}, which cannot be read as {column.data_type}. "
                 "Use the publisher's file."
             ) from error
-    encoded = values.dictionary_encode()
-    converted, unreadable = [], []
-    for text in encoded.dictionary.to_pylist():
+
+    def parse(text: str | bytes | None) -> object:
         try:
-            converted.append(pa.scalar((text.strip() or None), values.type).cast(column.arrow_type).as_py())
-            unreadable.append(False)
+            return pa.scalar((text or "").strip() or None, values.type).cast(column.arrow_type).as_py()
         except NOT_CONVERTIBLE:
-            converted.append(None)
-            unreadable.append(True)
-    rows.set(column.name, pa.array(converted, column.arrow_type).take(encoded.indices))
-    rows.reject(pa.array(unreadable).take(encoded.indices), f"{column.name} cannot be read as {column.data_type}")
+            raise ValueError(f"{column.name} cannot be read as {column.data_type}") from None
+
+    converted, reasons = parse_distinct(values, parse, column.arrow_type)
+    rows.set(column.name, converted)
+    rows.reject_at(reasons)

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from gputrace.ingest.rows import Rows
 from gputrace.ingest.schema import Column
 from gputrace.ingest.text.dates import STATED_OFFSET
-from gputrace.ingest.text.values import Converter
+from gputrace.ingest.text.values import Converter, parse_distinct
 
 NO_TEXT = pa.scalar(None, pa.string())
 UNREAD = "unread "  # the column `unread x` is true where the value of `x` could not be read
@@ -64,19 +64,10 @@ def _parse_into(
     rows: Rows, name: str, source: str, parse: Callable[[str], Any], arrow_type: pa.DataType
 ) -> dict[int, str]:
     """Set the column, and return the reason for each position that could not be read."""
-    distinct = rows.table[source].combine_chunks().dictionary_encode()
-    values, reasons = [], {}
-    for index, text in enumerate(distinct.dictionary.to_pylist()):
-        try:
-            values.append(parse(text))
-        except ValueError as error:
-            values.append(None)
-            reasons[index] = f"{source} {text[:60]!r} {error}"
-    rows.set(name, pa.array(values, arrow_type).take(distinct.indices))
-    if not reasons:
-        return {}
-    bad = pc.indices_nonzero(pc.is_in(distinct.indices, pa.array(list(reasons), pa.int32()))).to_pylist()
-    return {row: reasons[distinct.indices[row].as_py()] for row in bad}
+    texts = rows.table[source].combine_chunks()
+    values, reasons = parse_distinct(texts, lambda text: None if text is None else parse(text), arrow_type)
+    rows.set(name, values)
+    return {at: f"{source} {texts[at].as_py()[:60]!r} {reason}" for at, reason in reasons.items()}
 
 
 def matches(texts: pa.Array, pattern: str) -> pa.Array:
