@@ -11,10 +11,10 @@ from pathlib import Path
 import psutil
 
 import busy_site
+import sacct_history
 from bench import Bench, Result
 from gputrace.home.catalog import Catalog, Partition, TableCounts
 from gputrace.home.layout import Home
-from gputrace.sources.slurm import sample_history as slurm_sample
 from gputrace.sources.slurm.id_groups import GROUPS, IDS_IN_A_ROW
 from gputrace.warehouse.graph import load_graph
 from gputrace.warehouse.planner import plan_build
@@ -25,19 +25,20 @@ from measure import Cost, measure
 def slurm(bench: Bench) -> Iterator[Result]:
     """A thousand days of 10,000 jobs in one file, and then what a site adds each night."""
     days, flags = round(1000 * bench.scale), ("--cluster", "campus")
-    history = bench.input("slurm", lambda path: slurm_sample.write_days(path / "all.txt", range(days))) / "all.txt"
+    history = bench.input("slurm", lambda path: sacct_history.write_days(path / "all.txt", range(days))) / "all.txt"
     folder = bench.fresh("slurm")
-    day, next_day = (slurm_sample.write_days(folder / f"{n}.txt", range(n, n + 1)) for n in (days, days + 1))
-    small = bench.build("slurm", slurm_sample.write_days(folder / "small.txt", range(1), 15), *flags)
+    day, next_day = (sacct_history.write_days(folder / f"{n}.txt", range(n, n + 1)) for n in (days, days + 1))
+    small = bench.build("slurm", sacct_history.write_days(folder / "small.txt", range(1), 15), *flags)
     yield Result("A small Slurm build (15 jobs)", small)
     history = Path(shutil.copy(history, folder))
-    yield Result(f"Slurm, {days * slurm_sample.JOBS_A_DAY / 1e6:g} M jobs", bench.build("slurm", history, *flags))
+    yield Result(f"Slurm, {days * sacct_history.JOBS_A_DAY / 1e6:g} M jobs", bench.build("slurm", history, *flags))
     yield Result(
         "One more day's export, against the small build", bench.build("slurm", day, *flags, keep_home=True), small
     )
 
     jobs = (
-        dict(zip(slurm_sample.HEADER.split("|"), line.split("|"), strict=True)) for line in day.read_text().splitlines()
+        dict(zip(sacct_history.HEADER.split("|"), line.split("|"), strict=True))
+        for line in day.read_text().splitlines()
     )
     job = next(
         job for job in jobs if job["Partition"] == "gpu" and job["NNodes"] == "1" and int(job["ElapsedRaw"]) > 60

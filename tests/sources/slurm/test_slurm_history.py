@@ -4,7 +4,8 @@ import shutil
 
 import pytest
 
-from gputrace.sources.slurm import id_groups, sample_history
+import sacct_history
+from gputrace.sources.slurm import id_groups
 from gputrace.sources.slurm.read import notes as read_notes
 from support.homes import build, cli, marts, rows
 from support.sacct import load_all, record, waiting, write_export, write_log
@@ -58,6 +59,6 @@ def test_late_updates_requeues_and_logs_rebuild_a_few_slices_and_equal_a_whole_b
 
 
 def test_a_generated_day_is_the_same_in_every_file(tmp_path):
-    two = sample_history.write_days(tmp_path / "two.txt", range(2), 200).read_text().splitlines()
-    second = sample_history.write_days(tmp_path / "second.txt", range(1, 2), 200).read_text().splitlines()[1:]
+    two = sacct_history.write_days(tmp_path / "two.txt", range(2), 200).read_text().splitlines()
+    second = sacct_history.write_days(tmp_path / "second.txt", range(1, 2), 200).read_text().splitlines()[1:]
     assert len(second) > 200 and two[-len(second) :] == second

@@ -1,4 +1,4 @@
-"""Years of synthetic sacct records, made quickly enough for benchmarks. Unlike sample.py, it schedules nothing."""
+"""Years of synthetic sacct records, made quickly enough for benchmarks. Unlike the demo, it schedules nothing."""
 
 from collections.abc import Iterator
 from pathlib import Path
