@@ -29,7 +29,7 @@ def crc_of(path: Path) -> str:
 
 def content_hashes(paths: Iterable[Path], home: Home, digest: Digest = sha256_of, *, reread: bool = False) -> list[str]:
     """A failing disk changes a file and none of its times, so only `reread` notices that."""
-    memo = read_disposable(_memo_file(home))
+    memo = read_disposable(home.hashes_file)
     hashes, before = [], dict(memo)
     for path in paths:
         stamp = _stamp(path, digest)
@@ -43,7 +43,7 @@ def content_hashes(paths: Iterable[Path], home: Home, digest: Digest = sha256_of
 
 def remember_hash(path: Path, home: Home, digest: Digest, value: str) -> None:
     """Record what is already known of a file, so that it need not be read."""
-    _save(home, read_disposable(_memo_file(home)) | {str(path): [*_stamp(path, digest), value]})
+    _save(home, read_disposable(home.hashes_file) | {str(path): [*_stamp(path, digest), value]})
 
 
 def _stamp(path: Path, digest: Digest) -> list[object]:
@@ -55,8 +55,4 @@ def _stamp(path: Path, digest: Digest) -> list[object]:
 def _save(home: Home, memo: dict[str, object]) -> None:
     with suppress(OSError):  # whoever only reads the home may not be allowed to write
         if is_home(home):
-            write_json(_memo_file(home), memo)
-
-
-def _memo_file(home: Home) -> Path:
-    return home.root / "hashes.json"
+            write_json(home.hashes_file, memo)

@@ -113,8 +113,8 @@ class Catalog:
     @classmethod
     def load(cls, home: Home) -> "Catalog":
         """Empty where the file is lost or damaged. A build then makes it again; see build/repair.py."""
-        value = {} if home.draft.exists() else read_disposable(_next_file(home))
-        value = value or read_disposable(_file(home))
+        value = {} if home.draft.exists() else read_disposable(home.next_catalog_file)
+        value = value or read_disposable(home.catalog_file)
         with suppress(KeyError, TypeError, AttributeError):
             partitions = {p.key: p for p in map(Partition.from_json, value["partitions"])}
             optional = ("warehouse_crc", "studied", "outdated_studies", "removed")
@@ -160,8 +160,8 @@ class Catalog:
         flush_to_disk(home.draft)
         narrow_like(home.draft, home.warehouse)
         self.warehouse_bytes = home.draft.stat().st_size
-        write_json(_next_file(home), self._as_json() | {"retired": self._retired(Catalog.load(home))})
-        narrow_like(_next_file(home), _file(home))
+        write_json(home.next_catalog_file, self._as_json() | {"retired": self._retired(Catalog.load(home))})
+        narrow_like(home.next_catalog_file, home.catalog_file)
         # The log of a client that had the old file open for writing must not be replayed onto the new one.
         home.warehouse.with_suffix(".duckdb.wal").unlink(missing_ok=True)
         home.draft.replace(home.warehouse)
@@ -171,7 +171,7 @@ class Catalog:
         """Keep a change that alters nothing in the warehouse, such as a new origin."""
         if self != Catalog.load(home):
             self._list_in_lake(home)
-            write_json(_file(home), self._as_json())
+            write_json(home.catalog_file, self._as_json())
             self.mark_published(home)
 
     def mark_published(self, home: Home) -> None:
@@ -216,9 +216,9 @@ def delete_folder(folder: Path) -> None:
 
 def recover(home: Home, *, keep_ready: bool = False) -> None:
     """Finish or undo an interrupted publication and drop unfinished work. Call with the lock held."""
-    if _next_file(home).exists():
+    if home.next_catalog_file.exists():
         if home.draft.exists():
-            _next_file(home).unlink()
+            home.next_catalog_file.unlink()
         else:
             _promote_next(home)
     if not (keep_ready and home.draft_ready.exists() and home.draft.exists()):
@@ -228,15 +228,7 @@ def recover(home: Home, *, keep_ready: bool = False) -> None:
 def _promote_next(home: Home) -> None:
     """All that follows the commit. The last step ends it, so after a crash it is all done again."""
     Catalog.load(home).mark_published(home)
-    for name in read_disposable(_next_file(home)).get("retired", []):
+    for name in read_disposable(home.next_catalog_file).get("retired", []):
         if home.lake in (folder := Path(os.path.normpath(home.root / name))).parents:
             delete_folder(folder)
-    _next_file(home).replace(_file(home))
-
-
-def _file(home: Home) -> Path:
-    return home.root / "catalog.json"
-
-
-def _next_file(home: Home) -> Path:
-    return home.root / "catalog.next.json"
+    home.next_catalog_file.replace(home.catalog_file)

@@ -23,9 +23,32 @@ WRITTEN = (
 )
 
 
-@dataclass(frozen=True)
+@dataclass(unsafe_hash=True)
 class Home:
     root: Path
+
+    def __post_init__(self) -> None:
+        self.warehouse = self.root / "warehouse.duckdb"
+        self.catalog_file = self.root / "catalog.json"
+        self.next_catalog_file = self.root / "catalog.next.json"  # it exists only while a draft is being published
+        self.hashes_file = self.root / "hashes.json"
+        self.salt_file = self.root / "slurm.salt"
+        self.lake = self.root / "lake"
+        # The lake's own list of what is published and what was removed, so that a backup of the lake has it.
+        self.lake_contents = self.lake / "contents.json"
+        self.downloads = self.root / "downloads"
+        # Unfinished work. Emptied when a build starts and ends, unless it holds a draft that is ready.
+        self.scratch = self.root / ".work"
+        # Named as the published file, because dbt takes the database's name from it.
+        self.draft = self.scratch / self.warehouse.name
+        # Written once the draft has passed its checks. It says what the draft was built from.
+        self.draft_ready = self.scratch / "ready.json"
+        self.logs = self.root / "logs"
+        self.reports = self.root / "reports"
+        self.data_docs = self.root / "data_docs"
+        self.inbox = self.root / "inbox"
+        self.project = self.root / "project"  # the user's own models, seeds, tests, macros and suites
+        self.dbt = self.root / ".dbt"  # where `gputrace dbt` keeps its copy of the warehouse and what dbt writes
 
     @classmethod
     def locate(cls, folder: str | os.PathLike[str] | None = None) -> "Home":
@@ -44,64 +67,6 @@ class Home:
     @staticmethod
     def default_folder() -> Path:
         return Path(os.environ.get("GPUTRACE_HOME") or "data").expanduser().resolve()
-
-    @property
-    def warehouse(self) -> Path:
-        return self.root / "warehouse.duckdb"
-
-    @property
-    def lake(self) -> Path:
-        return self.root / "lake"
-
-    @property
-    def lake_contents(self) -> Path:
-        """The lake's own list of what is published and what was removed, so that a backup of the lake has it."""
-        return self.lake / "contents.json"
-
-    @property
-    def downloads(self) -> Path:
-        return self.root / "downloads"
-
-    @property
-    def scratch(self) -> Path:
-        """Unfinished work. Emptied when a build starts and ends, unless it holds a draft that is ready."""
-        return self.root / ".work"
-
-    @property
-    def draft(self) -> Path:
-        # Named as the published file, because dbt takes the database's name from it.
-        return self.scratch / self.warehouse.name
-
-    @property
-    def draft_ready(self) -> Path:
-        """Written once the draft has passed its checks. It says what the draft was built from."""
-        return self.scratch / "ready.json"
-
-    @property
-    def logs(self) -> Path:
-        return self.root / "logs"
-
-    @property
-    def reports(self) -> Path:
-        return self.root / "reports"
-
-    @property
-    def data_docs(self) -> Path:
-        return self.root / "data_docs"
-
-    @property
-    def inbox(self) -> Path:
-        return self.root / "inbox"
-
-    @property
-    def project(self) -> Path:
-        """The user's own models, seeds, tests, macros and suites."""
-        return self.root / "project"
-
-    @property
-    def dbt(self) -> Path:
-        """Where `gputrace dbt` keeps its copy of the warehouse and what dbt writes."""
-        return self.root / ".dbt"
 
     @property
     def is_synthetic(self) -> bool:
@@ -147,14 +112,12 @@ class Home:
         self.root.mkdir(parents=True, exist_ok=True)
         lock = filelock.FileLock(self.root / ".lock", thread_local=False)
         try:
-            lock.acquire(timeout=0)
+            held = lock.acquire(timeout=0)
         except filelock.Timeout:
             say("Another build is using this home; waiting for it to finish.")
-            lock.acquire()
-        try:
+            held = lock.acquire()
+        with held:
             yield
-        finally:
-            lock.release()
 
 
 def read_json(path: Path) -> Any:

@@ -9,12 +9,8 @@ from gputrace.errors import GputraceError
 from gputrace.home.layout import Home, flush_to_disk
 
 
-def salt_file(home: Home) -> Path:
-    return home.root / "slurm.salt"
-
-
 def load_salt(home: Home) -> bytes:
-    return salt_file(home).read_bytes().strip()
+    return home.salt_file.read_bytes().strip()
 
 
 def hashed(name: str, salt: bytes) -> str:
@@ -23,7 +19,7 @@ def hashed(name: str, salt: bytes) -> str:
 
 def ensure_salt(home: Home, used: set[str]) -> str:
     """Make the home's salt if it has none, and return a mark that identifies it. `used` are the stored marks."""
-    path = salt_file(home)
+    path = home.salt_file
     if not used and not (path.exists() and load_salt(home)):
         # A temporary file is made with mode 600.
         with tempfile.NamedTemporaryFile("w", prefix=".salt-", dir=home.root, delete=False) as file:
