@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 Row = dict[str, Any]
 Series = dict[str, list[tuple[Any, Any]]]  # by label, (x or category, value)
+Kind = Literal["lines", "steps", "points", "columns", "bars", "shares", "boxes", "dots", "grid"]
 
 
 @dataclass(frozen=True)
@@ -15,7 +16,7 @@ class Chart:
 
     # `shares` are stacked bars that add up to 100; a `boxes` value is (low, quartile, median, quartile, high).
     # A `grid` has a row for each series and a percentage in each cell.
-    kind: Literal["lines", "steps", "points", "columns", "bars", "shares", "boxes", "dots", "grid"]
+    kind: Kind
     series: Series
     x_label: str  # for the four kinds that lie on their side, this is still the categories' axis
     y_label: str
@@ -43,6 +44,11 @@ def split(rows: list[Row], by: str, x: str | Callable[[Row], Any], y: str) -> Se
         if place is not None and row[y] is not None:
             series.setdefault(str(row[by]), []).append((place, row[y]))
     return series
+
+
+def panels(kind: Kind, rows: list[Row], by: str, x: str, x_label: str, ys: dict[str, str], **more: Any) -> list[Chart]:
+    """One chart for each column in `ys`, which gives the label of its axis. `more` are the charts' other fields."""
+    return [Chart(kind, split(rows, by, x, column), x_label, label, **more) for column, label in ys.items()]
 
 
 def across(rows: list[Row], x: str | Callable[[Row], Any], columns: dict[str, str]) -> Series:

@@ -8,6 +8,7 @@ from gputrace.findings.charts import Chart, Row
 from gputrace.findings.wording import PARTIAL, number
 
 OWN_SENTENCES = 3  # further clusters are in the table only
+PUBLIC_NAMES = 3  # how many of a public trace's users or queues a ranking shows
 
 
 @dataclass(frozen=True)
@@ -108,6 +109,13 @@ def leading(lines: list[Row], size: str) -> list[Row]:
     own = [line for line in lines if is_own(line)]
     whole = [line for line in lines if not line["series"].endswith(PARTIAL)]
     return own[:OWN_SENTENCES] or [largest(whole or lines, size)]
+
+
+def ranked(rows: list[Row], size: str) -> tuple[list[Row], list[Row]]:
+    """For rows that rank names within each series: the table's lines, and those of them that get a sentence."""
+    groups = grouped(rows).values()
+    lines = [row for own in groups for row in (own if is_own(own[0]) else own[:PUBLIC_NAMES])]
+    return lines, leading([own[0] for own in groups], size)
 
 
 def is_own(row: Row) -> bool:

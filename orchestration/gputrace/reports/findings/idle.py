@@ -1,6 +1,6 @@
 """The idle time within the GPU time that jobs hold."""
 
-from gputrace.findings.charts import Chart, Row, across, split
+from gputrace.findings.charts import Chart, Row, across, panels, split
 from gputrace.findings.colours import CYAN, GREY, INDIGO, SAND, WINE
 from gputrace.findings.finding import Page, Shown, compared, count, grouped, share, total
 from gputrace.findings.wording import BUCKETS, MINUTES, READINGS, RUN_TIME, number, percent
@@ -152,13 +152,8 @@ def idle_by_duration(rows: list[Row]) -> Shown:
             if line[name]
         )
 
-    charts = [
-        Chart("grid", split(rows, "series", "duration_bucket", column), RUN_TIME, label, order=BUCKETS)
-        for column, label in (
-            ("pooled_idle_pct", "Idle share of all minutes (%)"),
-            ("mean_job_idle_pct", "Idle share of the mean job (%)"),
-        )
-    ]
+    labels = {"pooled_idle_pct": "Idle share of all minutes (%)", "mean_job_idle_pct": "Idle share of the mean job (%)"}
+    charts = panels("grid", rows, "series", "duration_bucket", RUN_TIME, labels, order=BUCKETS)
     table = {
         "Jobs under 6 h": "short",
         "Their idle share": "short_pct",
@@ -217,12 +212,7 @@ def pauses(rows: list[Row]) -> Shown:
     names = {"start": "Before any work", "middle": "Pause", "end": "After the last work", "whole": "No work at all"}
     named = [row | {"position": names[row["position"]]} for row in rows]
     colours, order = dict(zip(names.values(), (CYAN, INDIGO, SAND, WINE), strict=True)), tuple(sorted(grouped(rows)))
-    charts = [
-        Chart("shares", split(named, "position", "series", column), "", label, order=order, colours=colours)
-        for column, label in (
-            ("gpu_hours_pct", "Share of GPU-hours in idle runs (%)"),
-            ("runs_pct", "Share of idle runs (%)"),
-        )
-    ]
+    labels = {"gpu_hours_pct": "Share of GPU-hours in idle runs (%)", "runs_pct": "Share of idle runs (%)"}
+    charts = panels("shares", named, "position", "series", "", labels, order=order, colours=colours)
     table = {"Idle runs": "runs", "Their GPU-hours": "gpu_hours", "Share of those hours with no later work": "tail_pct"}
     return compared(rows, charts, measure, sentence, table | {"Machines where work resumed": "resuming_pct"})

@@ -1,6 +1,6 @@
 """How the load is spread over the clusters' capacity, hours, months and users."""
 
-from gputrace.findings.charts import Chart, Row, split
+from gputrace.findings.charts import Chart, Row, panels, split
 from gputrace.findings.finding import Section, Shown, compared, count, is_own, largest, leading
 from gputrace.findings.wording import number, percent
 
@@ -86,13 +86,8 @@ def daily(rows: list[Row]) -> Shown:
         )
 
     ticks = {float(hour): f"{hour:02}:00" for hour in range(0, 24, 6)}
-    charts = [
-        Chart("lines", split(rows, "series", "hour_of_day", column), "Hour of the day", label, x_ticks=ticks)
-        for column, label in (
-            ("held_pct_of_mean", "GPUs held (% of mean)"),
-            ("submitted_pct_of_mean", "Jobs submitted (% of mean)"),
-        )
-    ]
+    labels = {"held_pct_of_mean": "GPUs held (% of mean)", "submitted_pct_of_mean": "Jobs submitted (% of mean)"}
+    charts = panels("lines", rows, "series", "hour_of_day", "Hour of the day", labels, x_ticks=ticks)
     table = {"Whole days": "days", "Busiest hour": "hour", "Above the mean by": "above_pct"}
     return compared(rows, charts, measure, sentence, table)
 
@@ -127,19 +122,12 @@ def monthly(rows: list[Row]) -> Shown:
 
     last = max(row["month_number"] for row in rows)
     ticks = {float(month): str(month) for month in range(1, last + 1, last // 8 + 1)}
-    charts = [
-        Chart(
-            "lines",
-            split([row for row in rows if row[column]], "series", "month_number", column),
-            "Month of the trace",
-            f"{label} (log scale)",
-            log_y=True,
-            x_ticks=ticks,
-            max_gap=1,
-        )
-        for column, label in (("mean_gpus_held", "Mean GPUs held"), ("jobs_submitted_per_day", "Jobs a day"))
-        if last > 1
-    ]
+    labels = {"mean_gpus_held": "Mean GPUs held (log scale)", "jobs_submitted_per_day": "Jobs a day (log scale)"}
+    drawn = [row | {column: row[column] or None for column in labels} for row in rows]  # a log scale has no 0
+    scales = {"log_y": True, "x_ticks": ticks, "max_gap": 1}
+    charts = (
+        panels("lines", drawn, "series", "month_number", "Month of the trace", labels, **scales) if last > 1 else []
+    )
     table = {"Months": "months", "Busiest": "month", "Its whole days": "days", "Mean GPUs held then": "mean_gpus_held"}
     return compared(rows, charts, lambda own: largest(own, "mean_gpus_held") | {"months": len(own)}, sentence, table)
 

@@ -1,6 +1,6 @@
 """How jobs end, and what their retries cost."""
 
-from gputrace.findings.charts import Chart, Row, split
+from gputrace.findings.charts import Chart, Row, panels, split
 from gputrace.findings.colours import CYAN, GREY, INDIGO, OLIVE, SAND, TEAL, WINE
 from gputrace.findings.finding import Section, Shown, compared, count, grouped, share, total
 from gputrace.findings.wording import number, percent
@@ -55,13 +55,8 @@ def outcomes(rows: list[Row]) -> Shown:
             text += f" Completed attempts held {percent(line['time_pct'])} of the ended jobs' GPU time."
         return text + f" Another {count([line], 'running', 'job')} had not ended." * bool(line["running"])
 
-    charts = [
-        Chart("shares", split(shares, "outcome", "series", column), "", label, order=tuple(sums), colours=OUTCOMES)
-        for column, label in (
-            ("jobs_pct", "Share of ended GPU jobs (%)"),
-            ("gpu_hours_pct", "Share of their GPU time (%)"),
-        )
-    ]
+    labels = {"jobs_pct": "Share of ended GPU jobs (%)", "gpu_hours_pct": "Share of their GPU time (%)"}
+    charts = panels("shares", shares, "outcome", "series", "", labels, order=tuple(sums), colours=OUTCOMES)
     table = {"GPU jobs with a known outcome": "jobs", "Still running": "running", "Completed": "jobs_pct"}
     return compared(rows, charts, measure, sentence, table | {"GPU time in completed attempts": "time_pct"})
 

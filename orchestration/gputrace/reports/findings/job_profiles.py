@@ -1,6 +1,6 @@
 """How long jobs wait and run, and how large they are."""
 
-from gputrace.findings.charts import Chart, Row, split
+from gputrace.findings.charts import Chart, Row, panels
 from gputrace.findings.finding import Section, Shown, compared, count, total
 from gputrace.findings.wording import SECONDS, percent
 
@@ -38,11 +38,9 @@ def _time_bins(column: str) -> str:
 
 
 def _curves(rows: list[Row], x: str, label: str, ticks: dict[float, str]) -> list[Chart]:
-    scales = {"log_x": True, "y_max": 100, "x_ticks": ticks, "x_unit": "s" if ticks is SECONDS else ""}
-    return [
-        Chart("steps", split(rows, "series", x, column), label, y_label, **scales)  # type: ignore[arg-type]
-        for column, y_label in (("jobs_pct", "Jobs at or below (%)"), ("gpu_time_pct", "Their GPU time (%)"))
-    ]
+    labels = {"jobs_pct": "Jobs at or below (%)", "gpu_time_pct": "Their GPU time (%)"}
+    unit = "s" if ticks is SECONDS else ""
+    return panels("steps", rows, "series", x, label, labels, log_x=True, y_max=100, x_ticks=ticks, x_unit=unit)
 
 
 def _up_to(own: list[Row], x: str, edge: float) -> Row:

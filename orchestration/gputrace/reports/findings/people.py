@@ -1,7 +1,7 @@
 """Who holds most and who waits longest."""
 
 from gputrace.findings.charts import Row
-from gputrace.findings.finding import Page, Shown, count, grouped, is_own, leading
+from gputrace.findings.finding import Page, Shown, count, ranked
 from gputrace.findings.wording import duration, number, percent
 
 PAGE = Page(
@@ -10,7 +10,7 @@ PAGE = Page(
     "Who holds the most GPU time, and whose GPU jobs wait longest. Your own clusters show ten names in each table, and "
     "a public trace three.",
 )
-OWN_NAMES, PUBLIC_NAMES, FEWEST_JOBS = 10, 3, 3
+OWN_NAMES, FEWEST_JOBS = 10, 3
 WITH_MODEL = "Only jobs with a recorded GPU model count. A job that is still waiting has none."
 # By column: what it is called, the name in its files, and the input that has it.
 GROUPS = {
@@ -59,19 +59,12 @@ def _ranking(column: str, by: str, where: str) -> str:
     """
 
 
-def _shown(rows: list[Row]) -> tuple[list[Row], list[Row]]:
-    """The table's lines, and those of them that get a sentence."""
-    groups = grouped(rows).values()
-    lines = [row for own in groups for row in own[: OWN_NAMES if is_own(own[0]) else PUBLIC_NAMES]]
-    return lines, leading([own[0] for own in groups], "names")
-
-
 def _add_findings(column: str, noun: str, name: str, needs: str) -> None:
     heading = noun[0].upper() + noun[1:]
 
     @PAGE.finding(name, f"Who holds most, by {noun}", needs=needs, sql=_ranking(column, "gpu_hours", "gpu_hours > 0"))
     def holders(rows: list[Row]) -> Shown:
-        lines, tops = _shown(rows)
+        lines, tops = ranked(rows, "names")
         reading = " ".join(
             f"In {top['series']}, the {noun} {top['name']} held {number(top['gpu_hours'])} GPU-hours. That is "
             f"{percent(top['gpu_time_pct'])} of all GPU time."
@@ -89,7 +82,7 @@ def _add_findings(column: str, noun: str, name: str, needs: str) -> None:
         sql=_ranking(column, "median_wait_s", f"timed_jobs >= {FEWEST_JOBS}"),
     )
     def waiters(rows: list[Row]) -> Shown:
-        lines, tops = _shown(rows)
+        lines, tops = ranked(rows, "names")
         reading = " ".join(
             f"In {top['series']}, the {noun} {top['name']} has the longest median wait. Half of its "
             f"{count([top], 'timed_jobs', 'GPU job')} waited {duration(top['median_wait_s'])} or more."

@@ -1,6 +1,6 @@
 """What other scheduling policies and sleeping nodes would have done, each beside a control that predicts nothing."""
 
-from gputrace.findings.charts import Chart, Row, across, split
+from gputrace.findings.charts import Chart, Row, across, panels, split
 from gputrace.findings.colours import CYAN, GREY, INDIGO, SAND, TEAL, WINE
 from gputrace.findings.finding import Page, Shown, grouped, total
 from gputrace.findings.wording import SECONDS, duration, number
@@ -176,13 +176,8 @@ def predicted_run_time(rows: list[Row]) -> Shown:
     """,
 )
 def node_sleep(rows: list[Row]) -> Shown:
-    charts = [
-        Chart("dots", split(rows, "predictor", "name", column), "", label, colours=PREDICTOR_COLOURS)
-        for column, label in (
-            ("smape_pct", "Error three hours ahead (SMAPE, %)"),
-            ("mean_asleep_nodes", "Mean nodes asleep"),
-        )
-    ]
+    labels = {"smape_pct": "Error three hours ahead (SMAPE, %)", "mean_asleep_nodes": "Mean nodes asleep"}
+    charts = panels("dots", rows, "predictor", "name", "", labels, colours=PREDICTOR_COLOURS)
     errors = {name: {row["predictor"]: row["smape_pct"] for row in own} for name, own in grouped(rows, "name").items()}
     gains = {
         name: round(own["persistence"], 2) - round(own["trees"], 2) for name, own in errors.items() if "trees" in own
@@ -227,17 +222,8 @@ def node_demand(rows: list[Row]) -> Shown:
     widths = dict(zip(columns, (4.5, 3, 1.2, 0.9, 0.9), strict=True))  # so that equal lines all show
     charts, sentences = [], []
     for name, own in grouped(rows, "name").items():
-        charts.append(
-            Chart(
-                "steps",
-                across(own, "days", columns),
-                "Days before the last submission",
-                "Nodes",
-                name,
-                colours=colours,
-                widths=widths,
-            )
-        )
+        series, axes = across(own, "days", columns), ("Days before the last submission", "Nodes")
+        charts.append(Chart("steps", series, *axes, name, colours=colours, widths=widths))
         busy = [row["busy_nodes"] for row in own]
         sentences.append(
             f"In these {count_text(len(own), 'ten-minute step')}, {name} has {min(busy):,} to {max(busy):,} busy nodes."

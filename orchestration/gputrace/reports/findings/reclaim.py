@@ -1,13 +1,12 @@
 """What could be done about idle time, and whose it is."""
 
-from gputrace.findings.charts import Chart, Row, split
+from gputrace.findings.charts import Row, panels
 from gputrace.findings.colours import CYAN, INDIGO, SAND, WINE
-from gputrace.findings.finding import Page, Shown, compared, count, grouped, is_own, leading, total
+from gputrace.findings.finding import Page, Shown, compared, count, grouped, ranked, total
 from gputrace.findings.wording import MINUTES, READINGS, number, percent
 
 PAGE = Page("reclaim", "Reclaiming", "What a policy could take back, what it would disturb, and where to look first.")
 LIMITS = {10.0: "10", 30.0: "30", 60.0: "60", 120.0: "120"}
-PUBLIC_NAMES = 3
 RANKING = """
     select source, series, name, idle_gpu_hours,
         100 * idle_gpu_hours / all_idle_gpu_hours as source_idle_pct,
@@ -56,13 +55,8 @@ def idle_limits(rows: list[Row]) -> Shown:
             f"{count([line], 'observed_jobs', 'job')}.{resumed if line['jobs_hit'] else ''}"
         )
 
-    charts = [
-        Chart("lines", split(rows, "series", "limit_minutes", column), "Idle limit (minutes)", label, x_ticks=LIMITS)
-        for column, label in (
-            ("reclaimed_pct", "Observed time taken back (%)"),
-            ("resumed_jobs_hit_pct", "Jobs stopped too early (%)"),
-        )
-    ]
+    labels = {"reclaimed_pct": "Observed time taken back (%)", "resumed_jobs_hit_pct": "Jobs stopped too early (%)"}
+    charts = panels("lines", rows, "series", "limit_minutes", "Idle limit (minutes)", labels, x_ticks=LIMITS)
     table = {"Jobs observed": "observed_jobs", "Stopped": "jobs_hit", "Stopped too early": "resumed_jobs_hit"}
     table |= {"GPU-hours taken back": "reclaimed_gpu_hours", "Share of observed": "reclaimed_pct"}
     return compared(rows, charts, lambda own: next(row for row in own if row["limit_minutes"] == 30), sentence, table)
@@ -99,20 +93,9 @@ def one_gpu(rows: list[Row]) -> Shown:
 
     used = [row | {"gpus_used": f"{row['gpus_used']} used"} for row in rows]
     colours = {"All used": INDIGO, "Some used": CYAN, "One used": SAND, "None used": WINE}
-    charts = [
-        Chart(
-            "shares",
-            split(used, "gpus_used", "series", c),
-            "",
-            label,
-            order=tuple(sorted(grouped(rows))),
-            colours=colours,
-        )
-        for c, label in (
-            ("jobs_pct", "Share of multi-GPU jobs (%)"),
-            ("gpu_hours_pct", "Share of their observed GPU-hours (%)"),
-        )
-    ]
+    labels = {"jobs_pct": "Share of multi-GPU jobs (%)", "gpu_hours_pct": "Share of their observed GPU-hours (%)"}
+    order = tuple(sorted(grouped(rows)))
+    charts = panels("shares", used, "gpus_used", "series", "", labels, order=order, colours=colours)
     table = {"Multi-GPU jobs": "jobs", "Used one GPU": "one", "Their share of multi-GPU time": "time_pct"}
     return compared(rows, charts, measure, sentence, table)
 
@@ -160,12 +143,12 @@ def idle_workloads(rows: list[Row]) -> Shown:
 
 
 def _ranking(rows: list[Row], noun: str) -> Shown:
-    groups = grouped(rows).values()
+    lines, tops = ranked(rows, "idle_gpu_hours")
     reading = " ".join(
         f"In {top['series']}, the {noun} {top['name']} had {number(top['idle_gpu_hours'])} idle GPU-hours. That is "
         f"{percent(top['source_idle_pct'])} of all idle time there."
-        for top in leading([own[0] for own in groups], "idle_gpu_hours")
+        for top in tops
     )
     table = {"Cluster or trace": "series", noun.capitalize(): "name", "Idle GPU-hours": "idle_gpu_hours"}
     table |= {"Share of all idle time": "source_idle_pct", f"Idle share of the {noun}'s observed time": "own_idle_pct"}
-    return Shown(reading, [], table, [row for own in groups for row in (own if is_own(own[0]) else own[:PUBLIC_NAMES])])
+    return Shown(reading, [], table, lines)

@@ -1,6 +1,6 @@
 """The Alibaba paper's figures about what jobs ask for and use."""
 
-from gputrace.findings.charts import Chart, Row, across, split
+from gputrace.findings.charts import Chart, Row, across, panels, split
 from gputrace.findings.colours import CYAN, GREY, INDIGO, SAND, TEAL, WINE
 from gputrace.findings.finding import Page, Shown, count, grouped, largest, share, total
 from gputrace.findings.wording import number, percent
@@ -94,16 +94,8 @@ def model_types(rows: list[Row]) -> Shown:
     first = next(iter(kinds.values()))
     sums = [{"name": name, "hours": total(own, "gpu_hours")} for name, own in grouped(first, "model_type").items()]
     top = largest(sums, "hours")
-    charts = [
-        Chart(
-            "shares",
-            split(own, "model_type", "group_name", "share_pct"),
-            "",
-            "Share of GPU-hours (%)",
-            colours=MODEL_TYPES,
-        )
-        for own in kinds.values()
-    ]
+    curves = (split(own, "model_type", "group_name", "share_pct") for own in kinds.values())
+    charts = [Chart("shares", one, "", "Share of GPU-hours (%)", colours=MODEL_TYPES) for one in curves]
     part = percent(100 * top["hours"] / (total(sums, "hours") or 1))
     return Shown(f"The largest model type is {top['name']}, with {part} of {count(sums, 'hours', 'GPU-hour')}.", charts)
 
@@ -127,19 +119,11 @@ def daily(rows: list[Row]) -> Shown:
     top = largest(rows, "mean_hp_gpus")
     days = range(min(row["day"] for row in rows), max(row["day"] for row in rows) + 1)
     ticks = {float(day): str(day) for day in days if len(days) < 8}
+    series = split(rows, "gpu_model", "day", "mean_hp_gpus")
     return Shown(
         f"The chart has {count_text(len(grouped(rows, 'day')), 'whole day')}. On day {top['day']}, high-priority pods "
         f"held {number(top['mean_hp_gpus'])} {top['gpu_model']} GPUs on average, the most of any model and day.",
-        [
-            Chart(
-                "lines",
-                split(rows, "gpu_model", "day", "mean_hp_gpus"),
-                "Day of the trace",
-                "Mean GPUs held",
-                x_ticks=ticks,
-                max_gap=1,
-            )
-        ],
+        [Chart("lines", series, "Day of the trace", "Mean GPUs held", x_ticks=ticks, max_gap=1)],
     )
 
 
@@ -161,17 +145,8 @@ def hourly(rows: list[Row]) -> Shown:
         {"name": name, "hours": len(own), "mean_pct": total(own, "mean_gpu_util_pct") / len(own)}
         for name, own in measured.items()
     ]
-    charts = [
-        Chart(
-            "lines",
-            split(rows, "job_type", "trace_day", column),
-            "Day of the trace",
-            label,
-            max_gap=0.05,
-            colours=JOB_TYPES,
-        )
-        for column, label in (("requested_gpus", "GPUs requested"), ("mean_gpu_util_pct", "Mean GPU utilisation (%)"))
-    ]
+    labels = {"requested_gpus": "GPUs requested", "mean_gpu_util_pct": "Mean GPU utilisation (%)"}
+    charts = panels("lines", rows, "job_type", "trace_day", "Day of the trace", labels, max_gap=0.05, colours=JOB_TYPES)
     if not lines:
         return Shown("None of these pods has a reading of utilisation.", charts)
     top = largest(lines, "mean_pct")

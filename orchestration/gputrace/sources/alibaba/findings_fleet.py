@@ -1,6 +1,6 @@
 """The Alibaba paper's figures about the servers and how they are filled."""
 
-from gputrace.findings.charts import Chart, Row, across, split
+from gputrace.findings.charts import Chart, Row, across, panels, split
 from gputrace.findings.finding import Page, Shown, count, grouped, largest, total
 from gputrace.findings.wording import number, percent
 from gputrace.progress import count_text
@@ -85,16 +85,10 @@ def allocation(rows: list[Row]) -> Shown:
 def network(rows: list[Row]) -> Shown:
     named = [row | {"mix": row["job_types"].replace("_inference", "").replace(",", " + ")} for row in rows]
     directions = {"received_gibps": "Received", "sent_gibps": "Sent"}
+    curves = {f"{word} (GiB/s, log scale)": split(named, "mix", x, "percentile") for x, word in directions.items()}
     charts = [
-        Chart(
-            "lines",
-            split(named, "mix", x, "percentile"),
-            f"{word} (GiB/s, log scale)",
-            "Server-hours, cumulative (%)",
-            log_x=True,
-            y_max=100,
-        )
-        for x, word in directions.items()
+        Chart("lines", one, label, "Server-hours, cumulative (%)", log_x=True, y_max=100)
+        for label, one in curves.items()
     ]
     column = "received_gibps" if total(rows, "received_gibps") else "sent_gibps"
     top = largest((row for row in named if row["percentile"] == 50), column)
@@ -176,10 +170,8 @@ def slots(rows: list[Row]) -> Shown:
     """,
 )
 def standby(rows: list[Row]) -> Shown:
-    charts = [
-        Chart("lines", split(rows, "source", "trace_day", column), "Day of the trace", label, max_gap=0.05)
-        for column, label in (("standby_gpu_hours", "GPUs on standby"), ("borrowed_pct", "Borrowed by LP pods (%)"))
-    ]
+    labels = {"standby_gpu_hours": "GPUs on standby", "borrowed_pct": "Borrowed by LP pods (%)"}
+    charts = panels("lines", rows, "source", "trace_day", "Day of the trace", labels, max_gap=0.05)
     measured = [row for row in rows if row["borrowed_pct"] is not None]
     borrowed = percent(total(measured, "borrowed_pct") / len(measured)) if measured else ""
     return Shown(

@@ -1,6 +1,6 @@
 """Supercloud's labelled jobs, by model family."""
 
-from gputrace.findings.charts import Chart, Row, split
+from gputrace.findings.charts import Chart, Row, panels
 from gputrace.findings.finding import Page, Shown, count, largest, total
 from gputrace.findings.wording import number, percent
 
@@ -15,7 +15,7 @@ READINGS = "the GPU readings of labelled jobs, which `gputrace build supercloud 
 
 
 def _bars(rows: list[Row], labels: dict[str, str]) -> list[Chart]:
-    return [Chart("bars", split(rows, "source", "model_family", column), "", label) for column, label in labels.items()]
+    return panels("bars", rows, "source", "model_family", "", labels)
 
 
 @PAGE.finding(
