@@ -1,11 +1,9 @@
 """The command that writes a month's statement."""
 
-from __future__ import annotations
-
 import contextlib
 from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 import typer
 
@@ -14,9 +12,6 @@ from gputrace.cli.options import HomeOption, locate
 from gputrace.errors import UsageError
 from gputrace.home.catalog import Catalog
 from gputrace.progress import warn
-
-if TYPE_CHECKING:
-    from gputrace.reports.statement.figures import Statement
 
 ENDINGS = (".csv", ".html", ".htm", ".txt")
 COLUMNS = {"account": "account", "user": "user_id", "partition": "virtual_cluster", "gpu-model": "gpu_model"}
@@ -36,8 +31,9 @@ def statement(
     """Show a month's held, observed and idle GPU-hours, their cost, the waits and the jobs that idled most."""
     from gputrace.exports import destination
     from gputrace.home.permissions import narrow_like
+    from gputrace.reports.pages import render_alone
     from gputrace.reports.statement import layout
-    from gputrace.reports.statement.figures import make_statement
+    from gputrace.reports.statement.figures import Statement
     from gputrace.reports.statement.prices import read_prices
     from gputrace.warehouse.connection import open_published
 
@@ -51,40 +47,30 @@ def statement(
         raise UsageError("--out would overwrite the prices. Choose another file.")
     is_synthetic = Catalog.load(located).is_synthetic(located)
     with open_published(located) as connection:
-        made = make_statement(connection, source, cluster, month.date(), COLUMNS[by], listed, is_synthetic=is_synthetic)
+        made = Statement(connection, source, cluster, month.date(), COLUMNS[by], listed, is_synthetic=is_synthetic)
+
+    def show(ending: str) -> None:
+        if ending == ".csv":
+            output.print_csv(*layout.csv_rows(made))
+        elif ending == ".txt":
+            print(*map(output.printable, [layout.title_of(made), *layout.cautions(made)]), sep="\n")
+            for table in layout.tables(made):
+                print(f"\n{table.title}")
+                output.print_text_table(table.headings, table.rows, table.text_columns)
+                for note in table.notes:
+                    print(output.printable(note))
+        else:
+            parts = {"title": layout.title_of(made), "cautions": layout.cautions(made), "tables": layout.tables(made)}
+            print(render_alone("statement", built_at=made.built_at, **parts))
+
     if out is None or path is None:
-        _print_text(made)
+        show(".txt")
         return
     with destination.workspace(path.parent) as folder:
         with (file := folder / path.name).open("w", encoding="utf-8") as stream, contextlib.redirect_stdout(stream):
-            {".csv": _print_csv, ".txt": _print_text}.get(out.suffix.lower(), _print_page)(made)
+            show(out.suffix.lower())
         narrow_like(file, path)
         file.replace(path)
     for caution in layout.cautions(made):
         warn(caution)
     print(path)
-
-
-def _print_csv(made: Statement) -> None:
-    from gputrace.reports.statement import layout
-
-    output.print_csv(*layout.csv_rows(made))
-
-
-def _print_text(made: Statement) -> None:
-    from gputrace.reports.statement import layout
-
-    print(*map(output.printable, [layout.title_of(made), *layout.cautions(made)]), sep="\n")
-    for table in layout.tables(made):
-        print(f"\n{table.title}")
-        output.print_text_table(table.headings, table.rows, table.text_columns)
-        for note in table.notes:
-            print(output.printable(note))
-
-
-def _print_page(made: Statement) -> None:
-    from gputrace.reports.pages import render_alone
-    from gputrace.reports.statement import layout
-
-    parts = {"title": layout.title_of(made), "cautions": layout.cautions(made), "tables": layout.tables(made)}
-    print(render_alone("statement", built_at=made.built_at, **parts))

@@ -218,7 +218,7 @@ class HeaderlessTable(TextTable):
 def table_rows(
     member: Member,
     columns: Sequence[Column],
-    threads: int,
+    threads: int = 1,
     finish: Callable[[Rows], Rows] = lambda rows: rows,
     reader: type[TextTable] = TextTable,
 ) -> Iterator[Rows]:

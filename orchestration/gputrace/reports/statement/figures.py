@@ -1,22 +1,52 @@
 """A statement's numbers, from the warehouse."""
 
 import math
-from collections import defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass
-from datetime import date, datetime, timedelta
-from typing import Any
+from collections.abc import Callable, Iterable
+from datetime import date, timedelta
 
 import duckdb
 
 from gputrace.errors import GputraceError, UsageError
+from gputrace.findings.charts import Row
+from gputrace.findings.finding import grouped
 from gputrace.reports.statement.prices import ANY_MODEL, Prices
 from gputrace.warehouse.migration import require_current_bills
 
-Row = dict[str, Any]
 IDLE_JOBS = 10
 OWN = "source = $source and cluster = $cluster"
 NAMED_REJECTS = 5
+COVERED = f"""
+    select count(*), min(hour_start), max(hour_start) from marts.hourly_cluster_usage
+    where {OWN} and is_covered and date_trunc('month', hour_start) = $day
+"""
+WAITS = f"""
+    select {{column}} as name, grouping({{column}}) as is_total, count(*) as gpu_jobs_started,
+        median(coalesce(eligible_wait_s, wait_s)) as median_wait_s,
+        quantile_cont(coalesce(eligible_wait_s, wait_s), 0.9) as p90_wait_s
+    from marts.jobs where {OWN} and gpus > 0 and started_at >= $since and started_at < $until
+    group by rollup ({{column}})
+"""
+IDLEST = f"""
+    with idle as (
+        select job_key, fsum(gpu_hours) as gpu_hours, fsum(observed_gpu_hours) as observed_gpu_hours,
+            fsum(idle_gpu_hours) as idle_gpu_hours
+        from marts.hourly_pod_usage where {OWN} and hour_start >= $since and hour_start < $until
+        group by job_key having fsum(idle_gpu_hours) > 0 order by idle_gpu_hours desc, job_key limit {IDLE_JOBS}
+    )
+    select job_id, user_id, account, gpu_model, idle.* exclude (job_key)
+    from idle join marts.jobs using (job_key) order by idle_gpu_hours desc, job_id
+"""
+OPEN_JOBS = f"""
+    select count(*) filter (gpus > 0 and censored = 'end' and ended_at >= $since and ended_at < $until) as running,
+        count(*) filter (span_count = 0) as waiting
+    from marts.jobs where {OWN} and status = 'unfinished' and submitted_at < $until
+        and job_key not in (select job_key from marts.job_spans where {OWN} and is_runaway)
+"""
+# Slurm's own reports bill a runaway in every later month too.
+RUNAWAYS = f"""
+    select job_id, started_at from marts.job_spans where {OWN} and is_runaway and started_at < $until
+    order by started_at desc, job_id
+"""
 # A row that could not be read may be of any month. In a file with several clusters it may also be of any of them.
 # What sacct printed in place of jobs counts too, though it is a known defect.
 REJECTS = f"""
@@ -36,148 +66,76 @@ REJECTS = f"""
 """
 
 
-@dataclass(frozen=True)
 class Month:
-    first_day: date
-    covered_hours: int = 0
-    first_covered: datetime | None = None
-    last_covered: datetime | None = None
+    """One cluster's use in a month, and how many of the month's hours its logs cover."""
 
-    @property
-    def end(self) -> date:
-        return (self.first_day + timedelta(31)).replace(day=1)
-
-    @property
-    def hours(self) -> int:
-        return (self.end - self.first_day).days * 24
-
-    @property
-    def is_partial(self) -> bool:
-        return self.covered_hours < self.hours
+    def __init__(self, ask: Callable[..., list[Row]], first_day: date) -> None:
+        self.first_day, self.end = first_day, (first_day + timedelta(31)).replace(day=1)
+        self.hours = (self.end - first_day).days * 24
+        [covered] = ask(COVERED, day=first_day)
+        self.covered_hours, self.first_covered, self.last_covered = covered.values()
+        self.is_partial = self.covered_hours < self.hours
+        self.usage = ask(f"from marts.monthly_usage where {OWN} and month = $day", day=first_day)
 
 
-@dataclass(frozen=True)
 class Statement:
-    source: str
-    cluster: str
-    column: str  # the one of monthly_usage that the lines are by
-    month: Month
-    previous: Month
-    prices: Prices | None
-    lines: list[Row]
-    total: Row
-    idle_jobs: list[Row]
-    running_jobs: int
-    waiting_jobs: int
-    runaways: list[Row]
-    rejects: Row  # how many there are, and the first few
-    is_synthetic: bool
-    built_at: str
+    def __init__(
+        self,
+        connection: duckdb.DuckDBPyConnection,
+        source: str | None,
+        cluster: str,
+        first_day: date,
+        column: str,
+        prices: Prices | None,
+        *,
+        is_synthetic: bool,
+    ) -> None:
+        """`column` is the one of monthly_usage that the lines are by."""
+        self._connection, self.column, self.prices, self.is_synthetic = connection, column, prices, is_synthetic
+        self.source, self.cluster = _find_cluster(connection, source, cluster)
+        self.month = Month(self._ask, first_day)
+        self.previous = Month(self._ask, (first_day - timedelta(1)).replace(day=1))
+        self._check_can_be_billed()
+        period = {"since": first_day, "until": self.month.end}
+        self.lines, self.total = self._lines(self._ask(WAITS.format(column=column), **period))
+        self.idle_jobs = self._ask(IDLEST, **period)
+        self.running_jobs, self.waiting_jobs = self._ask(OPEN_JOBS, **period)[0].values()
+        self.runaways = self._ask(RUNAWAYS, until=self.month.end)
+        [self.rejects] = self._ask(REJECTS)  # how many there are, and the first few
+        [(built_at,)] = connection.execute("select max(built_at) from audit.builds").fetchall()
+        self.built_at = f"{built_at:%Y-%m-%d %H:%M}"
 
+    def _ask(self, sql: str, **more: object) -> list[Row]:
+        parameters = {"source": self.source, "cluster": self.cluster, **more}
+        return self._connection.sql(sql, params=parameters).to_arrow_table().to_pylist()
 
-def make_statement(
-    connection: duckdb.DuckDBPyConnection,
-    source: str | None,
-    cluster: str,
-    first_day: date,
-    column: str,
-    prices: Prices | None,
-    *,
-    is_synthetic: bool,
-) -> Statement:
-    source, cluster = _find_cluster(connection, source, cluster)
+    def _check_can_be_billed(self) -> None:
+        month, prices = self.month, self.prices
+        if not month.usage and not month.covered_hours:
+            [held] = self._ask(f"select min(month) as first, max(month) as last from marts.monthly_usage where {OWN}")
+            others = f" It has GPU time from {held['first']:%Y-%m} to {held['last']:%Y-%m}." if held["first"] else ""
+            raise GputraceError(f"The home has nothing of {self.cluster} for {month.first_day:%Y-%m}.{others}")
+        if prices and (unpriced := {r["gpu_model"] or "" for r in month.usage if prices.of(r["gpu_model"]) is None}):
+            names = ", ".join(model or "GPUs of no stated model" for model in sorted(unpriced))
+            raise GputraceError(f"There is no price for {names}. Add a line for each, or one for {ANY_MODEL}.")
 
-    def ask(sql: str, **more: object) -> list[Row]:
-        return connection.sql(sql, params={"source": source, "cluster": cluster, **more}).to_arrow_table().to_pylist()
+    def _lines(self, waits: list[Row]) -> tuple[list[Row], Row]:
+        """Return a line for each name, the largest first, and the total."""
+        column, usage, before = self.column, self.month.usage, self.previous.usage
+        wait_of = {(row.pop("is_total"), row.pop("name")): row for row in waits}
+        now, earlier = grouped(usage, column), grouped(before, column)
+        lines = [
+            {column: name, **self._line(now.get(name, []), earlier.get(name, []), wait_of.get((0, name)))}
+            for name in now | earlier
+        ]
+        lines.sort(key=lambda row: (-row["gpu_hours"], row[column] or ""))
+        return lines, self._line(usage, before, wait_of.get((1, None)))
 
-    def month_of(day: date) -> Month:
-        sql = "select count(*), min(hour_start), max(hour_start) from marts.hourly_cluster_usage"
-        [row] = ask(f"{sql} where {OWN} and is_covered and date_trunc('month', hour_start) = $day", day=day)
-        return Month(day, *row.values())
-
-    month, previous = month_of(first_day), month_of((first_day - timedelta(1)).replace(day=1))
-    usage, before = (
-        ask(f"from marts.monthly_usage where {OWN} and month = $day", day=m.first_day) for m in (month, previous)
-    )
-    if not usage and not month.covered_hours:
-        [held] = ask(f"select min(month) as first, max(month) as last from marts.monthly_usage where {OWN}")
-        others = f" It has GPU time from {held['first']:%Y-%m} to {held['last']:%Y-%m}." if held["first"] else ""
-        raise GputraceError(f"The home has nothing of {cluster} for {first_day:%Y-%m}.{others}")
-    if prices and (unpriced := {r["gpu_model"] or "" for r in usage if prices.of(r["gpu_model"]) is None}):
-        names = ", ".join(model or "GPUs of no stated model" for model in sorted(unpriced))
-        raise GputraceError(f"There is no price for {names}. Add a line for each, or one for {ANY_MODEL}.")
-    period = {"since": month.first_day, "until": month.end}
-    waits = ask(
-        f"""
-        select {column} as name, grouping({column}) as is_total, count(*) as gpu_jobs_started,
-            median(coalesce(eligible_wait_s, wait_s)) as median_wait_s,
-            quantile_cont(coalesce(eligible_wait_s, wait_s), 0.9) as p90_wait_s
-        from marts.jobs where {OWN} and gpus > 0 and started_at >= $since and started_at < $until
-        group by rollup ({column})
-        """,
-        **period,
-    )
-    wait_of = {(row.pop("is_total"), row.pop("name")): row for row in waits}
-    groups: dict[str | None, tuple[list[Row], list[Row]]] = defaultdict(lambda: ([], []))
-    for place, rows in enumerate((usage, before)):
-        for row in rows:
-            groups[row[column]][place].append(row)
-
-    def line(now: list[Row], earlier: list[Row], wait: Row | None) -> Row:
-        is_known = bool(earlier or previous.covered_hours)
-        sums = _sums(now, prices)
-        sums |= {f"previous_{k}": _sums(earlier, prices)[k] if is_known else None for k in ("gpu_hours", "cost")}
+    def _line(self, now: list[Row], earlier: list[Row], wait: Row | None) -> Row:
+        is_known = bool(earlier or self.previous.covered_hours)
+        sums = _sums(now, self.prices)
+        sums |= {f"previous_{k}": _sums(earlier, self.prices)[k] if is_known else None for k in ("gpu_hours", "cost")}
         return sums | (wait or {"gpu_jobs_started": 0, "median_wait_s": None, "p90_wait_s": None})
-
-    lines = [{column: name, **line(*rows, wait_of.get((0, name)))} for name, rows in groups.items()]
-    lines.sort(key=lambda row: (-row["gpu_hours"], row[column] or ""))
-    idle_jobs = ask(
-        f"""
-        with idle as (
-            select job_key, fsum(gpu_hours) as gpu_hours, fsum(observed_gpu_hours) as observed_gpu_hours,
-                fsum(idle_gpu_hours) as idle_gpu_hours
-            from marts.hourly_pod_usage where {OWN} and hour_start >= $since and hour_start < $until
-            group by job_key having fsum(idle_gpu_hours) > 0 order by idle_gpu_hours desc, job_key limit {IDLE_JOBS}
-        )
-        select job_id, user_id, account, gpu_model, idle.* exclude (job_key)
-        from idle join marts.jobs using (job_key) order by idle_gpu_hours desc, job_id
-        """,
-        **period,
-    )
-    [open_jobs] = ask(
-        f"""
-        select count(*) filter (gpus > 0 and censored = 'end' and ended_at >= $since and ended_at < $until) as running,
-            count(*) filter (span_count = 0) as waiting
-        from marts.jobs where {OWN} and status = 'unfinished' and submitted_at < $until
-            and job_key not in (select job_key from marts.job_spans where {OWN} and is_runaway)
-        """,
-        **period,
-    )
-    # Slurm's own reports bill a runaway in every later month too.
-    runaways = ask(
-        f"select job_id, started_at from marts.job_spans where {OWN} and is_runaway and started_at < $until"
-        " order by started_at desc, job_id",
-        until=month.end,
-    )
-    [(built_at,)] = connection.execute("select max(built_at) from audit.builds").fetchall()
-    total = line(usage, before, wait_of.get((1, None)))
-    return Statement(
-        source,
-        cluster,
-        column,
-        month,
-        previous,
-        prices,
-        lines,
-        total,
-        idle_jobs,
-        open_jobs["running"],
-        open_jobs["waiting"],
-        runaways,
-        ask(REJECTS)[0],
-        is_synthetic,
-        f"{built_at:%Y-%m-%d %H:%M}",
-    )
 
 
 def _sums(rows: list[Row], prices: Prices | None) -> Row:

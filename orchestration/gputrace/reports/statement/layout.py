@@ -3,9 +3,10 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+from gputrace.findings.charts import Row
 from gputrace.findings.wording import duration
 from gputrace.progress import count_text
-from gputrace.reports.statement.figures import Month, Row, Statement
+from gputrace.reports.statement.figures import Month, Statement
 
 NOT_MEASURED = "n/a"
 NAMED_RUNAWAYS = 20

@@ -7,7 +7,7 @@ from pathlib import Path
 from gputrace.errors import GputraceError
 from gputrace.files import origin
 from gputrace.ingest.schema import Column
-from gputrace.ingest.text.table import TextTable
+from gputrace.ingest.text.table import table_rows
 
 ANY_MODEL = "*"
 PRICE_NAMES = ("price", "price_per_hour", "cost_per_gpu_hour", "usd_per_gpu_hour", "usd_per_hour", "rate")
@@ -33,19 +33,18 @@ def read_prices(path: Path) -> Prices:
         raise GputraceError(f"{path} is no file. --prices takes a CSV file with gpu_model and price_per_gpu_hour.")
     by_model: dict[str, float] = {}
     currencies = set()
-    with origin.file_member(path, path.name).open() as stream:
-        for rows in TextTable(stream, path.name, COLUMNS).read(lambda rows: rows):
-            for reject in rows.rejects:
-                raise GputraceError(f"{path.name}, line {reject.line}: {reject.reason}.")
-            if rows.bad_bytes:
-                raise GputraceError(rows.bad_bytes)
-            for row in rows.table.to_pylist():
-                model, price = (row["gpu_model"] or ANY_MODEL).casefold(), row["price_per_gpu_hour"]
-                if not 0 <= price < math.inf:
-                    raise GputraceError(f"{path.name}, line {row['line']}: a price must be 0 or more.")
-                if by_model.setdefault(model, price) != price:
-                    raise GputraceError(f"{path.name}, line {row['line']}: {model} already has another price.")
-                currencies.add(row.get("currency"))
+    for rows in table_rows(origin.file_member(path, path.name), COLUMNS):
+        for reject in rows.rejects:
+            raise GputraceError(f"{path.name}, line {reject.line}: {reject.reason}.")
+        if rows.bad_bytes:
+            raise GputraceError(rows.bad_bytes)
+        for row in rows.table.to_pylist():
+            model, price = (row["gpu_model"] or ANY_MODEL).casefold(), row["price_per_gpu_hour"]
+            if not 0 <= price < math.inf:
+                raise GputraceError(f"{path.name}, line {row['line']}: a price must be 0 or more.")
+            if by_model.setdefault(model, price) != price:
+                raise GputraceError(f"{path.name}, line {row['line']}: {model} already has another price.")
+            currencies.add(row.get("currency"))
     named = sorted(filter(None, currencies))
     if not by_model:
         raise GputraceError(f"{path.name} has no price. Add a line such as a100,1.5.")
