@@ -29,8 +29,6 @@ from gputrace.home.ownership import check_can_be_home, is_home
 from gputrace.home.pulls import repeated_pulls
 from gputrace.ingest.source import Option, Task
 from gputrace.progress import count_text, say, size_text, warn
-from gputrace.reports.attribution import describe_attribution
-from gputrace.reports.model_warnings import describe_model_warnings
 from gputrace.reports.site import failure_page, keeping_status_pages_true, write_site
 from gputrace.sources import all_sources, get_source, source_names
 
@@ -201,6 +199,8 @@ def _run(build: Build, tasks: dict[str, list[Task]]) -> None:
 
 
 def _summarise(build: Build, loaded: list[str]) -> None:
+    from gputrace.reports.attribution import describe_attribution
+    from gputrace.reports.model_warnings import describe_model_warnings
     from gputrace.warehouse.connection import open_published
 
     catalog = build.catalog()

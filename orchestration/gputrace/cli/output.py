@@ -6,9 +6,8 @@ import math
 import sys
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
-from enum import StrEnum
 from itertools import islice
-from typing import Any
+from typing import Any, Literal
 
 from gputrace.progress import say
 from gputrace.safe_text import printable
@@ -16,16 +15,11 @@ from gputrace.spreadsheet import escape_formula
 
 TABLE_ROWS = 200
 Row = Sequence[Any]
-
-
-class Format(StrEnum):
-    table = "table"
-    csv = "csv"
-    json = "json"
+Format = Literal["table", "csv", "json"]
 
 
 def print_rows(output_format: Format, names: list[str], rows: Iterable[Row]) -> None:
-    printers = {Format.table: print_table, Format.csv: print_csv, Format.json: print_json}
+    printers = {"table": print_table, "csv": print_csv, "json": print_json}
     printers[output_format](names, rows)  # type: ignore[operator]
 
 

@@ -21,7 +21,6 @@ from gputrace.home.layout import Home, disk_use
 from gputrace.home.ownership import is_home
 from gputrace.home.pulls import freshness
 from gputrace.progress import count_text, say, size_text
-from gputrace.reports.attribution import describe_attribution
 from gputrace.warehouse.project import Project
 
 SHOWN_WARNINGS = 15
@@ -29,7 +28,7 @@ SHOWN_WARNINGS = 15
 
 def query(
     sql: Annotated[str, typer.Argument(help="A SELECT, or DESCRIBE, SHOW, SUMMARIZE or EXPLAIN.")],
-    output_format: FormatOption = output.Format.table,
+    output_format: FormatOption = "table",
     home: HomeOption = None,
 ) -> None:
     """Run read-only SQL on the warehouse. The tables are in the schemas marts and audit."""
@@ -162,6 +161,7 @@ def note_synthetic(home: Home) -> None:
 
 
 def _print_warehouse(home: Home, sources: list[str]) -> None:
+    from gputrace.reports.attribution import describe_attribution
     from gputrace.warehouse.connection import open_published
 
     with open_published(home) as connection:

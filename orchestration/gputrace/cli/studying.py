@@ -7,7 +7,6 @@ from typing import Annotated
 import typer
 
 from gputrace.cli.options import FormatOption, HomeOption, locate
-from gputrace.cli.output import Format
 from gputrace.errors import GputraceError, UsageError
 from gputrace.progress import count_text
 from gputrace.window import Window
@@ -27,7 +26,7 @@ def predict(
     cluster: ClusterOption = None,
     since: SinceOption = None,
     until: UntilOption = None,
-    output_format: FormatOption = Format.table,
+    output_format: FormatOption = "table",
     out: OutOption = None,
     home: HomeOption = None,
 ) -> None:
@@ -67,7 +66,7 @@ def simulate(
     cluster: ClusterOption = None,
     since: SinceOption = None,
     until: UntilOption = None,
-    output_format: FormatOption = Format.table,
+    output_format: FormatOption = "table",
     out: OutOption = None,
     home: HomeOption = None,
 ) -> None:
@@ -123,7 +122,7 @@ def forecast(
     cluster: ClusterOption = None,
     since: SinceOption = None,
     until: UntilOption = None,
-    output_format: FormatOption = Format.table,
+    output_format: FormatOption = "table",
     out: OutOption = None,
     home: HomeOption = None,
 ) -> None:

@@ -1,5 +1,6 @@
 """The files inside a folder, a ZIP or tar archive, or a lone file, as streams. Nothing is unpacked to disk."""
 
+import gzip
 import io
 import lzma
 import os
@@ -14,6 +15,8 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
+from isal import igzip, isal_zlib
+
 from gputrace.errors import GputraceError
 from gputrace.files.limits import MAX_MEMBER_BYTES, MAX_UNPACK_RATIO, UNPACK_FLOOR_BYTES
 from gputrace.progress import size_text
@@ -23,6 +26,7 @@ ARCHIVE_SUFFIXES = (".zip", ".tar", ".tar.gz", ".tgz")
 SYNTHETIC_MARK = "synthetic"  # the stem of a note that the generators put beside their files
 XZ = b"\xfd7zXZ"
 OTHER_FORMATS = {b"BZh9": "bzip2", b"\x28\xb5\x2f\xfd": "Zstandard", b"7z\xbc\xaf": "7-Zip"}
+DAMAGE = (EOFError, tarfile.TarError, zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, isal_zlib.error, lzma.LZMAError)
 
 
 @dataclass(frozen=True)
@@ -151,22 +155,9 @@ def check_file_type(head: bytes, label: str) -> None:
 
 @contextmanager
 def reporting_damage(label: str) -> Iterator[None]:
-    from gzip import BadGzipFile
-
-    from isal import isal_zlib
-
-    damage: Any = (
-        EOFError,
-        tarfile.TarError,
-        zipfile.BadZipFile,
-        BadGzipFile,
-        zlib.error,
-        isal_zlib.error,
-        lzma.LZMAError,
-    )
     try:
         yield
-    except damage as error:
+    except DAMAGE as error:
         raise GputraceError(f"{label} is cut short or damaged ({error}). Download or copy it again.") from error
     except (NotImplementedError, UnicodeDecodeError) as error:  # zipfile, on an unknown method or a broken name
         raise GputraceError(f"{label} cannot be unpacked ({error}). Unpack it yourself and give the folder.") from error
@@ -204,8 +195,6 @@ def _zip_members(path: Path, label: str) -> Iterator[Member]:
 
 
 def _decompressed(stream: Any) -> Any:
-    from isal import igzip
-
     head = stream.peek(len(XZ))
     return igzip.open(stream) if head.startswith(GZIP) else lzma.open(stream) if head.startswith(XZ) else stream
 

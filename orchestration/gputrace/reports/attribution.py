@@ -1,14 +1,9 @@
 """How much of each cluster's held time the pulled samples could be given to a job."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
+from duckdb import DuckDBPyConnection
 
 from gputrace.progress import count_text
 from gputrace.safe_text import printable
-
-if TYPE_CHECKING:
-    from duckdb import DuckDBPyConnection
 
 SHOWN_NAMES = 5
 

@@ -1,13 +1,8 @@
 """What the checks found odd in a user's own data, which shows only once all its inputs are put together."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
+from duckdb import DuckDBPyConnection
 
 from gputrace.safe_text import printable
-
-if TYPE_CHECKING:
-    from duckdb import DuckDBPyConnection
 
 
 def describe_model_warnings(connection: DuckDBPyConnection, sources: list[str]) -> list[str]:

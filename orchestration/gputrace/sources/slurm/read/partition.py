@@ -9,12 +9,13 @@ import pyarrow.compute as pc
 
 from gputrace.errors import GputraceError, UsageError
 from gputrace.files import origin
+from gputrace.files.download import download
 from gputrace.files.hashes import sha256_of
 from gputrace.home.layout import Home
 from gputrace.ingest.prometheus.day import FetchedDay, read_fetched_day
 from gputrace.ingest.rows import Rows
 from gputrace.ingest.source import Task
-from gputrace.ingest.text.table import TextTable
+from gputrace.ingest.text.table import table_rows
 from gputrace.ingest.text.values import Converter
 from gputrace.ingest.writer import PartitionWriter
 from gputrace.progress import count_text, warn
@@ -71,8 +72,6 @@ class _Reader:
         if isinstance(given, Path):
             yield from self._exports_at(given, given.name, self.facts.digest)
             return
-        from gputrace.files.download import download
-
         path = download(given, self.home)
         try:
             yield from self._exports_at(path, given.name, sha256_of(path))
@@ -113,8 +112,7 @@ class _Reader:
         path, writer = self.payload.inputs[0], self.writer
         writer.count_file(table)
         writer.note_input(path.name, sha256_of(path))
-        with origin.file_member(path, path.name).open() as stream:
-            yield from TextTable(stream, path.name, writer.tables[table].file_columns).read(lambda rows: rows)
+        yield from table_rows(origin.file_member(path, path.name), writer.tables[table].file_columns)
         if not writer.counts[table].read:
             raise GputraceError(f"{path.name} has a header and no rows. Add a line such as {example}.")
 
