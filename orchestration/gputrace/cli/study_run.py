@@ -14,10 +14,10 @@ import pyarrow as pa
 from gputrace.cli import output
 from gputrace.errors import GputraceError, UsageError
 from gputrace.exports import destination
-from gputrace.exports.marts import copy_to_csv
 from gputrace.home.layout import Home
 from gputrace.progress import count_text, say
 from gputrace.safe_text import printable
+from gputrace.spreadsheet import copy_to_csv
 from gputrace.sql import OFFLINE
 from gputrace.studies.arrivals import Arrivals, clusters_with_arrivals
 from gputrace.warehouse.choice import chosen_clusters, chosen_source, holds_synthetic_data

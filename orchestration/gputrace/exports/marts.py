@@ -6,7 +6,7 @@ from duckdb import DuckDBPyConnection
 
 from gputrace.progress import warn
 from gputrace.sources import source_names
-from gputrace.spreadsheet import escape_formula_sql
+from gputrace.spreadsheet import copy_to_csv
 from gputrace.sql import identifier, literal
 
 
@@ -25,14 +25,6 @@ def write_csv(connection: DuckDBPyConnection, folder: Path, source: str | None =
         files.append(folder / f"{table}.csv")
         copy_to_csv(connection, rows, files[-1])
     return files
-
-
-def copy_to_csv(connection: DuckDBPyConnection, relation: str, path: Path) -> None:
-    cells = ", ".join(
-        f"{escape_formula_sql(identifier(name))} as {identifier(name)}" if data_type == "VARCHAR" else identifier(name)
-        for name, data_type, *_ in connection.execute(f"describe {relation}").fetchall()
-    )
-    connection.execute(f"copy (select {cells} from {relation}) to {literal(path)} (format csv)")
 
 
 def _marts(connection: DuckDBPyConnection, source: str | None) -> list[tuple[str, str | None, str]]:
