@@ -37,10 +37,11 @@ class TableSource(Source):
     # With a main table, a new input replaces the whole trace, and a lone file of any name is taken for that table.
     # Without one, any table is enough, and each replaces only its namesake.
     main_table: str | None = None
+    file_stem = "{table}"  # how the publisher names a table's file
 
-    @abstractmethod
     def table_of(self, stem: str) -> str | None:
         """The raw table that a file holds, from its name in lower case and without extensions."""
+        return next((table for table in self.schema.tables if stem == self.file_stem.format(table=table)), None)
 
     @abstractmethod
     def rows(self, table: str, member: origin.Member, writer: PartitionWriter) -> Iterator[Rows]:

@@ -10,7 +10,7 @@ from gputrace.errors import GputraceError
 from gputrace.files.limits import MAX_JOB_GPUS
 from gputrace.files.origin import file_member
 from gputrace.ingest.schema import Column
-from gputrace.ingest.text.table import TextTable
+from gputrace.ingest.text.table import table_rows
 from gputrace.progress import count_text
 from gputrace.studies.arrivals import Arrivals
 from gputrace.studies.demand import Demand
@@ -80,16 +80,15 @@ def _read(path: Path, *columns: Column) -> pa.Table:
     if not path.is_file():
         raise GputraceError(f"{path} does not exist or is not a file. Check the path.")
     tables = []
-    with file_member(path, str(path)).open() as stream:
-        for rows in TextTable(stream, str(path), columns).read(lambda rows: rows):
-            for column in (column for column in columns if column.identifier):
-                rows.reject_totals(column.name, "one of the list")
-            if rows.rejects:
-                line, reason, *_ = min(rows.rejects)
-                raise GputraceError(f"{path}, line {line}: {reason}. Correct that row.")
-            if rows.bad_bytes:
-                raise GputraceError(rows.bad_bytes)
-            tables.append(rows.table.select(["line", *(column.name for column in columns)]))
+    for rows in table_rows(file_member(path, str(path)), columns):
+        for column in (column for column in columns if column.identifier):
+            rows.reject_totals(column.name, "one of the list")
+        if rows.rejects:
+            line, reason, *_ = min(rows.rejects)
+            raise GputraceError(f"{path}, line {line}: {reason}. Correct that row.")
+        if rows.bad_bytes:
+            raise GputraceError(rows.bad_bytes)
+        tables.append(rows.table.select(["line", *(column.name for column in columns)]))
     if not any(tables):
         raise GputraceError(f"{path} has a header and no rows.")
     return pa.concat_tables(tables)

@@ -36,8 +36,5 @@ class Dlrm(TableSource):
     rows = Lazy("gputrace.sources.dlrm.read:read_rows")
     write_trace = Lazy("gputrace.sources.dlrm.sample:write_trace")
 
-    def table_of(self, stem: str) -> str | None:
-        return stem if stem == self.main_table else None
-
 
 SOURCE = Dlrm()

@@ -29,6 +29,7 @@ class GenAi(TableSource):
     caveat = "The trace does not say how many GPUs a pod has. Its GPU-hours assume one."
     telemetry_table = "pod_gpu_duty_cycle"
     main_table = "pod_gpu_duty_cycle"
+    file_stem = "{table}_anon"
     pins = (
         Pin(
             f"{PUBLISHER}/pod_gpu_duty_cycle_anon.tar.gz",
@@ -46,9 +47,6 @@ class GenAi(TableSource):
     write_trace = Lazy("gputrace.sources.genai.sample:write_trace")
     sample_spans = Lazy("gputrace.sources.genai.recount:sample_spans")
     recount = Lazy("gputrace.sources.genai.recount:recount")
-
-    def table_of(self, stem: str) -> str | None:
-        return next((table for table in self.schema.tables if stem == f"{table}_anon"), None)
 
 
 SOURCE = GenAi()

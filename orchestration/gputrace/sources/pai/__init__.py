@@ -34,15 +34,13 @@ class Pai(TableSource):
         "read 0 for its worker's whole life, which is a stricter test than any other source has."
     )
     telemetry_table = "sensor_table"
+    file_stem = "pai_{table}"
     pins = tuple(Pin(f"{PUBLISHER}/pai_{table}.tar.gz", *pin) for table, pin in FILES.items())
 
     rows = Lazy("gputrace.sources.pai.read:read_rows")
     write_trace = Lazy("gputrace.sources.pai.sample:write_trace")
     sample_spans = Lazy("gputrace.sources.pai.recount:sample_spans")
     recount = Lazy("gputrace.sources.pai.recount:recount")
-
-    def table_of(self, stem: str) -> str | None:
-        return next((table for table in FILES if stem == f"pai_{table}"), None)
 
 
 SOURCE = Pai()

@@ -11,7 +11,7 @@ from gputrace.files.origin import Member
 from gputrace.home.layout import Home
 from gputrace.ingest.rows import Rows
 from gputrace.ingest.source import Task
-from gputrace.ingest.text.table import TextTable
+from gputrace.ingest.text.table import table_rows
 from gputrace.ingest.writer import PartitionWriter
 from gputrace.parallel import ordered_map
 from gputrace.progress import byte_progress, count_text
@@ -44,12 +44,9 @@ def read_partition(task: Task, home: Home, writer: PartitionWriter) -> None:
 
 
 def labelled_ids(members: Iterable[Member]) -> set[str]:
-    ids: set[str] = set()
-    for member in members:
-        with member.open() as stream:
-            table = TextTable(stream, member.label, SOURCE.schema.tables[LABELS].file_columns)
-            ids.update(*table.read(lambda rows: rows.table["id_job"].to_pylist()))
-    return ids
+    columns = SOURCE.schema.tables[LABELS].file_columns
+    blocks = (rows for member in members for rows in table_rows(member, columns))
+    return {job for rows in blocks for job in rows.table["id_job"].to_pylist()}
 
 
 def stored_values(file: Path, columns: list[str]) -> set[tuple[str, ...]]:
@@ -60,10 +57,9 @@ def stored_values(file: Path, columns: list[str]) -> set[tuple[str, ...]]:
 
 def _read_table(table: str, member: Member, writer: PartitionWriter) -> None:
     writer.count_file(table)
-    with member.open() as stream:
-        text = TextTable(stream, member.label, writer.tables[table].file_columns)
-        for rows in text.read(checked_log if table == LOG else lambda rows: rows, writer.threads):
-            writer.add(table, rows)
+    finish = checked_log if table == LOG else lambda rows: rows
+    for rows in table_rows(member, writer.tables[table].file_columns, writer.threads, finish):
+        writer.add(table, rows)
     if table == LOG and not writer.counts[LOG].read:
         raise GputraceError(f"{member.label} holds no jobs. Download it again.")
 

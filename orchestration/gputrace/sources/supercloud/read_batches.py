@@ -5,6 +5,7 @@ A large file fills many batches and many small files share one, so both are pars
 
 from collections.abc import Callable, Generator, Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -84,14 +85,8 @@ class Batcher:
 
 def parse_batch(batch: Batch, limits: Limits) -> list[Rows]:
     """The rows, in order and with their `file_number`. Only a batch with a flaw is parsed file by file."""
-    parsed: list[Rows] = []
-    alike: list[Piece] = []
-    for piece in batch.pieces:
-        if alike and piece.text.header != alike[0].text.header:
-            parsed += _parse_alike(alike, limits)
-            alike = []
-        alike.append(piece)
-    parsed += _parse_alike(alike, limits)
+    by_header = groupby(batch.pieces, lambda piece: piece.text.header)
+    parsed = [rows for _, alike in by_header for rows in _parse_alike(list(alike), limits)]
     nothing = parsed[0].table.slice(0, 0)
     return parsed + [Rows(p.text.label, nothing, 1, [p.cut_line]) for p in batch.pieces if p.cut_line]
 

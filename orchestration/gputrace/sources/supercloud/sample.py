@@ -2,14 +2,13 @@
 
 import csv
 import shutil
-from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
 import numpy as np
 
 from gputrace.sources import sampling
-from gputrace.sources.supercloud.sample_series import Run, SeriesWriter
+from gputrace.sources.supercloud.sample_series import Job, SeriesWriter
 
 FIRST_SECOND = int(datetime(2021, 3, 11, 5, tzinfo=UTC).timestamp())  # three days before the clocks go forward
 DAYS = 7
@@ -41,13 +40,6 @@ LOG_HEADER = (
 )
 
 
-@dataclass(frozen=True)
-class _Job:
-    run: Run
-    submit: int
-    model: str | None
-
-
 def write_demo(folder: Path, scale: float, seed: int) -> Path:
     """A few hundred jobs at scale 1, sampled every 30 s."""
     random, count = np.random.default_rng(seed), max(12, round(360 * scale))
@@ -67,10 +59,10 @@ def write_demo(folder: Path, scale: float, seed: int) -> Path:
     series = SeriesWriter(random, period_s=30)
     for number, job in enumerate(jobs):
         shard = f"{number % shards:04}"
-        if job.run.gpus and number % 29 != 28:
-            series.write_gpu(release / "gpu" / shard, job.run, has_clocks=number % 5 == 0)
+        if job.gpus and number % 29 != 28:
+            series.write_gpu(release / "gpu" / shard, job, has_clocks=number % 5 == 0)
         if job.model or number % 4 == 0:
-            series.write_cpu(release / "cpu" / shard, job.run)
+            series.write_cpu(release / "cpu" / shard, job)
     emptied, cut, *_ = sorted(release.glob("gpu/*/*"))
     emptied.write_bytes(b"")
     cut.write_bytes(cut.read_bytes() + b"16154")
@@ -90,11 +82,11 @@ def write_full_rate(
         jobs.append(_draw_job(random, number, int(submit), run_s=run_s, nodes=1, gpus=gpus))
     release, series = _start_release(folder, jobs, random), SeriesWriter(random, period_s=period_s)
     for number, job in enumerate(jobs):
-        series.write_gpu(release / "gpu" / f"{number % shards:04}", job.run, size=gpu_bytes // count)
+        series.write_gpu(release / "gpu" / f"{number % shards:04}", job, size=gpu_bytes // count)
     return folder
 
 
-def _draw_job(random: np.random.Generator, number: int, submit: int, *, run_s: int, nodes: int, gpus: int) -> _Job:
+def _draw_job(random: np.random.Generator, number: int, submit: int, *, run_s: int, nodes: int, gpus: int) -> Job:
     model = None
     level, memory_gib = int(random.integers(10, 95)), int(random.integers(1, 31))
     if gpus and random.random() < 0.55:
@@ -103,39 +95,39 @@ def _draw_job(random: np.random.Generator, number: int, submit: int, *, run_s: i
     start = submit + int(random.lognormal(3, 2) % 40_000)
     job_id = str(10**13 + number * 7_919_000_003 % (9 * 10**13))
     machines = [NODES[place] for place in random.choice(len(NODES), nodes, replace=False)]
-    return _Job(Run(job_id, start, start + run_s, machines, gpus, level, memory_gib), submit, model)
+    return Job(job_id, submit, start, start + run_s, machines, gpus, level, memory_gib, model)
 
 
-def _start_release(folder: Path, jobs: list[_Job], random: np.random.Generator) -> Path:
+def _start_release(folder: Path, jobs: list[Job], random: np.random.Generator) -> Path:
     release = folder / "202201"
     shutil.rmtree(release, ignore_errors=True)
     release.mkdir(parents=True)
     (release / sampling.NOTE_NAME).write_bytes(sampling.NOTE)
     _write_csv(release / "tres-mapping.txt", "tres_id,resource_type", list(RESOURCES.items()))
-    _write_csv(release / "labelled_jobids.csv", "id_job,model", [(j.run.job_id, j.model) for j in jobs if j.model])
+    _write_csv(release / "labelled_jobids.csv", "id_job,model", [(j.job_id, j.model) for j in jobs if j.model])
     _write_csv(release / "slurm-log.csv", LOG_HEADER, [_log_row(job, random) for job in jobs])
     return release
 
 
-def _log_row(job: _Job, random: np.random.Generator) -> tuple[object, ...]:
-    run, nodes = job.run, len(job.run.nodes)
-    cores, state = nodes * 20 * max(run.gpus, 1), int(sampling.weighted_choice(random, STATES))
+def _log_row(job: Job, random: np.random.Generator) -> tuple[object, ...]:
+    nodes = len(job.nodes)
+    cores, state = nodes * 20 * max(job.gpus, 1), int(sampling.weighted_choice(random, STATES))
     user = 2 * 10**13 + int(sampling.skewed_choice(random, 40, 1)[0]) * 1_299_709
-    asked = f"1={cores},2={cores * 8500},4={nodes},5={cores}" + (f",1002={run.gpus * nodes}" if run.gpus else "")
+    asked = f"1={cores},2={cores * 8500},4={nodes},5={cores}" + (f",1002={job.gpus * nodes}" if job.gpus else "")
     given = asked.replace(",4=", f",3={2**64 - 2},4=")
-    ids = (run.job_id, 3 * 10**13, 2**32 - 2, user, user if state == 4 else 4 * 10**13)
-    request = (nodes, run.nodes, cores, 0, 256 * (state == 5), "", 0, 0, "xeon-g6" if run.gpus else "\\N", 4)
-    queue = (2**63 + 8500, "gaia" if run.gpus else "normal", 10_000, state, 2**32 - 1)
-    times = (job.submit, job.submit, run.start, run.end, 0, 0)
+    ids = (job.job_id, 3 * 10**13, 2**32 - 2, user, user if state == 4 else 4 * 10**13)
+    request = (nodes, job.nodes, cores, 0, 256 * (state == 5), "", 0, 0, "xeon-g6" if job.gpus else "\\N", 4)
+    queue = (2**63 + 8500, "gaia" if job.gpus else "normal", 10_000, state, 2**32 - 1)
+    times = (job.submit, job.submit, job.start, job.end, 0, 0)
     return (*ids, *request, *queue, *times, given, asked, sampling.weighted_choice(random, JOB_TYPES))
 
 
-def _write_node_data(path: Path, jobs: list[_Job], random: np.random.Generator) -> None:
+def _write_node_data(path: Path, jobs: list[Job], random: np.random.Generator) -> None:
     times, rows = FIRST_SECOND + np.arange(0, DAYS * 86_400, 900), []
     for node in NODES:
         running = np.zeros(len(times), int)
-        for run in (job.run for job in jobs if node in job.run.nodes):
-            running += (run.start <= times) & (times < run.end)
+        for job in (job for job in jobs if node in job.nodes):
+            running += (job.start <= times) & (times < job.end)
         loads = np.round(running * random.uniform(4, 14, len(times)) + random.uniform(0, 0.3, len(times)), 2)
         for time, count, load in zip(times.tolist(), running.tolist(), loads.tolist(), strict=True):
             users = "".join(f"{2 * 10**13 + user}:12|" for user in range(count))

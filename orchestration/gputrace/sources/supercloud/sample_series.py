@@ -25,14 +25,16 @@ CPU_PERIOD_S = 60
 
 
 @dataclass(frozen=True)
-class Run:
+class Job:
     job_id: str
+    submit: int
     start: int
     end: int
     nodes: list[str]
     gpus: int  # on each node
     level: int  # the usual utilisation while it is busy
     memory_gib: int
+    model: str | None  # its label, if it has one
 
 
 class SeriesWriter:
@@ -43,44 +45,44 @@ class SeriesWriter:
         self.tick_s, self.tick_samples = max(1, round(period_s)), max(1, round(1 / period_s))
         self.pools: dict[tuple[int, int, int, bool], list[list[bytes]]] = {}
 
-    def write_gpu(self, folder: Path, run: Run, *, has_clocks: bool = False, size: int | None = None) -> None:
+    def write_gpu(self, folder: Path, job: Job, *, has_clocks: bool = False, size: int | None = None) -> None:
         """With `size`, each file goes on or stops so as to be that large."""
         folder.mkdir(parents=True, exist_ok=True)
-        end = run.end + (40 if size is None else (run.end - run.start) // 4 + 1)
-        busy = sampling.busy_minutes(self.random, end // 60 - run.start // 60 + 1).tolist()
-        for node in run.nodes:
-            with (folder / f"{run.job_id}-{node}.csv").open("wb") as file:
+        end = job.end + (40 if size is None else (job.end - job.start) // 4 + 1)
+        busy = sampling.busy_minutes(self.random, end // 60 - job.start // 60 + 1).tolist()
+        for node in job.nodes:
+            with (folder / f"{job.job_id}-{node}.csv").open("wb") as file:
                 written = file.write(f"{GPU_HEADER}{CLOCK_HEADER * has_clocks}\n".encode())
-                for tick in self._ticks(run, end, busy, has_clocks):
+                for tick in self._ticks(job, end, busy, has_clocks):
                     written += file.write(tick)
                     if size is not None and written >= size:
                         break
 
-    def write_cpu(self, folder: Path, run: Run) -> None:
+    def write_cpu(self, folder: Path, job: Job) -> None:
         folder.mkdir(parents=True, exist_ok=True)
-        elapsed = range(0, run.end - run.start, CPU_PERIOD_S)
+        elapsed = range(0, job.end - job.start, CPU_PERIOD_S)
         series, summary = [CPU_HEADER], [SUMMARY_HEADER]
-        for step, cores, peak_kib in (("-1", 0, 900), ("batch", self.random.uniform(1, 12), run.memory_gib * 2**21)):
+        for step, cores, peak_kib in (("-1", 0, 900), ("batch", self.random.uniform(1, 12), job.memory_gib * 2**21)):
             used = np.round(cores * self.random.uniform(70, 110, len(elapsed)), 1).tolist()
             rss = [peak_kib * min(second + 60, 600) // 600 for second in elapsed]
             series += [
-                f"{step},{run.nodes[0]},0,{second},{run.start + second},2500,{pct * CPU_PERIOD_S / 100:.2f},{pct},"
+                f"{step},{job.nodes[0]},0,{second},{job.start + second},2500,{pct * CPU_PERIOD_S / 100:.2f},{pct},"
                 f"{kib},{2 * kib},0,{pct / 50:.3f},{pct / 400:.3f}"
                 for second, pct, kib in zip(elapsed, used, rss, strict=True)
             ]
             totals = f"{sum(used) * CPU_PERIOD_S / 100:.2f},{sum(used) / len(used):.3f},{max(used)},{max(rss)}"
-            summary.append(f"{step},{run.nodes[0]},0,{elapsed[-1]},{totals}")
-        (folder / f"{run.job_id}-timeseries.csv").write_text("\n".join(series) + "\n")
-        (folder / f"{run.job_id}-summary.csv").write_text("\n".join(summary) + "\n")
+            summary.append(f"{step},{job.nodes[0]},0,{elapsed[-1]},{totals}")
+        (folder / f"{job.job_id}-timeseries.csv").write_text("\n".join(series) + "\n")
+        (folder / f"{job.job_id}-summary.csv").write_text("\n".join(summary) + "\n")
 
-    def _ticks(self, run: Run, end: int, busy: list[bool], has_clocks: bool) -> Iterator[bytes]:
-        pools = [self._pool(run.gpus, level, run.memory_gib, has_clocks) for level in (0, run.level // 8 * 8 + 4)]
+    def _ticks(self, job: Job, end: int, busy: list[bool], has_clocks: bool) -> Iterator[bytes]:
+        pools = [self._pool(job.gpus, level, job.memory_gib, has_clocks) for level in (0, job.level // 8 * 8 + 4)]
         hour = offset = 0
-        for count, second in enumerate(range(run.start, end, self.tick_s)):
+        for count, second in enumerate(range(job.start, end, self.tick_s)):
             if second // 3600 != hour:
                 hour, ahead = second // 3600, datetime.fromtimestamp(second, NEW_YORK).utcoffset()
                 offset = int(ahead.total_seconds()) if ahead else 0
-            yield (b"%d" % (second + offset)).join(pools[busy[second // 60 - run.start // 60]][count % POOL_TICKS])
+            yield (b"%d" % (second + offset)).join(pools[busy[second // 60 - job.start // 60]][count % POOL_TICKS])
 
     def _pool(self, gpus: int, level: int, memory_gib: int, has_clocks: bool) -> list[list[bytes]]:
         """Ticks as the parts between which the second is written."""
