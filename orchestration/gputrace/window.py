@@ -38,6 +38,14 @@ def parse_time(text: str, flag: str) -> datetime:
         raise UsageError(f"{flag} takes a date or time such as 2020-05-01 or 2020-05-01T12:00, not {text!r}.") from None
 
 
+def parse_period(since: str | None, until: str | None) -> tuple[datetime | None, datetime | None]:
+    first = None if since is None else parse_time(since, "--since")
+    last = None if until is None else parse_time(until, "--until")
+    if first and last and first >= last:
+        raise UsageError("--since must come before --until.")
+    return first, last
+
+
 def _seconds_of_time(text: str, flag: str) -> float:
     return (parse_time(text, flag) - EPOCH).total_seconds()
 

@@ -6,7 +6,7 @@ import os
 import time
 import uuid
 from collections.abc import Callable, Generator, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import asdict, dataclass, field, replace
 from typing import TYPE_CHECKING
 
@@ -54,7 +54,9 @@ class Build:
         cls, home: Home, settings: Settings, run_id: str | None = None, first_run_id: str | None = None
     ) -> Iterator[Build]:
         """Lock and repair the home. A build with no `run_id` cannot be re-executed, so its draft is not kept."""
-        with _as_private_as(home), locked_home(home):
+        with ExitStack() as stack:
+            stack.callback(os.umask, home.adopt_umask())  # restores the earlier umask
+            stack.enter_context(locked_home(home))
             own_id = run_id or str(uuid.uuid4())
             build = cls(Project(home), settings, own_id, first_run_id or own_id)
             reserve_record(home)
@@ -308,12 +310,3 @@ class Build:
 
     def _record(self, status: str, **more: object) -> None:
         record_build(self.home, status, time.monotonic() - self.started, **more)
-
-
-@contextmanager
-def _as_private_as(home: Home) -> Iterator[None]:
-    before = home.adopt_umask()
-    try:
-        yield
-    finally:
-        os.umask(before)

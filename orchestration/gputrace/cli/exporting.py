@@ -1,6 +1,5 @@
 """The command that writes data for other tools."""
 
-from datetime import datetime
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -12,7 +11,7 @@ from gputrace.exports import FOLDER_FORMATS, TRACE_FORMATS, format_names, owner_
 from gputrace.home.budget import DEFAULT_MEMORY, Budget
 from gputrace.progress import count_text, say
 from gputrace.safe_text import printable
-from gputrace.window import parse_time
+from gputrace.window import parse_period
 
 
 def _trace_option(*names: str, text: str, **limits: Any) -> Any:
@@ -48,7 +47,7 @@ def export(
     name, located, budget = name.lower(), locate(home), Budget.parse(memory)
     if name not in format_names():
         raise UsageError(f"There is no format called {name!r}. Choose from: {', '.join(format_names())}.")
-    window = _time(since, "--since"), _time(until, "--until")
+    window = parse_period(since, until)
     selection = Selection(source, cluster, virtual_cluster, *window, gpu_only, per_job, min_run, jobs, seed, load)
     if seed is not None and jobs is None:
         raise UsageError("--seed is for a sample. Add --jobs.")
@@ -57,8 +56,6 @@ def export(
     is_trace = name in TRACE_FORMATS
     if not is_trace and selection != Selection(source if name in FOLDER_FORMATS else None):
         raise UsageError(f"{name} writes whole tables. To choose rows, use `gputrace query SQL --format csv`.")
-    if selection.since and selection.until and selection.since >= selection.until:
-        raise UsageError("--since must come before --until.")
     path = destination.checked(out, located, is_folder=not is_trace)
     folder = path.parent if is_trace else path
     with open_published(located) as connection, destination.workspace(folder) as staged:
@@ -84,7 +81,3 @@ def export(
         print(*destination.deliver(files + beside, staged, folder, note, needs_note=needs_note)[: len(files)], sep="\n")
     for line in summary + ["Note: this export holds synthetic data."] * is_synthetic:
         say(printable(line))
-
-
-def _time(text: str | None, flag: str) -> datetime | None:
-    return None if text is None else parse_time(text, flag)

@@ -22,4 +22,4 @@ def report(
 ) -> None:
     """Write the findings, the data quality page and the data dictionary, and print the path of the first page."""
     gc.set_threshold(200_000, 50, 100)  # as for a build: most objects come from imports and never die
-    print(write_site(locate(home), price, Selection.parse(source, cluster, since, until)))
+    print(write_site(locate(home), price, Selection(source, cluster, since, until)))

@@ -5,7 +5,7 @@ from gputrace.errors import GputraceError
 from gputrace.home.catalog import Catalog
 from gputrace.home.layout import Home
 from gputrace.studies.sreport import Line, compare_with_sreport
-from gputrace.window import Window, parse_time
+from gputrace.window import parse_period
 
 HEADINGS = ["Month", "Account", "Result", "gputrace GPU-hours", "sreport GPU-hours"]
 CAUSES = (
@@ -18,9 +18,7 @@ CAUSES = (
 def verify_with_sreport(
     home: Home, catalog: Catalog, cluster: str | None, since: str | None, until: str | None
 ) -> None:
-    Window.parse(since, until)
-    start, end = (parse_time(text, flag) if text else None for text, flag in ((since, "--since"), (until, "--until")))
-    comparisons = compare_with_sreport(home, catalog, cluster, start, end)
+    comparisons = compare_with_sreport(home, catalog, cluster, *parse_period(since, until))
     for comparison in comparisons:
         name, periods = output.printable(comparison.cluster), comparison.periods
         if not comparison.lines:

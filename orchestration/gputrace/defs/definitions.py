@@ -26,7 +26,7 @@ def definitions_for(home: Home) -> dg.Definitions:
             warehouse,
             report,
             inbox,
-            freshness.pulls_asset(),
+            freshness.PULLS_ASSET,
         ],
         asset_checks=[inbox_check, freshness.freshness_check(home)],
         jobs=list(jobs.values()),

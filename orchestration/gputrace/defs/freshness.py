@@ -9,11 +9,9 @@ from gputrace.home.layout import Home
 from gputrace.home.pulls import freshness
 
 PULLS, CHECK = dg.AssetKey("pulls"), "freshness_check"
-
-
-def pulls_asset() -> dg.AssetSpec:
-    about = "The sacct commands and Prometheus servers that each refresh pulls from."
-    return dg.AssetSpec(PULLS, description=about, group_name="inbox")
+PULLS_ASSET = dg.AssetSpec(
+    PULLS, description="The sacct commands and Prometheus servers that each refresh pulls from.", group_name="inbox"
+)
 
 
 def freshness_check(home: Home) -> dg.AssetChecksDefinition:

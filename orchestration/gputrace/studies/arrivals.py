@@ -1,8 +1,5 @@
 """A cluster's GPU jobs in arrival order, which prediction and replay both work on."""
 
-from dataclasses import dataclass
-from functools import cached_property
-
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -21,11 +18,10 @@ order by submit_offset_s, length(job_id), job_id, job_key
 """
 
 
-@dataclass(frozen=True)
 class Arrivals:
-    source: str
-    cluster: str
-    table: pa.Table
+    def __init__(self, source: str, cluster: str, table: pa.Table) -> None:
+        self.source, self.cluster, self.table = source, cluster, table
+        self.submit_s, self.gpus, self.run_s = map(self.numbers, ("submit_offset_s", "gpus", "run_s"))
 
     @classmethod
     def read(cls, connection: DuckDBPyConnection, source: str, cluster: str) -> "Arrivals":
@@ -33,18 +29,6 @@ class Arrivals:
 
     def __len__(self) -> int:
         return self.table.num_rows
-
-    @cached_property
-    def submit_s(self) -> np.ndarray:
-        return self.numbers("submit_offset_s")
-
-    @cached_property
-    def gpus(self) -> np.ndarray:
-        return self.numbers("gpus")
-
-    @cached_property
-    def run_s(self) -> np.ndarray:
-        return self.numbers("run_s")
 
     @property
     def has_dates(self) -> bool:

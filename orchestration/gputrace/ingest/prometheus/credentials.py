@@ -2,7 +2,6 @@
 
 import os
 from base64 import b64encode
-from dataclasses import dataclass, field
 
 from dotenv import dotenv_values
 
@@ -11,13 +10,8 @@ from gputrace.errors import GputraceError
 NAMES = tuple(f"GPUTRACE_PROMETHEUS_{name}" for name in ("USER", "PASSWORD", "TOKEN", "TENANT"))
 
 
-@dataclass(frozen=True)
 class Credentials:
-    headers: dict[str, str] = field(repr=False)
-    secrets: list[str] = field(repr=False)
-
-    @classmethod
-    def load(cls, path: str | None) -> "Credentials":
+    def __init__(self, path: str | None) -> None:
         """From the file if there is one, else from the environment."""
         values = _from_file(path) if path else dict(os.environ)
         user, password, token, tenant = ((values.get(name) or "").strip() for name in NAMES)
@@ -25,9 +19,8 @@ class Credentials:
             raise GputraceError(f"{NAMES[2]} and {NAMES[3]} must each be one line of plain ASCII text.")
         basic = b64encode(f"{user}:{password}".encode()).decode() if user else ""
         headers = {"Authorization": f"Bearer {token}" if token else basic and f"Basic {basic}", "X-Scope-OrgID": tenant}
-        return cls(
-            {name: value for name, value in headers.items() if value}, [s for s in (basic, password, token) if s]
-        )
+        self.headers = {name: value for name, value in headers.items() if value}
+        self.secrets = [secret for secret in (basic, password, token) if secret]
 
     def hidden_in(self, text: str) -> str:
         """A proxy may repeat the request in its error page."""

@@ -51,7 +51,7 @@ def pull_days(
     server: Server | SavedReply
     if Request(url).is_remote:
         match = pull.options.get("match", "").strip().removeprefix("{").removesuffix("}")
-        server = Server(url, match, Credentials.load(pull.options.get("credentials")))
+        server = Server(url, match, Credentials(pull.options.get("credentials")))
     else:
         server = SavedReply(url)
         since_s, until_s, goes_on = max(since_s, server.period_s()[0]), min(until_s, server.period_s()[1]), False

@@ -108,7 +108,9 @@ class TextTable:
                 check_utf8=False,
             ),
         )
-        if parsed.num_rows != block.count or f'{self.header.separator} "'.encode() in self._quotes_of(block):
+        # Looking for one byte is far quicker than for three, and most blocks have no quote at all.
+        has_spaced_quote = b'"' in block.data and f'{self.header.separator} "'.encode() in block.data
+        if parsed.num_rows != block.count or has_spaced_quote:
             return None
         columns = {"line": block.line_numbers}
         for place, column in fields.items():
@@ -199,11 +201,6 @@ class TextTable:
             if column.name not in table.column_names:
                 table = table.append_column(column.name, pa.nulls(table.num_rows, column.arrow_type))
         return table
-
-    @staticmethod
-    def _quotes_of(block: Block) -> bytes:
-        """The block if it has a quote at all: looking for one byte is far quicker than for three."""
-        return block.data if b'"' in block.data else b""
 
 
 class HeaderlessTable(TextTable):

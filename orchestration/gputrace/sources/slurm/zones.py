@@ -33,7 +33,7 @@ SHIFTED_PAIRS = f"""
     ),
     pairs as (
         select
-            new.job_id_raw, new.file_number, old.lake_file, old.file_number, new.submit = old.submit as is_same_text,
+            new.job_id_raw, old.lake_file, new.submit = old.submit as is_same_text,
             new.submit, new.time_zone, old.submit, old.time_zone, new.submit_utc - old.submit_utc as shift
         from (from records where lake_file = $files[1]) as new
         inner join records as old using (job_id_raw)
@@ -52,9 +52,7 @@ SHIFTED_PAIRS = f"""
 
 class Pair(NamedTuple):
     job_id: str
-    file_number: int
     other_file: str
-    other_file_number: int
     is_same_text: bool
     submit: datetime
     zone: str
