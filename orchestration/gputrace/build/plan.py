@@ -25,7 +25,7 @@ def plan_load(home: Home, catalog: Catalog, source: Source, request: Request, wa
     `waiting` names partitions that an earlier build read but did not publish. They count as changed.
     """
     damaged = _damaged(home, catalog, source)
-    tasks = _differing(home, catalog, source, request, damaged | waiting)
+    tasks = _changed(home, catalog, source, source.plan(request, home, catalog.of(source.name)), damaged | waiting)
     left = damaged - {task.name for task in tasks}
     repairs = _reloads(home, catalog, source, [p for p in catalog.of(source.name) if p.name in left], left)
     return tasks + [task for task in repairs if task.name in left]
@@ -88,10 +88,6 @@ def approve(home: Home, source: Source, tasks: list[Task], confirm: Callable[[st
         confirm(f"Download {size_text(transfer)}?")
 
 
-def _differing(home: Home, catalog: Catalog, source: Source, request: Request, again: set[str]) -> list[Task]:
-    return _changed(home, catalog, source, source.plan(request, home, catalog.of(source.name)), again)
-
-
 def _changed(home: Home, catalog: Catalog, source: Source, planned: list[Task], again: set[str]) -> list[Task]:
     """Return the planned tasks that differ from the catalogue or are named in `again`."""
     tasks = []
@@ -123,7 +119,7 @@ def _reloads(home: Home, catalog: Catalog, source: Source, chosen: list[Partitio
                 warn(f"{source.name}: the reader has changed. To read it again: {_command(source, request)}")
             continue
         try:
-            planned = _differing(home, catalog, source, request, damaged)
+            planned = _changed(home, catalog, source, source.plan(request, home, catalog.of(source.name)), damaged)
         except (GputraceError, OSError) as error:
             warn(f"{source.name}: keeping the lake's copy, because its origin is gone or unreadable: {error}")
             continue

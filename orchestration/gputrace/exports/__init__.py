@@ -1,19 +1,19 @@
 """Files for other tools. Each format is a module of this package, imported when it is asked for."""
 
 from collections.abc import Callable
-from importlib import import_module
+from pkgutil import resolve_name
 from typing import Any
 
 from gputrace.sources import all_sources
 
 # One file of one source's spans, written by `function(replay, path)`.
 TRACE_FORMATS = {
-    "swf": "simulators.write_swf",
-    "tiresias": "simulators.write_tiresias",
-    "helios": "simulators.write_helios",
+    "swf": "gputrace.exports.simulators:write_swf",
+    "tiresias": "gputrace.exports.simulators:write_tiresias",
+    "helios": "gputrace.exports.simulators:write_helios",
 }
 # A folder of files, written by `function(connection, folder, source) -> list[Path]`. Sources add their own.
-FOLDER_FORMATS = {"parquet": "marts.write_parquet", "csv": "marts.write_csv"}
+FOLDER_FORMATS = {"parquet": "gputrace.exports.marts:write_parquet", "csv": "gputrace.exports.marts:write_csv"}
 
 
 def format_names() -> list[str]:
@@ -22,8 +22,7 @@ def format_names() -> list[str]:
 
 def writer_of(name: str) -> Callable[..., Any]:
     if place := (TRACE_FORMATS | FOLDER_FORMATS).get(name):
-        module, _, function = place.partition(".")
-        return getattr(import_module(f"{__name__}.{module}"), function)
+        return resolve_name(place)
     return next(source.exports[name] for source in all_sources() if name in source.exports)
 
 

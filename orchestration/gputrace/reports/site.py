@@ -124,9 +124,8 @@ def _write_pages(home: Home, folder: Path, price: float, selection: Selection, w
         limit_memory(connection, Budget())
         described = describe_quality(home, synthetic)
         is_outdated = Catalog.load(home).project != Project(home).fingerprint
-        pages = Answers(connection, folder / "figures", price, synthetic, is_outdated).pages(
-            Scope.find(connection, selection)
-        )
+        answers = Answers(connection, folder / "figures", price, synthetic, is_outdated)
+        pages = answers.pages(Scope(connection, selection))
         schemas = describe_tables(connection, Project(home), [row["source"] for row in described["sources"]])
     contents = {"pages": pages, "price": price, "selection": str(selection), "warehouse": warehouse, "is_stale": False}
     files = status_files(described, contents)

@@ -63,8 +63,6 @@ class Queues:
         return Queues(shapes, self.sized_by + f", times {scale:g}" * (scale != 1))
 
     def __str__(self) -> str:
-        queues, nodes = (
-            count_text(len(self.shapes), "queue"),
-            count_text(sum(n for n, _ in self.shapes.values()), "node"),
-        )
+        queues = count_text(len(self.shapes), "queue")
+        nodes = count_text(sum(count for count, _ in self.shapes.values()), "node")
         return f"{queues} with {nodes} and {count_text(self.gpus, 'GPU')}, from {self.sized_by}"

@@ -5,7 +5,7 @@ A finding's SQL reads `$jobs`, `$hours` and so on. Each stands for a mart with t
 """
 
 import re
-from dataclasses import dataclass, field, replace
+from copy import copy
 from datetime import datetime
 
 import duckdb
@@ -18,7 +18,7 @@ from gputrace.reports.partial import excerpts, partial_sources
 from gputrace.reports.selection import Selection
 from gputrace.sources import all_sources, source_styles
 from gputrace.sql import literal
-from gputrace.warehouse.connection import records
+from gputrace.warehouse.choice import held_sources
 
 BY_JOB = {"spans": "job_spans", "idle": "idle_fractions", "runs": "idle_runs", "multi_gpu": "multi_gpu_spans"}
 # A job that is still waiting holds no GPU yet. It counts if it asked for one or, where the log does not say, if its
@@ -40,19 +40,12 @@ GPU_JOBS = """(
 )"""
 
 
-@dataclass(frozen=True)
 class Scope:
-    sources: list[str]
-    selection: Selection = field(default_factory=Selection)
-    own: dict[str, tuple[str, str]] = field(default_factory=dict)  # source and cluster, by series
-    partial: dict[str, str] = field(default_factory=dict)  # how much is loaded, by source
-    excerpts: list[str] = field(default_factory=list)  # the sources of which a table lacks rows
     focus: str | None = None  # the one own series that a page is about
-    is_alone: bool = False  # whether the public traces are left out beside it
+    is_alone = False  # whether the public traces are left out beside it
 
-    @classmethod
-    def find(cls, connection: duckdb.DuckDBPyConnection, selection: Selection) -> "Scope":
-        loaded = [row["source"] for row in records(connection, "select distinct source from audit.loads order by 1")]
+    def __init__(self, connection: duckdb.DuckDBPyConnection, selection: Selection) -> None:
+        loaded = held_sources(connection)
         if selection.source not in (None, *loaded):
             raise UsageError(f"The home holds no {selection.source}. It holds {listed(loaded)}.")
         sql = """select source, cluster from marts.jobs union select source, cluster from marts.hourly_cluster_usage"""
@@ -67,12 +60,18 @@ class Scope:
                 raise UsageError(
                     f"The home has no cluster {wanted!r}. Its clusters: {', '.join(known[:40]) or 'none'}."
                 )
-        own = {f"{source} {cluster}": (source, cluster) for source, cluster in clusters if source in _own_sources()}
-        partial = {source: text for source, text in partial_sources(connection).items() if source in sources}
-        return cls(sources, selection, own, partial, excerpts(connection))
+        self.sources, self.selection = sources, selection
+        # The source and cluster of each own series, and how much is loaded of each partial source.
+        self.own = {
+            f"{source} {cluster}": (source, cluster) for source, cluster in clusters if source in _own_sources()
+        }
+        self.partial = {source: text for source, text in partial_sources(connection).items() if source in sources}
+        self.excerpts = excerpts(connection)  # the sources of which a table lacks rows
 
     def about(self, series: str, *, is_alone: bool = False) -> "Scope":
-        return replace(self, focus=series, is_alone=is_alone)
+        scope = copy(self)
+        scope.focus, scope.is_alone = series, is_alone
+        return scope
 
     @property
     def own_series(self) -> list[str]:
