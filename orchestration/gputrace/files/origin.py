@@ -1,6 +1,5 @@
 """The files inside a folder, a ZIP or tar archive, or a lone file, as streams. Nothing is unpacked to disk."""
 
-import gzip
 import io
 import lzma
 import os
@@ -12,6 +11,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
+from gzip import BadGzipFile
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
@@ -26,7 +26,7 @@ ARCHIVE_SUFFIXES = (".zip", ".tar", ".tar.gz", ".tgz")
 SYNTHETIC_MARK = "synthetic"  # the stem of a note that the generators put beside their files
 XZ = b"\xfd7zXZ"
 OTHER_FORMATS = {b"BZh9": "bzip2", b"\x28\xb5\x2f\xfd": "Zstandard", b"7z\xbc\xaf": "7-Zip"}
-DAMAGE = (EOFError, tarfile.TarError, zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, isal_zlib.error, lzma.LZMAError)
+DAMAGE: Any = (EOFError, tarfile.TarError, zipfile.BadZipFile, BadGzipFile, zlib.error, isal_zlib.error, lzma.LZMAError)
 
 
 @dataclass(frozen=True)
