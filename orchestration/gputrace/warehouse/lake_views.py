@@ -11,7 +11,8 @@ from gputrace.ingest.slices import ALL, Reach, Slicing
 from gputrace.sources import get_source
 from gputrace.sql import HOME_FOLDER, literal, text_list
 
-PARTITION_OF_FILE = "split_part(lake_file, '/', -3)"  # a file is lake/<source>/<partition>/<fingerprint>/<table>
+# A file is lake/<source>/<partition>/<fingerprint>/<table>. With split_part, DuckDB would repeat this for every row.
+PARTITION_OF_FILE = "string_split(lake_file, '/')[-3]"
 CHOSEN = "getvariable('gputrace_slices')"  # see narrowing.py
 
 
