@@ -22,6 +22,14 @@ library_caches.install()
 ODD_NAME = "it's a, {{home}} [1]"
 
 
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(items):
+    """The demo takes longest to build. One test starts it and the rest of its tests go last, so no worker waits."""
+    with_demo = [item for item in items if "demo_home" in item.fixturenames]
+    others = [item for item in items if "demo_home" not in item.fixturenames]
+    items[:] = with_demo[:1] + others + with_demo[1:]
+
+
 @pytest.fixture(autouse=True)
 def isolated(monkeypatch, tmp_path):
     monkeypatch.setenv("GPUTRACE_HOME", str(tmp_path / "default-home"))

@@ -56,12 +56,13 @@ def unpacked(origin, folder):
     return folder
 
 
-def test_only_an_explicit_load_replaces_a_trace_with_less(home):
-    origin = helios_folder(home / "input" / "helios", "".join(HELIOS_LOG.splitlines(keepends=True)[:2]))
+def test_only_an_explicit_load_replaces_a_trace_with_less(lean_home):
+    origin = helios_folder(lean_home / "input" / "helios", "".join(HELIOS_LOG.splitlines(keepends=True)[:2]))
     count = "select count(*) from marts.jobs where source = 'helios'"
-    said = cli("build", "--home", home).err
-    assert "cluster_log had 3 rows and now has 1" in said and "Published" not in said and rows(home, count) == [(3,)]
-    with Build.open(Home(home), load.Settings()) as opened:
+    said = cli("build", "--home", lean_home).err
+    assert "cluster_log had 3 rows and now has 1" in said and "Published" not in said
+    assert rows(lean_home, count) == [(3,)]
+    with Build.open(Home(lean_home), load.Settings()) as opened:
         assert [partition.tables["cluster_log"].read for partition in ingest(opened, "helios", origin)] == [1]
-    with Build.open(Home(home), load.Settings()) as opened:
+    with Build.open(Home(lean_home), load.Settings()) as opened:
         assert opened.plan_refresh("helios") == []

@@ -67,8 +67,9 @@ def re_execute(url, run_id, strategy):
     return graphql(url, query, how={"parentRunId": run_id, "strategy": strategy})["run"]["runId"]
 
 
-def test_a_terminated_first_load_is_finished_by_each_kind_of_re_execution(tiny_home, tmp_path):
-    home = shutil.copytree(tiny_home, tmp_path / "home *[1]?")
+def test_a_terminated_first_load_is_finished_by_each_kind_of_re_execution(lean_home, tmp_path):
+    home = lean_home.rename(tmp_path / "home *[1]?")
+    write_files(home / "project", {"tests/jobs_have_ids.sql": "select * from {{ ref('jobs') }} where job_id is null"})
     export = write_export(tmp_path / "sacct.txt", record(1))
     endless = home / "project" / "models" / "slow.sql"
     with chromium_page(1600, 1000) as page, serving_ui(home) as (url, instance):
@@ -105,7 +106,7 @@ def test_a_terminated_first_load_is_finished_by_each_kind_of_re_execution(tiny_h
             assert finished_run(instance, run_ids=[again]).is_success
         page.goto(f"{url}/runs/{again}")
         page.get_by_text("Success", exact=True).first.wait_for()
-        page.goto(f"{url}/assets/marts/jobs?view=checks&checkDetail=span_gpu_time_is_in_the_jobs")
+        page.goto(f"{url}/assets/marts/jobs?view=checks&checkDetail=jobs_have_ids")
         page.get_by_text("Passed").first.wait_for()
         assert graphql(url, '{ assetNodeOrError(assetKey: {path: ["main", "slow"]}) { __typename } }') == {
             "__typename": "AssetNode"

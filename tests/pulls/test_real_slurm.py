@@ -48,6 +48,7 @@ def test_two_pulls_match_sacct_and_a_failure_between_them_moves_nothing(tmp_path
     assert "warning: tiny" not in cli("status", "--home", home).out
 
 
+@pytest.mark.usefixtures("without_dagster")
 def test_each_account_matches_sreport_and_a_runaway_is_explained_until_slurm_fixes_it(tmp_path, monkeypatch):
     home, hour = tmp_path / "home", datetime.now(UTC).replace(minute=0, second=0, microsecond=0)
     first = hour - timedelta(hours=10)

@@ -5,12 +5,14 @@ import shutil
 import dagster as dg
 import pytest
 
+from gputrace.build.load import Settings
+from gputrace.build.steps import Build
 from gputrace.defs.definitions import definitions_for
 from gputrace.home.layout import Home
 from gputrace.home.pulls import load_pulls
-from support.homes import build, cli, marts, rows
+from support.homes import build, cli, finish, ingest, marts, rows
 from support.prometheus import TEN, dcgm, pod, real_prometheus, series
-from support.sacct import load_all, record, write_export, write_log
+from support.sacct import record, write_export, write_log
 
 pytestmark = pytest.mark.slow
 MIDNIGHT = TEN + 14 * 3600
@@ -68,14 +70,16 @@ def site(built_once):
     """Pulled on two nights. The server is gone afterwards."""
 
     def make(folder):
-        home, ours = folder / "home", {"cluster": "ours"}
+        home = folder / "home"
         (folder / "hosts.csv").write_text("host,node\n10.0.0.5,stats01\n")
         logs = write_log(folder / "logs/8-gpu08.csv", ("10:00:00", 0, 0)).parent
         with real_prometheus(folder / "server", SERIES) as url:
             first = {"prometheus": url, "since": "2026-01-05", "until": "2026-01-06"}
             export = write_export(folder / "first.txt", *JOBS)
-            load_all(home, (export, ours | first | {"host_map": folder / "hosts.csv", "gpu_logs": logs}))
-            build(home, "kubernetes", cluster="pool", **first)
+            with Build.open(Home(home), Settings()) as opened:
+                ingest(opened, "slurm", export, cluster="ours", host_map=folder / "hosts.csv", gpu_logs=logs, **first)
+                ingest(opened, "kubernetes", cluster="pool", **first)
+                finish(opened)
             second = {"prometheus": url, "since": "2026-01-06"}
             build(home, "kubernetes", cluster="pool", **second)
             export = write_export(folder / "second.txt", JOBS[-1] | {"State": "FAILED", "End": "2026-01-06T00:02:00"})
@@ -161,6 +165,7 @@ def test_a_lost_server_is_a_warning_that_status_and_dagster_show(site, tmp_path)
     assert [pull.cluster for pull in load_pulls(Home(home))] == ["pool"]
 
 
+@pytest.mark.usefixtures("without_dagster")
 def test_readings_that_go_astray_fail_the_build(site, tmp_path, own_project):
     home, model = shutil.copytree(site / "home", tmp_path / "copy"), "int_slurm__host_spans.sql"
     path = own_project / "models/intermediate/slurm" / model

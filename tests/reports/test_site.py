@@ -71,6 +71,7 @@ def test_wrong_use_is_explained(small_home, tmp_path):
     assert "--price" in cli("report", "--home", small_home, "--price", "inf", expect=2).err
 
 
+@pytest.mark.usefixtures("lean_project")
 def test_a_first_build_that_fails_writes_the_quality_page(bad_trace, tmp_path):
     home = tmp_path / "new"
     error = cli("build", "philly", "--from", bad_trace, "--home", home, expect=1).err

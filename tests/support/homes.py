@@ -101,9 +101,12 @@ def marts(home, schemas=("marts",)):
     with gputrace.connect(home) as connection:
         names = connection.execute("select schema_name, table_name from duckdb_tables()").fetchall()
         for schema, name in (pair for pair in names if pair[0] in schemas):
-            found = connection.execute(f"select * from {schema}.{name}").fetchall()
-            rounded = [tuple(round(v + 1.37e-9, 5) if isinstance(v, float) else v for v in row) for row in found]
-            tables[name] = sorted(rounded, key=repr)
+            columns = [
+                f'round("{column}" + 1.37e-9, 5)' if kind in ("DOUBLE", "FLOAT") else f'"{column}"'
+                for column, kind, *_ in connection.execute(f"describe {schema}.{name}").fetchall()
+            ]
+            query = f"select {', '.join(columns)} from {schema}.{name} order by all"
+            tables[name] = connection.execute(query).fetchall()
     return tables
 
 

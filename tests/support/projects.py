@@ -9,7 +9,8 @@ from support.traces import write_files
 NO_CONTRACT = "{{ config(contract={'enforced': false}) }}"
 JOBS = """
     {{ config(materialized='incremental', meta={'slice_by': 'source'}) }}
-    select '' as source, '' as job_id, '' as user_id, '' as account, '' as qos, '' as source_status, 0 as gpus
+    select '' as source, '' as cluster, '' as job_id, '' as user_id, '' as account, '' as qos, '' as source_status,
+        0 as gpus
     where false {{ union_sources('jobs') }}
 """
 JOBS_OF = {
@@ -22,7 +23,7 @@ JOBS_OF = {
 # A build, `status` and the quality page read these columns, and do without their rows.
 EMPTY = {
     "marts/hourly_cluster_usage.sql": """
-        0 as trace_hour, null::timestamp as hour_start, 0.0::double as held_gpu_hours,
+        '' as cluster, 0 as trace_hour, null::timestamp as hour_start, 0.0::double as held_gpu_hours,
         0.0::double as observed_gpu_hours, 0 as jobs_submitted""",
     "audit/coverage.sql": """
         '' as table_name, 0 as rows_read, 0 as published_rows, '' as detail, '' as unit, 0 as loaded, 0 as published,
