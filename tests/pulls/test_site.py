@@ -1,6 +1,7 @@
 """One site's Slurm and Kubernetes, from a real Prometheus to the idle marts."""
 
 import shutil
+from datetime import datetime
 
 import dagster as dg
 import pytest
@@ -10,6 +11,7 @@ from gputrace.build.steps import Build
 from gputrace.defs.definitions import definitions_for
 from gputrace.home.layout import Home
 from gputrace.home.pulls import load_pulls
+from gputrace.ingest.prometheus import pulling
 from support.homes import build, cli, finish, ingest, marts, rows
 from support.prometheus import TEN, dcgm, pod, real_prometheus, series
 from support.sacct import record, write_export, write_log
@@ -73,7 +75,9 @@ def site(built_once):
         home = folder / "home"
         (folder / "hosts.csv").write_text("host,node\n10.0.0.5,stats01\n")
         logs = write_log(folder / "logs/8-gpu08.csv", ("10:00:00", 0, 0)).parent
-        with real_prometheus(folder / "server", SERIES) as url:
+        with real_prometheus(folder / "server", SERIES) as url, pytest.MonkeyPatch.context() as patch:
+            # A pull with no end would ask for every day from the samples until today.
+            patch.setattr(pulling, "now", lambda: datetime(2026, 1, 9))
             first = {"prometheus": url, "since": "2026-01-05", "until": "2026-01-06"}
             export = write_export(folder / "first.txt", *JOBS)
             with Build.open(Home(home), Settings()) as opened:

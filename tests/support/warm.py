@@ -12,7 +12,7 @@ from support import library_caches
 
 MODULES = (
     *("gputrace.checks.gx", "gputrace.defs.run", "gputrace.warehouse.draft", "gputrace.ingest.writer"),
-    *("dagster._core.storage.sqlite_storage", "dagster._core.execution.execute_in_process", "sklearn.ensemble"),
+    *("dagster._core.storage.sqlite_storage", "dagster._core.execution.execute_in_process"),
 )
 
 gc.set_threshold(200_000, 50, 100)

@@ -59,6 +59,8 @@ def serve(descriptor):
 
 def _warm_up():
     """A first build also compiles macros and fills the libraries' caches, which takes seconds."""
+    import sklearn.ensemble  # noqa: F401
+
     import support.warm  # noqa: F401
     from support import homes, sacct
 

@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from gputrace.home.layout import Home
 from gputrace.project import project_root
 from gputrace.sources import source_names
+from gputrace.warehouse.dbt import OUTLINE_LENGTH
 from gputrace.warehouse.graph import load_graph
 from gputrace.warehouse.project import Project
 from support.homes import cli, marts, rows
@@ -36,6 +37,21 @@ def test_only_stock_materializations_are_used(tmp_path):
     used = {node.config["materialized"] for node in graph.values() if node.sql}
     assert used == {"view", "table", "incremental", "ephemeral", "test"}
     assert not [path for path in project_root().glob("dbt_project/macros/*") if "materialization " in path.read_text()]
+
+
+def test_edited_sql_is_parsed_from_the_original_and_an_edited_macro_is_not(own_project, tmp_path):
+    def edited(name):
+        path = own_project / name
+        path.write_text(path.read_text() + "\n{# edited #}")
+        return Project(Home(tmp_path / "home"))
+
+    original = Project(Home(tmp_path / "home"))
+    before, outline = load_graph(original), original.folder.name[:OUTLINE_LENGTH]
+    project = edited("models/marts/jobs.sql")
+    after = load_graph(project)
+    assert project.folder != original.folder and project.folder.name.startswith(outline)
+    assert list(after) == list(before) and [n.name for n in after.values() if n != before[n.id]] == ["jobs"]
+    assert not edited("dbt_project/macros/expressions.sql").folder.name.startswith(outline)
 
 
 @given(st.datetimes(datetime(1990, 1, 1), datetime(2099, 1, 1)), st.integers(1, 400), st.booleans())
