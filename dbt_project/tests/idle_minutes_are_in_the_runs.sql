@@ -1,5 +1,5 @@
 {{ config(meta={
-    'dagster': {'ref': {'name': 'idle_runs'}},
+    'dagster': {'ref': {'name': 'idle_runs'}}, 'slice_by': 'source',
     'expects': 'the idle minutes of idle_fractions, no more and no fewer'
 }) }}
 

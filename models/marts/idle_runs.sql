@@ -1,5 +1,5 @@
 {{ config(
-    materialized='incremental', meta={'slice_by': 'source', 'only_with': ['machine_readings', 'gpu_minutes']}
+    materialized='incremental', meta={'slice_by': 'job_group', 'only_with': ['machine_readings', 'gpu_minutes']}
 ) }}
 
 -- Idle minutes belong to the same run when the same number of active minutes comes before them.
@@ -50,7 +50,7 @@ select
         else 'middle'
     end as position,
     runs.gpus::integer as gpus,
-    'all' as source_partition,
+    spans.source_partition,
     (runs.first_minute * 60)::double as start_offset_s
 from runs
 inner join {{ this_slice('job_spans') }} as spans using (job_key, span_number)

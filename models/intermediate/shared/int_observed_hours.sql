@@ -1,7 +1,7 @@
 {{ config(materialized='ephemeral', meta={'only_with': ['machine_readings', 'gpu_minutes']}) }}
 
 -- Each observed hour once. Shards are built apart, so two may both hold a job's hour: the fuller one counts.
--- Days cannot overlap. They are all read, since a slice of jobs may have readings on any of them.
+-- Days cannot overlap. They are all read, since the jobs being built may have readings on any of them.
 with days as (
     select
         source,
@@ -27,6 +27,7 @@ where {{ is_current_source() }} and source_partition = 'all'
 union all
 select * from {{ ref('int_telemetry_hours') }}
 semi join days using (source, source_partition)
+semi join {{ this_slice('job_spans') }} as spans using (job_key)
 where {{ is_current_source() }} and source_partition != 'all'
 union all
 select * from in_shards
