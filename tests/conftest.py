@@ -10,14 +10,13 @@ from gputrace.files import remote
 from gputrace.home.layout import Home
 from gputrace.warehouse.dbt import manifest_json
 from gputrace.warehouse.project import Project
-from support import library_caches, projects, traces
+from support import projects, traces
 from support.homes import build_all, cli, run_steps
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.register_profile("long", settings.get_profile("seeded"), max_examples=1000)
 settings.load_profile("seeded")
 gc.set_threshold(200_000, 50, 100)
-library_caches.install()
 
 ODD_NAME = "it's a, {{home}} [1]"
 

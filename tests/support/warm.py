@@ -8,7 +8,6 @@ from pathlib import Path
 from gputrace.home.layout import Home
 from gputrace.warehouse import dbt
 from gputrace.warehouse.project import Project
-from support import library_caches
 
 MODULES = (
     *("gputrace.checks.gx", "gputrace.defs.run", "gputrace.warehouse.draft", "gputrace.ingest.writer"),
@@ -18,7 +17,6 @@ MODULES = (
 gc.set_threshold(200_000, 50, 100)
 for name in MODULES:
     importlib.import_module(name)
-library_caches.install()
 dbt._parsed(Project(Home(Path(__file__).parent)).folder)
 logging.root.handlers.clear()  # dbt's imports add one that prints; a real command imports them too late for that
 gc.freeze()
