@@ -1,7 +1,7 @@
 {{ config(materialized='incremental', meta={'slice_by': 'day', 'days_from': 'pod_hours'}) }}
 
 with log_hours as (
-    select * from {{ ref('int_queue_hours') }}
+    select * exclude (source_partition) from {{ this_slice('int_queue_hours') }}
     union all by name
     select
         *,

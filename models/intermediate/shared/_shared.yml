@@ -12,6 +12,12 @@ models:
   - name: int_util_minutes
     description: Readings counted by the job's status, the span's size and whole percent.
 
+  - name: int_queue_hours
+    description: For each slice, cluster and hour, one row for the jobs that waited and one for those that arrived.
+
+  - name: int_job_counts
+    description: For each slice and cluster, one row for each size, run time and wait of a GPU job (`measure` and `amount`), and one for each user's totals.
+
   - name: int_job_summary
     description: One row for each cluster, with the statistics of its jobs.
 

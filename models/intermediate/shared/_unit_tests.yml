@@ -87,20 +87,43 @@ unit_tests:
   - name: a_median_is_the_middle_value_or_the_mean_of_the_middle_two
     model: int_job_summary
     given:
-      - input: ref('jobs')
-        format: sql
-        rows: |
-          select 's' as source, cluster, gpus::double as gpus, run_s::double as run_s, wait_s::double as wait_s,
-              null::timestamp as submitted_at, null::timestamp as started_at, null::timestamp as ended_at,
-              0::double as submit_offset_s, 0::double as start_offset_s, 0::double as end_offset_s, 'u' as user_id,
-              null::varchar as censored, 'failed' as status, 0::double as gpu_seconds, 'all' as source_partition
-          from (values
-              (null, 1, 10, 5), (null, 1, 20, null), (null, 1, 40, 7), (null, 8, 90, 30), (null, 0, 999, 999),
-              ('pairs', 2, 1, null), ('pairs', 2, 3, null), ('pairs', 4, 3, null), ('pairs', 4, 8, null),
-              ('no GPUs', 0, 1, 1)
-          ) as jobs (cluster, gpus, run_s, wait_s)
+      - input: ref('int_job_counts')
+        rows:
+          - {source: s, cluster: null}
+          - {source: s, cluster: null, measure: gpus, amount: 1, jobs: 3}
+          - {source: s, cluster: null, measure: gpus, amount: 8, jobs: 1}
+          - {source: s, cluster: null, measure: run_s, amount: 10, jobs: 1}
+          - {source: s, cluster: null, measure: run_s, amount: 20, jobs: 1}
+          - {source: s, cluster: null, measure: run_s, amount: 40, jobs: 1}
+          - {source: s, cluster: null, measure: run_s, amount: 90, jobs: 1}
+          - {source: s, cluster: null, measure: wait_s, amount: 5, jobs: 1}
+          - {source: s, cluster: null, measure: wait_s, amount: 7, jobs: 1}
+          - {source: s, cluster: null, measure: wait_s, amount: 30, jobs: 1}
+          - {source: s, cluster: pairs}
+          - {source: s, cluster: pairs, measure: gpus, amount: 2, jobs: 2}
+          - {source: s, cluster: pairs, measure: gpus, amount: 4, jobs: 2}
+          - {source: s, cluster: pairs, measure: run_s, amount: 1, jobs: 1}
+          - {source: s, cluster: pairs, measure: run_s, amount: 3, jobs: 1, source_partition: ids-0}
+          - {source: s, cluster: pairs, measure: run_s, amount: 3, jobs: 1, source_partition: ids-1}
+          - {source: s, cluster: pairs, measure: run_s, amount: 8, jobs: 1}
+          - {source: s, cluster: no GPUs}
     expect:
       rows:
         - {cluster: null, median_gpus: 1, median_run_s: 30, median_wait_s: 7}
         - {cluster: pairs, median_gpus: 3, median_run_s: 3, median_wait_s: null}
         - {cluster: no GPUs, median_gpus: null, median_run_s: null, median_wait_s: null}
+
+  - name: only_known_amounts_of_gpu_jobs_are_counted
+    model: int_job_counts
+    given:
+      - input: ref('jobs')
+        rows:
+          - {gpus: 1, run_s: 10, wait_s: 5}
+          - {gpus: 1, run_s: 10}
+          - {gpus: 0, run_s: 999, wait_s: 999}
+    expect:
+      rows:
+        - {measure: gpus, amount: 1, jobs: 2}
+        - {measure: run_s, amount: 10, jobs: 2}
+        - {measure: wait_s, amount: 5, jobs: 1}
+        - {measure: null, amount: null, jobs: 3}

@@ -1,9 +1,9 @@
-{{ config(materialized='ephemeral', meta={'only_with': ['placements']}) }}
+{{ config(materialized='incremental', meta={'slice_by': 'job_group', 'only_with': ['placements']}) }}
 
--- Arrivals and waiting jobs, for each cluster and hour that has either.
 with jobs as not materialized (
     select
         source,
+        source_partition,
         cluster,
         gpus,
         {{ clock_time('submitted_at', 'submit_offset_s') }} as queued_from,
@@ -23,6 +23,7 @@ waits as (
 
 select
     source,
+    source_partition,
     cluster,
     has_dates,
     trace_hour,
@@ -33,6 +34,7 @@ group by all
 union all by name
 select
     source,
+    source_partition,
     cluster,
     has_dates,
     {{ trace_hour('queued_from') }} as trace_hour,

@@ -25,10 +25,13 @@ exports as (
 ),
 
 events as (
-    select distinct
-        cluster,
-        {{ trace_hour('unnest([submitted_at, started_at, ended_at])') }} as trace_hour
-    from {{ ref('int_slurm__records') }}
+    {% for column in ('submitted_at', 'started_at', 'ended_at') %}
+        select distinct
+            cluster,
+            {{ trace_hour(column) }} as trace_hour
+        from {{ ref('int_slurm__records') }}
+        {{ 'union distinct' if not loop.last }}
+    {% endfor %}
 ),
 
 -- A week in which no job arrives, starts or ends is taken for a hole between exports that were joined.

@@ -14,6 +14,7 @@ from gputrace.ingest.prometheus.periods import day_of
 from gputrace.ingest.slices import ALL, Kind, Reach, Slice, Slicing
 from gputrace.sources.slurm.facts import facts_of
 from gputrace.sources.slurm.stored import GPU_LOGS, SACCT
+from gputrace.sql import text_list
 
 IDS_IN_A_ROW = 25_000  # this many consecutive ids share a group
 GROUPS = 64
@@ -119,4 +120,5 @@ def _slice_of(column: str) -> str:
     """Nearly every id is a plain number, and a cast is far quicker than a regular expression."""
     plain = f"if(strlen({column}) <= 15 and not contains({column}, '_'), try_cast({column} as bigint), null)"
     number = f"coalesce({plain}, try_cast(regexp_extract({column}, '{LEADING_NUMBER}') as bigint))"
-    return f"'ids-' || {number} // {IDS_IN_A_ROW} % {GROUPS}"
+    names = text_list(piece.name for piece in _as_slices(set(range(GROUPS))))
+    return f"{names}[{number} // {IDS_IN_A_ROW} % {GROUPS} + 1]"
