@@ -84,6 +84,7 @@ def test_a_first_load_has_a_config_to_fill_in_and_no_upstream_to_warn_of(definit
     assert upstream and not [key for key in upstream if graph.get(key).is_materializable]
 
 
+@pytest.mark.slow
 def test_a_refresh_materializes_only_what_exists_and_remove_takes_it_back(home, caplog):
     logging.getLogger("gputrace").addHandler(caplog.handler)
     helios_folder(home / "input" / "helios", HELIOS_LOG.replace("ann", "eve"))
@@ -134,6 +135,7 @@ def test_one_raw_asset_publishes_and_a_new_origin_is_saved_even_for_unchanged_da
         assert "Set `origin`" in failure(run(lean_home, instance, "build_slurm"))
 
 
+@pytest.mark.slow
 def test_a_backfill_counts_each_day_and_a_missing_day_harms_nothing(tmp_path):
     home, origin = tmp_path / "home", write_days(tmp_path / "in", [109], 2400, hours=range(1), zipped=False)
     write_days(origin, [110], 2400, hours=range(2), zipped=False)

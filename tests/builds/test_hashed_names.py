@@ -26,6 +26,7 @@ def leaks(home):
 
 
 @pytest.mark.usefixtures("lean_project")
+@pytest.mark.slow
 def test_hashing_after_a_plain_load_that_failed_leaves_no_name(tmp_path):
     home = write_files(tmp_path / "home", {"project/tests/quoting.sql": QUOTING})
     job = record(1, "CANCELLED by 424242", User="zelda_q", Account="secret_lab", QOS="vip_queue")

@@ -23,6 +23,7 @@ def modes(folder):
     return {path: stat.S_IMODE(path.stat().st_mode) for path in folder.rglob("*") if path.is_file()}
 
 
+@pytest.mark.slow
 def test_all_that_is_made_from_a_private_export_is_private_whatever_the_home_is_called(tmp_path):
     home, sibling = tmp_path / "homes" / "a?b*[1] $HOME", tmp_path / "homes" / "axb1 $HOME"
     export = write_export(tmp_path / "sacct.txt", record(1, "CANCELLED by 424242"))

@@ -23,6 +23,7 @@ def test_a_moved_home_has_nothing_to_do_and_records_no_run(home, tmp_path):
     assert rows(home, "select count(*) from staging.stg_helios__cluster_log") == [(3,)]
 
 
+@pytest.mark.slow
 def test_a_new_input_replaces_the_old_and_equals_a_full_rebuild(home):
     helios_folder(home / "input" / "helios", HELIOS_LOG.replace("ann", "eve"))
     assert {source for slices in build(home).values() for source, _ in slices} == {"helios", "all"}  # a view
@@ -63,6 +64,7 @@ def test_a_changed_reader_never_starts_a_download(home, monkeypatch):
     assert "the reader has changed" in said and "Nothing to do" in said
 
 
+@pytest.mark.slow
 def test_a_failed_input_does_not_poison_later_builds(home, tmp_path):
     before = marts(home)
     with pytest.raises(GputraceError, match="rejected"):

@@ -64,6 +64,7 @@ def test_kill_9_at_every_stage(lean_home, tmp_path):
     assert not (lean_home / ".work").exists() and len(list(lean_home.glob("lake/helios/*/*"))) == 1
 
 
+@pytest.mark.slow
 def test_a_write_that_the_disk_refuses_loses_nothing(lean_home, tmp_path):
     """A limit on file size stands in for a full disk, since mounting a small one needs root."""
     before = (lean_home / "warehouse.duckdb").read_bytes()
@@ -74,6 +75,7 @@ def test_a_write_that_the_disk_refuses_loses_nothing(lean_home, tmp_path):
     assert (lean_home / "warehouse.duckdb").read_bytes() == before and not (lean_home / ".work").exists()
 
 
+@pytest.mark.slow
 def test_builds_take_turns_and_neither_block_nor_are_blocked_by_readers(home, tmp_path):
     new = helios_folder(tmp_path / "new", NEW_LOG)
     logs = [tmp_path / "first", tmp_path / "second"]

@@ -40,6 +40,7 @@ def install(site):
 
 
 @pytest.mark.usefixtures("without_dagster")
+@pytest.mark.slow
 def test_an_installed_source_builds_reports_exports_and_can_be_removed_once_it_is_uninstalled(tmp_path):
     install(site := tmp_path / "site")
     home, origin = tmp_path / "home", write_files(tmp_path / "in", INPUT)

@@ -17,6 +17,7 @@ STUDIED = "select source, count(*) from marts.replay_summary group by source ord
 
 
 @pytest.mark.usefixtures("quick_report")
+@pytest.mark.slow
 def test_studies_are_made_on_request_and_taken_out_once_their_source_changes(home):
     assert rows(home, STUDIED) == []
     definitions = definitions_for(Home(home))

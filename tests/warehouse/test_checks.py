@@ -116,6 +116,7 @@ def test_rows_lost_between_stages_fail_the_build(home, own_project):
 
 
 @pytest.mark.usefixtures("without_dagster")
+@pytest.mark.slow
 def test_a_complete_source_is_compared_and_a_gap_only_warns(home, own_project):
     declared = own_project / "models" / "staging" / "helios" / "_helios__sources.yml"
     declared.write_text(declared.read_text().replace("rows: 3362981", "rows: 3").replace("rows: 724", "rows: 2"))

@@ -34,6 +34,7 @@ FILES = {
 }
 
 
+@pytest.mark.slow
 def test_own_models_seeds_tests_and_suites_follow_the_data_and_their_own_edits(home, tmp_path):
     write_files(home / "project", FILES)
     assert build(home).keys() >= {"teams", "costs", "seen", "fleet"}

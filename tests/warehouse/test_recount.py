@@ -101,6 +101,7 @@ def test_damage_is_not_blamed_on_the_models(first_build):
 
 
 @pytest.mark.parametrize(("recount", "status"), [(lambda lake, spans: {}, "fail"), (lambda: None, "error")])
+@pytest.mark.slow
 def test_a_recount_that_differs_or_cannot_run_stops_the_build(home, monkeypatch, recount, status):
     before = (home / "warehouse.duckdb").read_bytes()
     monkeypatch.setattr(get_source("philly"), "recount", recount)

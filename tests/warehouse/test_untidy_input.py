@@ -5,6 +5,8 @@ import os
 from datetime import datetime, timedelta
 from random import Random
 
+import pytest
+
 from gputrace.build.load import Settings
 from gputrace.build.steps import Build
 from gputrace.home.layout import Home
@@ -94,6 +96,7 @@ def supercloud_files(dice, folder):
     return traces.write_files(folder, files | {"slurm-log.csv": supercloud.lines(supercloud.LOG, *jobs)})
 
 
+@pytest.mark.slow
 def test_untidy_jobs_and_readings_reconcile_and_verify(tmp_path):
     dice, home = Random(SEED), tmp_path / "home"
     slurm = slurm_files(dice, tmp_path / "slurm")

@@ -3,6 +3,7 @@
 import shutil
 
 import duckdb
+import pytest
 
 from gputrace.sources import all_sources
 from support.homes import build, cli
@@ -27,6 +28,7 @@ def test_lost_rows_are_noticed_in_every_source(demo_home, tmp_path):
     assert lost == {source.name for source in all_sources() if source.telemetry_table}
 
 
+@pytest.mark.slow
 def test_telemetry_that_meets_no_job_is_no_success(home):
     write_files(
         home / "input" / "philly", {"cluster_gpu_util": PHILLY_FILES["cluster_gpu_util"].replace("2017", "2018")}

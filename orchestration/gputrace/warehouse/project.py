@@ -14,7 +14,6 @@ from pathlib import Path
 import platformdirs
 
 from gputrace.checks.suites import Suites
-from gputrace.errors import GputraceError
 from gputrace.files.origin import is_os_metadata
 from gputrace.home.layout import Home
 from gputrace.project import FINGERPRINT_GLOB, fingerprint, fingerprint_files, project_root
@@ -79,11 +78,6 @@ class Project:
     def _dbt_files(self) -> dict[Path, Path]:
         """Each file by its place in the copy."""
         root, own = project_root(), self.home.project
-        if not (root / "dbt_project" / "dbt_project.yml").is_file():
-            raise GputraceError(
-                f"{root} has no dbt_project/dbt_project.yml. GPUTRACE_PROJECT must name a folder with a copy of "
-                "dbt_project/, models/ and expectations/."
-            )
         found = [path for name in ("models", "dbt_project") for path in _files(root / name, DBT_SUFFIXES)]
         files = {path.relative_to(root): path for path in found}
         for outside in _outside_projects():

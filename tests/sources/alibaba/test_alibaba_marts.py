@@ -1,6 +1,7 @@
 import shutil
 
 import duckdb
+import pytest
 from pytest import approx
 
 from gputrace.sources.alibaba.sample import write_days
@@ -92,6 +93,7 @@ def test_verify_recounts_pods_from_the_lake(trace):
     assert "20 of 20" in cli("verify", "--home", trace / "home", "--jobs", 20).out
 
 
+@pytest.mark.slow
 def test_a_day_at_a_time_equals_all_at_once_and_leaves_loaded_days_alone(tmp_path, trace, monkeypatch):
     earlier = shutil.copytree(trace / "input", tmp_path / "earlier")
     write_days(earlier, [110], 24 * 100, hours=(6, 10, 23), zipped=False, seed=1)
@@ -104,6 +106,7 @@ def test_a_day_at_a_time_equals_all_at_once_and_leaves_loaded_days_alone(tmp_pat
     assert build(tmp_path / "home", "alibaba", trace / "input") == {}
 
 
+@pytest.mark.slow
 def test_a_new_day_sums_again_only_its_own_pods_and_a_changed_day_sums_them_all(tmp_path, trace):
     home, fractions = shutil.copytree(trace / "home", tmp_path / "home"), "select * from marts.idle_fractions"
     before = {row[2]: row for row in rows(home, fractions)}

@@ -94,6 +94,7 @@ def test_months_split_a_job_at_midnight_and_by_gpu_model(home):
 
 
 @pytest.mark.usefixtures("without_dagster")
+@pytest.mark.slow
 def test_a_removed_export_or_cluster_stays_out_of_a_refresh(home, tmp_path):
     copy = shutil.copytree(home, tmp_path / "copy")
     assert (

@@ -40,6 +40,7 @@ def without_slices(home):
     return {name: sorted(map(cells, found), key=repr) for name, found in marts(home).items()}
 
 
+@pytest.mark.slow
 def test_late_updates_requeues_and_logs_rebuild_a_few_slices_and_equal_a_whole_build(tmp_path):
     home, logs = tmp_path / "home", tmp_path / "logs"
     write_log(logs / "17_1-gpu01.csv", ("10:00:00", 0, 0), ("10:01:00", 0, 50))

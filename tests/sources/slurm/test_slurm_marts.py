@@ -137,6 +137,7 @@ def test_a_log_of_an_unlisted_node_is_named_in_a_warning(home):
     assert status == "warn" and observed.startswith("1 of 3 rows are GPU logs") and "1-gpu99" in observed
 
 
+@pytest.mark.slow
 def test_the_lake_alone_rebuilds_the_same_marts(home, tmp_path):
     copy = shutil.copytree(home, tmp_path / "copy")
     (copy / "warehouse.duckdb").unlink()
@@ -144,6 +145,7 @@ def test_the_lake_alone_rebuilds_the_same_marts(home, tmp_path):
     assert marts(copy) == marts(home)
 
 
+@pytest.mark.slow
 def test_hashing_leaves_no_user_account_or_job_name_in_the_home(tmp_path):
     names = {"User": "zelda", "Account": "zelda_lab", "QOS": "zelda_only", "JobName": "zelda's plan"}
     export = write_export(

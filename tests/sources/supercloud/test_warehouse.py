@@ -154,6 +154,7 @@ def test_verify_agrees_on_every_oddity(home):
     assert "9 of 9" in cli("verify", "--home", home).out
 
 
+@pytest.mark.slow
 def test_shards_add_up_and_only_new_ones_are_transformed(tmp_path, monkeypatch, capsys):
     def telemetry():
         return [status for (status,) in rows(home, "select gpu_telemetry from marts.supercloud_jobs order by job_id")]
