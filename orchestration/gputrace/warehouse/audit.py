@@ -38,7 +38,7 @@ def crash_result(graph: Graph, finished: Finished, slices: list[Slice]) -> Check
 
 
 def results_of_test(connection: Connection, graph: Graph, finished: Finished, slices: list[Slice]) -> list[CheckResult]:
-    """One for each slice. dbt tests several at once, so a test that finds rows is asked again for each of them."""
+    """Return a result for each slice. dbt tests them together, so a failing test is run again on each slice."""
     test = graph[finished.node_id]
     table = graph[test.tested or test.id]
     expects = test.meta.get("expects")
@@ -49,7 +49,7 @@ def results_of_test(connection: Connection, graph: Graph, finished: Finished, sl
             with narrowed(connection, piece):
                 if fault := wording.rows_at_fault(connection, finished.sql, None):
                     faults[piece] = f"{expected} {fault}" if expects else fault
-        if not faults:  # its `fail_calc` or `error_if` does not count rows
+        if not faults:  # a test with its own `fail_calc` or `error_if` can fail without returning rows
             faults[slices[0]] = finished.message
     return [
         CheckResult(
@@ -87,7 +87,7 @@ def results_of_suite(connection: Connection, node: Node, suite: Suite, piece: Sl
 
 
 def stored_results(connection: Connection) -> dict[str, list[CheckResult]]:
-    """What the warehouse has recorded, by step."""
+    """Return the check results that the warehouse has recorded, by step."""
     found: dict[str, list[CheckResult]] = {}
     for row in records(connection, "select * exclude (details) from audit.check_results order by all"):
         values = {field.name: row[field.name] for field in fields(CheckResult) if field.name in row}

@@ -1,4 +1,4 @@
-"""dbt, run in this process. Its command line would go online to look for a newer version."""
+"""Runs dbt in this process, because dbt's command line would go online to look for a newer version."""
 
 import json
 import os
@@ -20,7 +20,8 @@ from gputrace.home.alias import plain_path
 from gputrace.progress import log, stopping
 
 QUIET = ("--log-level", "none", "--log-level-file", "none", "--no-use-colors")
-OUTLINE_LENGTH = 8  # cached projects whose names start alike for this long differ only in their models' and tests' SQL
+# Two cached projects whose names share this many first characters differ only in the SQL of models and tests.
+OUTLINE_LENGTH = 8
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,7 @@ def manifest_json(project: Path) -> dict[str, Any]:
     with filelock.FileLock(project / "parse.lock"):
         if not (project / "parsed").exists():
             if similar := next(project.parent.glob(f"{project.name[:OUTLINE_LENGTH]}*/parsed"), None):
-                with suppress(OSError):  # with its result to start from, dbt parses only the files that differ
+                with suppress(OSError):  # given a similar project's parse, dbt parses only the files that differ
                     shutil.copytree(similar.with_name("target"), project / "target", dirs_exist_ok=True)
             _parse(project, project)
             (project / "parsed").touch()
@@ -76,7 +77,7 @@ def invoke(arguments: list[str], target: Target, manifest: Any = None, on_event:
         try:
             return dbtRunner(manifest, callbacks=[on_event] if on_event else []).invoke(arguments)
         finally:
-            DuckDBConnectionManager.close_all_connections()  # it would keep the file open until the process ends
+            DuckDBConnectionManager.close_all_connections()  # or dbt keeps the file open until the process ends
 
 
 def build(target: Target, selected: list[str], variables: dict[str, Any]) -> Generator[Finished, None, None]:
@@ -103,7 +104,7 @@ def build(target: Target, selected: list[str], variables: dict[str, Any]) -> Gen
         except BaseException as error:
             results.put(error)
 
-    # On a thread of its own, so that the caller can report each node while the next one runs.
+    # dbt runs on its own thread, so that the caller can report each node while the next one runs.
     worker = threading.Thread(target=run)
     worker.start()
     try:

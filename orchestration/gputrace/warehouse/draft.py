@@ -85,7 +85,7 @@ class Draft:
         is_as_published = copy.move_to_draft() == self.catalog.warehouse_crc
         try:
             with open_draft(self.home, self.budget) as connection:
-                if not is_as_published:  # a user may only have added a table
+                if not is_as_published:  # it may be corrupt, or a user may just have added a table
                     read_every_table(connection)
                 migrate_warehouse(connection)
                 self.built = records.read_fingerprints(connection)
@@ -97,7 +97,7 @@ class Draft:
                 file.unlink()
 
     def _check_files(self) -> list[Damage]:
-        """Every file that the build will read must match its checksum. Returns the damage in the others."""
+        """Raise if a file that the build will read is damaged. Return the damage found in the other files."""
         if damage := find_damage(self.home, self.plan.read, reread=True):
             raise GputraceError(describe_damage(self.home, damage))
         return find_damage(self.home, self.catalog.partitions.values())
@@ -136,7 +136,7 @@ class Draft:
                 yield from results.event(node)
 
     def _compact(self) -> None:
-        """Rewrite the draft. Deleted rows stay in a file's free blocks, and it never shrinks by itself."""
+        """Copy the draft to a new file, because deleted rows stay in the free blocks of a DuckDB file."""
         loose = self.home.draft.replace(self.home.scratch / "loose.duckdb")
         with open_draft(self.home, self.budget) as connection:
             connection.execute(f"attach {literal(loose)} as loose (read_only); copy from database loose to warehouse")

@@ -27,10 +27,10 @@ class Node:
     kind: str
     schema: str
     identifier: str
-    owner: str | None  # the source whose folder it is in; None for what all share, and for the user's own
+    owner: str | None  # the source whose folder it is in; None for a shared node or a user's own
     is_shipped: bool
     parents: list[str]
-    code: str  # fingerprint of all that decides its rows, its parents aside
+    code: str  # a fingerprint of its own SQL, settings and macros, without its parents'
     description: str
     columns: list[dict[str, str]]  # name, data_type, description
     config: dict[str, Any]
@@ -39,7 +39,7 @@ class Node:
     file: str  # as messages name it; the user's own files are under project/
     slice_by: tuple[str, ...]  # the kinds of slice that it is built in, for the sources that have such slices
     is_sliced: bool  # whether it is a table whose slices are replaced one by one
-    tested: str | None = None  # a test's table
+    tested: str | None = None  # for a test, the id of the table that it checks
 
     @property
     def relation(self) -> str:
@@ -58,7 +58,7 @@ class Node:
 
     @property
     def is_study(self) -> bool:
-        """Whether it is slow, and so has rows only for the sources that `build --studies` was run for."""
+        """Whether it is a slow model that has rows only for the sources that `build --studies` was run for."""
         return self.is_sliced and "study_version" in self.meta
 
     @property
@@ -85,7 +85,7 @@ def load_graph(project: Project) -> Graph:
 
 
 def visible_parents(graph: Graph, node: Node) -> list[Node]:
-    """Parents that exist in the warehouse, looking through ephemeral models."""
+    """Return the node's parents, with each ephemeral model replaced by its own parents."""
     found: dict[str, Node] = {}
     for parent in (graph[parent_id] for parent_id in node.parents):
         found |= {n.id: n for n in (visible_parents(graph, parent) if parent.kind == "ephemeral" else [parent])}
@@ -149,7 +149,7 @@ def _node(entry: dict[str, Any], parents: list[str], sources: set[str], code: st
 
 
 def _attached(test: Node, entry: dict[str, Any], graph: Graph) -> Node:
-    """A test belongs to the table that its `meta` names, else to the furthest downstream of those that it reads."""
+    """Attach a test to the table that its `meta` names, or else to the last table in the graph that it reads."""
     named = test.meta.get("dagster", {}).get("ref", {}).get("name") or test.meta.get("tests")
     read = [node for node in graph.values() if node.id in test.parents]
     chosen = [node for node in read if node.id == entry.get("attached_node") or node.name == named]
@@ -163,7 +163,7 @@ def _attached(test: Node, entry: dict[str, Any], graph: Graph) -> Node:
 
 
 def _code(manifest: dict[str, Any], entry: dict[str, Any], variables: dict[str, list[Any]]) -> str:
-    """Its SQL or seed file, its settings and columns, and the macros and vars that it uses, directly or not."""
+    """Fingerprint a node's SQL or seed file, its settings and columns, and every macro and var that it uses."""
     macros, waiting = {}, list(entry.get("depends_on", {}).get("macros", []))
     while waiting:
         macro = manifest["macros"][waiting.pop()]
@@ -187,7 +187,7 @@ def _variables(folder: Path) -> dict[str, list[Any]]:
 
 
 def _check_names(graph: Graph) -> None:
-    """Suites, asset checks and the var `slices` all go by name."""
+    """Refuse a repeated name, because suites, asset checks and the var `slices` all find a node by its name."""
     names = Counter(node.name for node in graph.values() if node.kind not in ("raw", "recorded", "external"))
     if repeated := [name for name, count in names.items() if count > 1]:
         raise GputraceError(f"Two models, seeds or tests are called {repeated[0]}. Give yours another name.")

@@ -31,7 +31,7 @@ UNUSED_SECONDS = 30 * 86400  # after this a cached version of the project is del
 
 @dataclass(frozen=True)
 class Project:
-    """The files as they were when they were first looked at. Make a new one to see edits."""
+    """The project's files are read once and remembered. Make a new Project to see later edits."""
 
     home: Home
 
@@ -50,7 +50,7 @@ class Project:
         folder = _cache_root() / (self._outline[:OUTLINE_LENGTH] + self._dbt_fingerprint[OUTLINE_LENGTH:])
         if not folder.exists():
             _delete_unused(folder.parent)
-            unfinished = Path(tempfile.mkdtemp(dir=folder.parent))  # only its owner can read it, seeds and all
+            unfinished = Path(tempfile.mkdtemp(dir=folder.parent))  # seeds may be private, and so is this folder
             for place, path in self._dbt_files.items():
                 (unfinished / place).parent.mkdir(parents=True, exist_ok=True)
                 shutil.copyfile(path, unfinished / place)
@@ -69,14 +69,14 @@ class Project:
 
     @property
     def _outline(self) -> str:
-        """A fingerprint of all but the SQL of models and tests. dbt notes where a seed is, so seeds count as all."""
+        """Fingerprint all but the SQL of models and tests. With seeds, include that too: a parse stores their paths."""
         fixed = [path for place, path in self._dbt_files.items() if place.suffix != ".sql" or "macros" in place.parts]
         seeds = self._dbt_fingerprint if any(path.suffix == ".csv" for path in fixed) else None
         return fingerprint([*self._dbt_files], fingerprint_files(fixed), seeds, *map(version, DBT_PACKAGES))
 
     @cached_property
     def _dbt_files(self) -> dict[Path, Path]:
-        """Each file by its place in the copy."""
+        """Map each path in the cached copy to the file that goes there."""
         root, own = project_root(), self.home.project
         found = [path for name in ("models", "dbt_project") for path in _files(root / name, DBT_SUFFIXES)]
         files = {path.relative_to(root): path for path in found}
@@ -90,7 +90,7 @@ class Project:
 
     @cached_property
     def _suite_files(self) -> list[tuple[Path, Path]]:
-        """Each file's place, as messages name it, and its path."""
+        """List each suite file's name for messages, and its full path."""
         bases = {project: project for project in (project_root(), *_outside_projects())}
         bases[self.home.project] = self.home.root
         return [

@@ -25,7 +25,7 @@ def now() -> datetime:
 
 
 def create_tables(connection: Connection, graph: Graph) -> None:
-    """Create what is missing. Adding columns is all that an older warehouse needs to take new records."""
+    """Create the tables and columns that the warehouse does not have yet."""
     present = set(connection.execute("select table_name, column_name from duckdb_columns()").fetchall())
     for node in graph.values():
         if node.kind != "recorded":
@@ -109,7 +109,7 @@ def write_rejects(connection: Connection, home: Home, catalog: Catalog, plan: Pl
 
 
 def delete_checks(connection: Connection, changed: dict[str, Change]) -> None:
-    """Delete the results of what is gone or will be checked again. The others still hold."""
+    """Delete the check results of the slices that are gone or will be checked again."""
     gone = [f"{step} {source} {partition}" for step, change in changed.items() for source, partition in change.gone]
     connection.execute(
         "delete from audit.check_results where concat_ws(' ', step, source, source_partition) in (select unnest(?))",
@@ -147,7 +147,7 @@ def write_build(connection: Connection, home: Home, loaded: list[Key]) -> None:
 
 
 def write_comments(connection: Connection, graph: Graph, is_synthetic: bool) -> None:
-    """Store the descriptions in the file. Done here and not by dbt, so that rewording one rebuilds nothing."""
+    """Store the descriptions as comments. dbt could too, but rewording one would then rebuild its model."""
     stored = {
         (relation, column): comment
         for relation, column, comment in connection.execute(

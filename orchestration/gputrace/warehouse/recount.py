@@ -20,7 +20,7 @@ from gputrace.warehouse.planner import RECOUNT, Plan
 from gputrace.warehouse.span_sample import Sample, Sampler
 
 EXPECTED = "A sample of spans should have the observed and idle minutes that a recount from the lake gives."
-# The sample's counts for one day of a longer pod are differences of sums, rounded to seven places.
+# A pod's minutes on one day are its total less its other days, and that subtraction is rounded.
 ROUNDING_MINUTES = 1e-6
 
 
@@ -33,7 +33,7 @@ class Recount:
     damage: list[Damage]  # found among the files that the models did not read
 
     def results(self, connection: duckdb.DuckDBPyConnection, table: Node) -> list[CheckResult]:
-        """One for each source whose readings this build counted."""
+        """Return a result for each source whose readings this build counted."""
         stale = self.plan.change(RECOUNT).stale
         results = []
         for source in (name for name in sources_with_telemetry(self.catalog) if Slice(name) in stale):
@@ -44,7 +44,7 @@ class Recount:
         return results
 
     def _outcome(self, connection: duckdb.DuckDBPyConnection, table: Node, source: str) -> tuple[str, str] | None:
-        """The status and what was seen. None if the slices that were built have no span with a reading."""
+        """Return the status and what was seen, or None if the slices that were built have no readings."""
         if not connection.execute(f"from {table.relation} where source = ? limit 1", [source]).fetchall():
             return "warn", "No span has a reading, so nothing was recounted."
         counted_in, counts_sql = self._counts_of(source, table)
@@ -63,7 +63,7 @@ class Recount:
         return "pass", " ".join(observed for _, observed in outcomes)
 
     def _counts_of(self, source: str, table: Node) -> tuple[Node, str]:
-        """The model that counts the source's readings slice by slice, and the SQL that reads it."""
+        """Return the model that counts the source's readings by slice, and the SQL that reads its counts."""
         nodes = {node.name: node for node in self.graph.values() if node.is_shipped}
         if pod_totals := nodes.get(f"int_{source}__pod_totals"):
             if pod_totals.is_sliced:
@@ -73,7 +73,7 @@ class Recount:
         return table, span_sample.BY_THE_SPAN
 
     def _built_parts(self, source: str, counted_in: Node) -> list[str]:
-        """The slices that were counted again. Where only later models have changed, any slice will do."""
+        """Name the slices to sample from: those that were rebuilt, or all if only later models have changed."""
         built = [piece.name for piece in self.plan.change(counted_in.id).stale if piece.source == source]
         if built or any(owner == source for owner, _ in (*self.plan.loaded, *self.plan.removed)):
             return built
@@ -93,14 +93,14 @@ class Recount:
             outcome = _judged(compare(source, lake, list(sample.counts), sample.counts))
         except Exception as error:  # a check that cannot run is a result, whatever the cause
             outcome = "error", f"The recount could not run: {explain(error).rstrip('.')}."
-        # Damage is no fault of the models. Files that they did not read are only checked now, to save time.
+        # A difference may come from a damaged file that the models did not read, so look for damage now.
         partitions = {partition.key: partition for partition, _ in files}
         if outcome[0] != "pass" and (damage := find_damage(self.home, partitions.values(), reread=True)):
             return "warn", f"Nothing was recounted, because {damage[0].partition.folder} is damaged."
         return outcome
 
     def _files(self, source: str, parts: set[str], all_parts: set[str]) -> list[tuple[Partition, str]]:
-        """Each partition and table that the recount may need. Readings and job logs of other slices are left out."""
+        """List the partitions and tables that the recount needs, without those of other slices."""
         tables, reach = get_source(source).schema.tables, self.plan.slicings[source].reach
         with_readings = {partition.key for partition in telemetry_partitions(self.catalog, source)}
         files = []

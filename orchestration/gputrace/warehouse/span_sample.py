@@ -12,13 +12,13 @@ from gputrace.warehouse.comparison import SPAN_COLUMNS
 from gputrace.warehouse.connection import fetch
 
 SPANS_OF_A_KIND = 4
-SHORT_READINGS = 2_000  # spans with no more are drawn first
+SHORT_READINGS = 2_000  # spans with at most this many readings are drawn first
 ENOUGH_READINGS = 20_000
-TOO_MANY_READINGS = 500_000  # in one span and slice
+TOO_MANY_READINGS = 500_000  # a span with more than this in one slice is never drawn
 IS_SAMPLED = "job_key in (select unnest($keys::ubigint[]))"
 
-# Each of these gives a source's counts by span and slice, in any number of rows.
-# `is_mixed` is where a machine had idle and other GPUs at once. Only there can "every GPU" be told from "any GPU".
+# Each query below gives a source's counts by span and slice. A span may have several rows.
+# `is_mixed` marks a machine with idle and busy GPUs at once. Only such a span tests the rule that every GPU is idle.
 BY_THE_MINUTE = """
     select
         job_key, span_number, source_partition, observed_gpu_minutes, idle_gpu_minutes,
@@ -43,7 +43,7 @@ BY_THE_SPAN = """
 
 @dataclass(frozen=True)
 class Sample:
-    counts: dict[SpanRef, list[Counts]]  # as the draft has them, less those of other days
+    counts: dict[SpanRef, list[Counts]]  # the draft's counts, without the readings of other days
     parts: set[str]  # the slices that hold the spans' jobs and these readings
 
 
@@ -56,7 +56,7 @@ class Sampler:
         self.pieces = counts_sql.format(source=source, literal=literal(source))
 
     def parts(self, candidates: list[str]) -> list[str]:
-        """One slice with readings of each kind, such as a day and a group of job ids."""
+        """Choose one slice of each kind that has readings, such as one day and one group of job ids."""
         sql = f"""
             select source_partition from ({self.pieces}) where source_partition in (select unnest(?))
             group by source_partition order by bool_or(is_mixed) desc, hash(source_partition, ?)
@@ -88,7 +88,7 @@ class Sampler:
         ):
             if (job_key, number) not in counts:
                 continue
-            # Days add up, so a long span is compared on one. Shards may overlap, so they are all read.
+            # Days never overlap, so other days can be subtracted. Shards may, so the recount must read them all.
             if self.kinds.get(other) == "day":
                 counts[job_key, number] = Counts._make(map(_less, counts[job_key, number], theirs))
             else:
@@ -102,7 +102,7 @@ class Sampler:
         return Sample(by_span, parts)
 
     def _spans(self, part: str) -> list[SpanRef]:
-        """Mixed, idle and busy spans take turns, until they have enough readings."""
+        """Draw mixed, idle and busy spans in turn, until the sample has enough readings."""
         sql = f"""
             with spans as (
                 select
