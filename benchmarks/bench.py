@@ -51,6 +51,6 @@ class Bench:
         os.sync()
         return self.run("build", source, "--from", origin, *flags)
 
-    def small_build(self, source: str, origin: Path) -> Cost:
+    def small_build(self, source: str, origin: Path, *flags: str) -> Cost:
         """The quicker of two, since a slow start-up would flatter the times that it is taken from."""
-        return min((self.build(source, origin) for _ in range(2)), key=lambda cost: cost.seconds)
+        return min((self.build(source, origin, *flags) for _ in range(2)), key=lambda cost: cost.seconds)

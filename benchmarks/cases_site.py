@@ -28,9 +28,7 @@ def slurm(bench: Bench) -> Iterator[Result]:
     history = bench.input("slurm", lambda path: sacct_history.write_days(path / "all.txt", range(days))) / "all.txt"
     folder = bench.fresh("slurm")
     day, next_day = (sacct_history.write_days(folder / f"{n}.txt", range(n, n + 1)) for n in (days, days + 1))
-    few_jobs = sacct_history.write_days(folder / "small.txt", range(1), 15)
-    bench.build("slurm", few_jobs, *flags)  # the first build also parses the project, which would flatter the ratios
-    small = bench.build("slurm", few_jobs, *flags)
+    small = bench.small_build("slurm", sacct_history.write_days(folder / "small.txt", range(1), 15), *flags)
     yield Result("A small Slurm build (15 jobs)", small)
     history = Path(shutil.copy(history, folder))
     yield Result(f"Slurm, {days * sacct_history.JOBS_A_DAY / 1e6:g} M jobs", bench.build("slurm", history, *flags))
