@@ -51,8 +51,8 @@ def prometheus(gpus: int) -> Iterator[str]:
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self) -> None:
             form = parse_qs(self.rfile.read(int(self.headers["Content-Length"])).decode())
-            metric, window = re.findall(r"^(\w+).*\[(\d+)s\]$", form["query"][0])[0]
-            until = int(form["time"][0])
+            metric, window = re.findall(r"(\w+)\{.*\[(\d+)s\]", form["query"][0])[0]
+            until = round(float(form["time"][0]))
             series = _series(metric, gpus, max(FIRST_S, until - int(window)), until) if metric in LEVELS else []
             body = gzip.compress(f'{{"status":"success","data":{{"result":[{",".join(series)}]}}}}'.encode(), 1)
             self.send_response(200)

@@ -1,9 +1,11 @@
 """Each kind of reply. A real server gives those that it can, and a mock the rest."""
 
 import base64
+import json
 import shutil
 import threading
 from contextlib import contextmanager
+from datetime import timedelta
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from urllib.parse import parse_qs
 
@@ -12,11 +14,11 @@ import pytest
 
 from gputrace.errors import GputraceError
 from gputrace.home.pulls import load_pulls
-from gputrace.ingest.prometheus import pulling, server
+from gputrace.ingest.prometheus import gaps, pulling, server
 from gputrace.ingest.source import Request
 from gputrace.window import parse_time
 from support.homes import ingest
-from support.prometheus import TEN, dcgm, real_prometheus, reply
+from support.prometheus import TEN, dcgm, pod, real_prometheus, reply
 
 # Two hours of two GPUs, with a sample exactly on each page's edge.
 GPUS = [dcgm("gpu01", gpu, [gpu] * 240, start=TEN - 5, site=site) for gpu, site in enumerate("ab")]
@@ -35,8 +37,8 @@ def samples(opened):
 
 
 @contextmanager
-def mock_server(answer):
-    """`answer(query, headers)` gives the status, the body and any headers."""
+def mock_server(answer, pages=()):
+    """`answer(query, headers)` gives the status, the body and any headers. `pages` has the data of other API pages."""
 
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
@@ -47,6 +49,12 @@ def mock_server(answer):
                 self.send_header(*header)
             self.end_headers()
             self.wfile.write(body)
+
+        def do_GET(self):
+            name = self.path.removeprefix("/api/v1/").partition("?")[0]
+            self.send_response(200 if name in pages else 404)
+            self.end_headers()
+            self.wfile.write(json.dumps({"data": pages[name]}).encode() if name in pages else b"not found")
 
         def log_message(self, *_):
             pass
@@ -61,7 +69,7 @@ def mock_server(answer):
 
 
 def gpus_for(query, gpus=GPUS, **more):
-    return 200, reply(*gpus if query.startswith("DCGM_FI_DEV_GPU_UTIL") else (), **more)
+    return 200, reply(*(one for one in gpus if f"{one['metric']['__name__']}{{" in query), **more)
 
 
 @pytest.mark.slow
@@ -118,18 +126,83 @@ def test_a_refusal_names_its_cause_and_sets_nothing_up(opened, monkeypatch, answ
     assert "s3cret" not in str(caught.value) and not load_pulls(opened.home)
 
 
-def test_a_timeout_or_a_huge_reply_halves_the_page_and_the_token_and_tenant_are_sent(opened, monkeypatch):
+def test_a_timeout_a_limit_or_a_huge_reply_halves_the_page_and_the_token_and_tenant_are_sent(opened, monkeypatch):
     monkeypatch.setenv("GPUTRACE_PROMETHEUS_TOKEN", "s3cret")
     monkeypatch.setenv("GPUTRACE_PROMETHEUS_TENANT", "lab")
     monkeypatch.setattr(server, "LARGEST_REPLY_BYTES", 50_000)
 
     def answer(query, headers):
         assert (headers["Authorization"], headers["X-Scope-OrgID"]) == ("Bearer s3cret", "lab")
-        return (503, b"") if "[3601s]" in query else (200, b" " * 60_000) if "[1801s]" in query else gpus_for(query)
+        assert headers["THANOS-TENANT"] == "lab"
+        refusals = {
+            "[3601s]": (503, b'{"errorType": "timeout", "error": "query timed out"}'),
+            "[1801s]": (200, b" " * 60_000),
+            "[901s]": (200, reply(warnings=["rpc error: code = ResourceExhausted desc = exceeded chunks limit"])),
+        }
+        return next((refusal for window, refusal in refusals.items() if window in query), gpus_for(query))
+
+    with mock_server(answer) as url:
+        [day] = pull(opened, url)
+    assert len(samples(opened)) == 480 and day.facts["periods"]
+
+
+@pytest.mark.parametrize("status", [422, 503])
+def test_a_server_that_is_not_ready_is_asked_for_the_same_page_again(opened, monkeypatch, status):
+    monkeypatch.setattr(server, "PAUSE_S", 0.001)
+    asked, refusal = [], (status, b'{"errorType": "unavailable", "error": "TSDB not ready"}')
+
+    def answer(query, _):
+        asked.append(query)
+        return refusal if len(asked) < 3 else gpus_for(query)
 
     with mock_server(answer) as url:
         pull(opened, url)
-    assert len(samples(opened)) == 480
+    assert len(set(asked[:3])) == 1 and len(samples(opened)) == 480
+    with mock_server(lambda *_: refusal) as url, pytest.raises(GputraceError, match=r"TSDB not ready\.$"):
+        pull(opened, url)
+
+
+@pytest.mark.parametrize("mark", [{"isPartial": True}, {"warnings": ["a store is down"]}])
+def test_a_partial_reply_leaves_the_day_open_and_the_page_as_long(opened, mark):
+    asked = []
+
+    def answer(query, _):
+        asked.append(query)
+        return gpus_for(query, **mark)
+
+    with mock_server(answer) as url:
+        [day] = pull(opened, url, until="2026-01-05T14:00")
+    assert day.facts["periods"] == [] and "may lack samples" in day.warnings[0]
+    assert all("[3601s]" in query for query in asked)
+
+
+def test_a_day_without_readings_names_the_metrics_and_is_asked_for_again_while_the_server_keeps_it(opened, monkeypatch):
+    held, asked = pod("train", "RRS", started=TEN), []
+    pages = {"label/__name__/values": ["up", "DCGM_FI_DEV_BUSY"], "status/runtimeinfo": {"storageRetention": "6w"}}
+
+    def answer(query, _):
+        asked.append(query)
+        return gpus_for(query, held)
+
+    def refresh(day):
+        asked.clear()
+        monkeypatch.setattr(pulling, "now", lambda: parse_time(day, ""))
+        return [p.facts["day"] for p in opened.ingest("kubernetes", opened.plan_refresh("kubernetes"))]
+
+    with mock_server(answer, pages) as url:
+        monkeypatch.setattr(pulling, "now", lambda: parse_time("2026-01-06T00:05", ""))
+        [day] = pull(opened, url, until=None)
+        assert "DCGM_FI_DEV_GPU_UTIL_RATIO" in day.warnings[-1] and "are DCGM_FI_DEV_BUSY." in day.warnings[-1]
+        assert refresh("2026-01-06T00:05") == [] and not any("kube_" in query for query in asked)
+        held += [dcgm("k1", 0, [0], start=TEN + 86400)]
+        assert refresh("2026-01-07T00:05") == ["2026-01-06"]
+        held += GPUS
+        monkeypatch.setattr(gaps, "RETENTION", timedelta(0))  # keeps the test's pulls short
+        pages["status/runtimeinfo"] = {"storageRetention": "1d or 5GiB"}
+        assert refresh("2026-01-08T00:05") == []
+        pages["status/runtimeinfo"] = {"storageRetention": "6w"}
+        assert refresh("2026-01-08T00:05") == ["2026-01-05"]
+    assert len(samples(opened)) == 481
 
 
 def test_a_refresh_asks_again_for_a_partial_day_and_outlives_the_server(opened, monkeypatch, capsys):

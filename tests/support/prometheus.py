@@ -23,19 +23,36 @@ def dcgm(host, gpu, values, metric="DCGM_FI_DEV_GPU_UTIL", **more):
     return series(metric, values, Hostname=host, gpu=gpu, UUID=f"GPU-{host}-{gpu}", **more)
 
 
-def pod(name, phases, created=TEN, started=None, completed=None, gpus=1, job=None, uid=None):
-    """`phases` has a letter for each minute from its creation: Pending, Running, Succeeded or Failed."""
+def pod(name, phases, created=TEN, started=None, completed=None, gpus=1, job=None, uid=None, **more):
+    """`phases` has a letter for each minute from its creation: Pending, Running, Succeeded or Failed.
+
+    `more` may have its `node`, its `owner` as Kind/name, its `resource`, and `extra` series as (metric, value, labels).
+    """
     labels = {"start": created, "step": 60, "namespace": "lab", "pod": name, "uid": uid or name}
-    owner = {"created_by_kind": "Job", "created_by_name": job} if job else {}
+    kind, _, owner = more.get("owner", f"Job/{job}" if job else "").partition("/")
+    info = {"created_by_kind": kind, "created_by_name": owner} if owner else {}
+    if started or "node" in more:
+        info["node"] = more.get("node", "k1")
     constants = {"created": created, "start_time": started, "completion_time": completed}
-    found = [series("kube_pod_info", [1] * len(phases), **labels, **owner, **{"node": "k1"} if started else {})]
+    found = [series("kube_pod_info", [1] * len(phases), **labels, **info)]
     found += [series(f"kube_pod_{n}", [value] * len(phases), **labels) for n, value in constants.items() if value]
     for phase in ("Pending", "Running", "Succeeded", "Failed"):
         found.append(series("kube_pod_status_phase", [int(p == phase[0]) for p in phases], phase=phase, **labels))
     for container in range(gpus):
-        request = {"container": f"c{container}", "resource": "nvidia_com_gpu"}
+        request = {"container": f"c{container}", "resource": more.get("resource", "nvidia_com_gpu")}
         found.append(series("kube_pod_container_resource_requests", [1] * len(phases), **labels, **request))
-    return found
+    return found + [
+        series(metric, [value] * len(phases), **labels, **own) for metric, value, own in more.get("extra", ())
+    ]
+
+
+def node(name, minutes, **resources):
+    """`minutes` is a count, or a value of None for each minute that was not scraped."""
+    scraped = [1] * minutes if isinstance(minutes, int) else minutes
+    return [
+        series("kube_node_status_allocatable", [s and amount for s in scraped], step=60, node=name, resource=resource)
+        for resource, amount in {"cpu": 16, "memory": 2**36, **resources}.items()
+    ]
 
 
 def reply(*all_series, **more):

@@ -36,6 +36,7 @@ class Column:
     derived: bool = False  # the reader supplies it; it is not a column of the file
     identifier: bool = False  # text that a spreadsheet may have taken for a number
     aliases: tuple[str, ...] = ()
+    added_later: bool = False  # older lake files lack it, and need not be read again for that
 
     @property
     def arrow_type(self) -> pa.DataType:

@@ -184,7 +184,11 @@ class Source(ABC):
         """What shapes this source's lake files: the reader's version and the declared columns."""
         # Settings that keep their default are left out, so that a new kind of setting changes nothing.
         columns = {
-            table.name: [{k: v for k, v in vars(c).items() if v and k != "description"} for c in table.columns]
+            table.name: [
+                {k: v for k, v in vars(c).items() if v and k != "description"}
+                for c in table.columns
+                if not c.added_later
+            ]
             for table in self.schema.tables.values()
             if not table.meta.get("added_later")
         }

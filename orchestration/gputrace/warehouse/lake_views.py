@@ -59,7 +59,7 @@ def _refusal(table: RawTable, partition: Partition, slicing: Slicing) -> str:
 def _scan(table: RawTable, partitions: list[Partition], slicing: Slicing) -> str:
     paths = ", ".join(f"{HOME_FOLDER} || {literal('/' + p.file(table.name).as_posix())}" for p in partitions)
     # Comparing every file's footer is only needed when they may differ.
-    by_name = len({partition.reader for partition in partitions}) > 1
+    by_name = len({partition.reader for partition in partitions}) > 1 or any(c.added_later for c in table.columns)
     # DuckDB skips the files of other slices by their names, but only with the option `filename`. With the column of
     # that name that every scan has, it would test each row.
     scan = f"read_parquet([{paths}], hive_partitioning = false, union_by_name = {by_name}, filename = 'lake_file')"

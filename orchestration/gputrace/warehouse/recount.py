@@ -103,6 +103,9 @@ class Recount:
         """List the partitions and tables that the recount needs, without those of other slices."""
         tables, reach = get_source(source).schema.tables, self.plan.slicings[source].reach
         with_readings = {partition.key for partition in telemetry_partitions(self.catalog, source)}
+        # Which readings are a job's depends on the other jobs of the same days. A day outdates their groups.
+        sampled = (own for own in reach.values() if any(piece.name in parts for piece in own.fills))
+        parts = parts | {piece.name for own in sampled for piece in own.outdates if piece.kind == "job_group"}
         files = []
         for partition in self.catalog.of(source):
             own = {piece.name for piece in reach.get(partition.name, Reach()).fills} & all_parts

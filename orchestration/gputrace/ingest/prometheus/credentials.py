@@ -18,7 +18,8 @@ class Credentials:
         if not all(text.isascii() and text.isprintable() for text in (token, tenant)):
             raise GputraceError(f"{NAMES[2]} and {NAMES[3]} must each be one line of plain ASCII text.")
         basic = b64encode(f"{user}:{password}".encode()).decode() if user else ""
-        headers = {"Authorization": f"Bearer {token}" if token else basic and f"Basic {basic}", "X-Scope-OrgID": tenant}
+        headers = {"Authorization": f"Bearer {token}" if token else basic and f"Basic {basic}"}
+        headers |= {"X-Scope-OrgID": tenant, "THANOS-TENANT": tenant}
         self.headers = {name: value for name, value in headers.items() if value}
         self.secrets = [secret for secret in (basic, password, token) if secret]
 

@@ -1,6 +1,6 @@
 """One UTC day of one cluster while it is fetched. Its tables wait as Parquet files until the reader takes them."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
@@ -11,6 +11,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from gputrace.home.layout import Home
+from gputrace.ingest.prometheus import series
+from gputrace.ingest.prometheus.labels import Labels
 from gputrace.ingest.prometheus.saved import SavedReply
 from gputrace.ingest.prometheus.server import Selector, Series, Server
 from gputrace.ingest.rows import Rows
@@ -28,14 +30,29 @@ class Day:
     folder: Path
     stored: dict[str, Path]  # the lake's files of this day, by table
     new_rows: dict[str, int] = field(default_factory=dict)  # how many the server gave, by table
-    rows: int = 0  # how many there are with the stored ones
+    rows: dict[str, int] = field(default_factory=dict)  # how many there are with the stored ones
     marks: dict[str, str] = field(default_factory=dict)  # a fingerprint of each table's rows
     last_samples: dict[str, datetime] = field(default_factory=dict)
+    log: series.SeriesLog = field(default_factory=series.SeriesLog)
+    has_readings: bool = False  # whether any GPU has a utilisation, in the fetched or the stored rows
+    needs_readings: bool = True  # false if it is known that nothing held a GPU
+    problems: list[str] = field(default_factory=list)  # what the server's series lack, for warnings
 
     def pages(self, selector: Selector, *, only_last: bool = False) -> Iterator[list[Series]]:
         return self.server.pages(selector, self.since_s, self.until_s, only_last=only_last)
 
-    def add(self, table: str, query: str, *, key: str, fullness: str, time: str) -> None:
+    def each_series(self, selector: Selector, *, only_last: bool = False) -> Iterator[Series]:
+        """Yields a series once for each page that has it, and keeps its labels."""
+        for page in self.pages(selector, only_last=only_last):
+            for one in page:
+                self.log.note(selector.metric, one)
+                yield one
+
+    def add_series(self, as_stored: Callable[[Labels], Labels]) -> None:
+        self.connection.register("logged", self.log.table(as_stored))
+        self.add(series.TABLE, "from logged", key="metric, labels", fullness="last_at - first_at", time="last_at")
+
+    def add(self, table: str, query: str, *, key: str, fullness: str, time: str, order: str = "") -> None:
         """The server forgets, and the lake may be the only copy. So a stored row gives way only to a fuller one."""
         sql, file = self.connection, self.folder / f"{table}.parquet"
         self.new_rows[table] = sql.execute(f"create or replace table fetched as {query}").fetchall()[0][0]
@@ -47,10 +64,10 @@ class Day:
                     select * exclude (cluster), false as is_new from {parquet_scan(self.stored[table])}
                 ) qualify row_number() over (partition by {key} order by {fullness} desc, is_new) = 1
             """
-        sql.execute(f"copy (from ({rows}) order by {key}) to {literal(file)} (format parquet)")
+        sql.execute(f"copy (from ({rows}) order by {order or key}) to {literal(file)} (format parquet)")
         totals = f"select count(*), sum(hash(stored)), max({time}) from {parquet_scan(file)} as stored"
         count, mark, last = sql.execute(totals).fetchall()[0]
-        self.rows, self.marks[table] = self.rows + count, f"{count}/{mark}"
+        self.rows[table], self.marks[table] = count, f"{count}/{mark}"
         self.last_samples[table] = last or datetime.min
         sql.execute("drop table fetched")
 

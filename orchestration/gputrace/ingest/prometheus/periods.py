@@ -6,7 +6,7 @@ from typing import Any
 from gputrace.errors import UsageError
 from gputrace.home.catalog import Partition
 from gputrace.home.pulls import now
-from gputrace.window import parse_time
+from gputrace.window import EPOCH, parse_time
 
 RETENTION = timedelta(days=15)  # Prometheus' default, and so how far back a first pull looks
 EARLIEST = datetime(2012, 1, 1)  # before Prometheus and GPU accounting existed
@@ -14,6 +14,10 @@ EARLIEST = datetime(2012, 1, 1)  # before Prometheus and GPU accounting existed
 
 def day_of(partition: Partition) -> date | None:
     return date.fromisoformat(partition.facts["day"]) if "day" in partition.facts else None
+
+
+def date_of(seconds: int) -> date:
+    return (EPOCH + timedelta(seconds=seconds)).date()
 
 
 def period_of(options: dict[str, Any]) -> tuple[datetime | None, datetime | None]:

@@ -3,7 +3,7 @@
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import closing
-from datetime import date, datetime, timedelta
+from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -18,9 +18,12 @@ from gputrace.home.pulls import Pull, now
 from gputrace.ingest.clusters import cluster_slug
 from gputrace.ingest.prometheus.credentials import Credentials
 from gputrace.ingest.prometheus.day import Day, FetchedDay
-from gputrace.ingest.prometheus.periods import RETENTION, day_of
+from gputrace.ingest.prometheus.gaps import Period, days_between, missing_periods, never_had_readings
+from gputrace.ingest.prometheus.labels import Labels
+from gputrace.ingest.prometheus.metrics import UTILISATION, Metric, of_utilisation
+from gputrace.ingest.prometheus.periods import date_of, day_of
 from gputrace.ingest.prometheus.saved import SavedReply
-from gputrace.ingest.prometheus.server import DAY_S, Server
+from gputrace.ingest.prometheus.server import Server
 from gputrace.ingest.source import Request, Task
 from gputrace.progress import count_text, say, warn
 from gputrace.project import fingerprint
@@ -30,7 +33,7 @@ from gputrace.window import EPOCH
 SETTLING = timedelta(minutes=5)  # a pull stops this long before now, so that no minute is stored half full
 FAILURES_IN_A_ROW = 3  # after that many days, the server itself is taken to be at fault
 MEMORY_LIMIT = "600MB"  # DuckDB spills to disk beyond it
-Period = tuple[int, int]  # in seconds since 1970
+SHOWN_METRICS = 12
 
 
 class Fetcher(NamedTuple):
@@ -38,6 +41,8 @@ class Fetcher(NamedTuple):
 
     fetch_day: Callable[[Day], None]
     freshness_table: str
+    metrics: tuple[Metric, ...]
+    as_stored: Callable[[Labels], Labels]  # hides the labels that must not reach the lake in the clear
 
 
 def pull_days(
@@ -57,15 +62,21 @@ def pull_days(
         since_s, until_s, goes_on = max(since_s, server.period_s()[0]), min(until_s, server.period_s()[1]), False
     damaged = [damage.partition for damage in find_damage(home, list(by_day.values()))]
     usable = {day: partition for day, partition in by_day.items() if partition not in damaged}
-    periods = _missing_periods(since_s, until_s, usable) if goes_on else _days(since_s, until_s)
+    if goes_on and isinstance(server, Server):
+        periods = missing_periods(since_s, until_s, usable, server)
+    else:
+        periods = days_between(since_s, until_s)
+    quiet = never_had_readings(periods, usable) if goes_on else []
     say(f"Pulling {pull.title}: {count_text(len(periods), 'day')}")
-    empty: list[date] = []
+    empty: list[Period] = []
     failures: list[GputraceError] = []
     in_a_row = 0
     with closing(server):
         for period in periods:
             try:
-                task = _pull_day(fetcher, pull, home, server, period, by_day.get(_date(period[0])))
+                if period in quiet and not _has_readings(server, fetcher.metrics, period):
+                    continue
+                task = _pull_day(fetcher, pull, home, server, period, by_day.get(date_of(period[0])))
             except GputraceError as error:  # one bad day must not hold back those after it
                 failures, in_a_row = [*failures, error], in_a_row + 1
                 if in_a_row == FAILURES_IN_A_ROW:
@@ -75,34 +86,44 @@ def pull_days(
             if task:
                 yield task
             else:
-                empty.append(_date(period[0]))
-    if failures:
-        raise failures[0]
-    if periods and len(empty) == len(periods):
-        warn(
-            f"{url} has no samples for {pull.cluster} from {empty[0]} to {empty[-1]}, so that time stays unmeasured. "
-            "Check the exporters, --match, and how long the server keeps its data."
-        )
-    elif empty:
-        say(f"  no samples on {count_text(len(empty), 'day')}, between {empty[0]} and {empty[-1]}")
+                empty.append(period)
+        if failures:
+            raise failures[0]
+        if empty:
+            _report_empty_days(fetcher, pull, server, empty, is_up_to_the_end=empty[-1] == periods[-1])
 
 
-def _missing_periods(since_s: int, until_s: int, by_day: dict[date | None, Partition]) -> list[Period]:
-    """The days that the lake does not have whole: those after its last, and any that the server may still keep."""
-    if days := sorted(filter(None, by_day)):
-        recent_s = _midnight(_date(until_s) - RETENTION)
-        since_s = max(since_s, min(recent_s, _midnight(days[-1])))
+def _report_empty_days(
+    fetcher: Fetcher, pull: Pull, server: Server | SavedReply, empty: list[Period], *, is_up_to_the_end: bool
+) -> None:
+    """Empty days before the first sample are usual. Empty days at the end mean that something has broken."""
+    first, last = date_of(empty[0][0]), date_of(empty[-1][0])
+    if not is_up_to_the_end:
+        say(f"  no samples on {count_text(len(empty), 'day')}, between {first} and {last}")
+        return
+    warn(
+        f"{pull.options['url']} has no samples for {pull.cluster} on {count_text(len(empty), 'day')} from {first} to "
+        f"{last}, so that time stays unmeasured. {_no_readings(server, fetcher.metrics, (empty[0][0], empty[-1][1]))} "
+        "Check the exporters, --match, and how long the server keeps its data."
+    )
 
-    def is_whole(first: int, last: int) -> bool:
-        answered = by_day[_date(first)].facts["periods"] if _date(first) in by_day else []
-        return any(start <= first and last <= end for start, end in answered)
 
-    return [period for period in _days(since_s, until_s) if not is_whole(*period)]
+def _has_readings(server: Server | SavedReply, metrics: tuple[Metric, ...], period: Period) -> bool:
+    """A few small queries, so that a cluster with no GPU exporter does not have its days fetched again each night."""
+    return any(page for selector in of_utilisation(metrics) for page in server.pages(selector, *period, only_last=True))
 
 
-def _days(since_s: int, until_s: int) -> list[Period]:
-    starts = range(since_s - since_s % DAY_S, until_s, DAY_S) if since_s < until_s else range(0)
-    return [(max(start, since_s), min(start + DAY_S, until_s)) for start in starts]
+def _no_readings(server: Server | SavedReply, metrics: tuple[Metric, ...], period: Period) -> str:
+    """Names the metrics that were asked for, and those of GPUs that the server has."""
+    asked = (m.selector.metric for m in metrics if m.measure == UTILISATION and m.selector.operator == "=")
+    text = f"It has no GPU utilisation in {', '.join(name for name in asked if not name.startswith('amd_'))}."
+    if (names := server.metric_names(*period)) is None:
+        return text
+    if not (own := [name for name in names if name.startswith("DCGM_")]):
+        return f"{text} It has no metric whose name begins with DCGM_."
+    own.sort(key=lambda name: "UTIL" not in name)
+    more = f" and {len(own) - SHOWN_METRICS} more" if len(own) > SHOWN_METRICS else ""
+    return f"{text} Its DCGM metrics are {', '.join(own[:SHOWN_METRICS])}{more}."
 
 
 def _pull_day(
@@ -128,13 +149,14 @@ def _pull_day(
     with duckdb.connect(config=settings) as connection:
         connection.execute("set enable_progress_bar = false")
         fetcher.fetch_day(day := Day(server, *period, connection, folder, files))
-    title, partial = _date(period[0]).isoformat(), server.warnings[seen:]
+        day.add_series(fetcher.as_stored)
+    title, partial = date_of(period[0]).isoformat(), server.warnings[seen:]
     notes = [f"{title} may lack samples, because the server warned: {words}." for words in partial[:1]]
     if not (any(day.new_rows.values()) or partial):
         return None
-    for table in (table for table, count in day.new_rows.items() if not (count or partial)):
-        warn(f"{url} gave no {table.replace('_', ' ')} for {title}. Check that exporter, and that --match includes it.")
-    if earlier and day.rows < sum(counts.stored for counts in earlier.tables.values()):
+    if day.needs_readings and not day.has_readings:
+        day.problems.append(f"{_no_readings(server, fetcher.metrics, period)} Check the GPU exporter and --match.")
+    if earlier and not is_usable and any(day.rows[table] < counts.stored for table, counts in earlier.tables.items()):
         warn(f"The lake's {title} of {pull.cluster} is damaged, and the server has less of it. The lake's is kept.")
         return None
     # `periods` are those that the server has answered in full.
@@ -149,12 +171,15 @@ def _pull_day(
         "day": title,
         "periods": periods,
     }
+    facts |= {} if day.has_readings else {"lacks_readings": True}
     facts |= {"reaches": day.last_samples[fetcher.freshness_table].isoformat(" ", "seconds")}
     facts |= {"synthetic": True} if not Request(url).is_remote and is_marked_synthetic(Path(url)) else {}
     name = f"day-{title}.{cluster_slug(str(pull.cluster))}-{fingerprint(pull.cluster)[:8]}"
     size = sum(file.stat().st_size for file in folder.glob("*.parquet"))
     content, request = fingerprint(name, day.marks, periods), Request(url, {"cluster": pull.cluster})
-    return Task(name, content, request, disk_bytes=size, payload=FetchedDay(folder, facts, notes if is_partial else []))
+    if not is_partial:
+        notes = [f"The server's data for {title} is incomplete. {problem}" for problem in day.problems]
+    return Task(name, content, request, disk_bytes=size, payload=FetchedDay(folder, facts, notes))
 
 
 def _joined(periods: list[list[int]]) -> list[list[int]]:
@@ -169,11 +194,3 @@ def _joined(periods: list[list[int]]) -> list[list[int]]:
 
 def _seconds(time: datetime) -> int:
     return (time - EPOCH) // timedelta(seconds=1)
-
-
-def _midnight(day: date) -> int:
-    return (day - EPOCH.date()).days * DAY_S
-
-
-def _date(seconds: int) -> date:
-    return EPOCH.date() + timedelta(seconds // DAY_S)

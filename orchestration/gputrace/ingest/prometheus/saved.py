@@ -25,6 +25,9 @@ class SavedReply:
         first = min((int(one.times_ms[0]) for one in self.series), default=0)
         return first // 1000, max((int(one.times_ms[-1]) for one in self.series), default=0) // 1000 + 1
 
+    def metric_names(self, since_s: int, until_s: int) -> list[str]:
+        return sorted({one.labels.get("__name__", "") for one in self.series})
+
     def pages(
         self, selector: Selector, since_s: int, until_s: int, *, only_last: bool = False
     ) -> Iterator[list[Series]]:

@@ -2,8 +2,11 @@
 
 import gc
 import json
+import re
+import time
 from collections.abc import Iterator
 from dataclasses import dataclass
+from datetime import timedelta
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,6 +20,9 @@ SMALL_REPLY_BYTES = 2_000_000  # after a reply this small, the next page is twic
 LARGEST_REPLY_BYTES = 48_000_000  # a larger one is dropped and its page halved, which bounds the memory
 TIMEOUT_S = (10, 180)  # to connect, and between bytes; Prometheus gives up a query after 120
 RETRIES, PAUSE_S = 3, 0.5  # for a busy server or a dropped connection
+# How Prometheus, VictoriaMetrics, Mimir and Thanos say that a query asks for too much.
+TOO_MUCH = re.compile(r"too many samples|maxSamples|timeout exceeded|exceeded the maximum|ResourceExhausted")
+DAYS_IN = {"y": 365, "w": 7, "d": 1, "h": 1 / 24}
 
 
 class Series(NamedTuple):
@@ -27,22 +33,31 @@ class Series(NamedTuple):
 
 @dataclass(frozen=True)
 class Selector:
+    """A metric, with at most one label matcher."""
+
     metric: str
     label: str = ""
-    value: str | None = None  # what the label must be; None asks only that the series has it
+    value: str = ""
+    operator: str = "="  # or !=, =~ or !~
 
     def query(self, match: str) -> str:
-        own = f'{self.label}!=""' if self.value is None else f'{self.label}="{self.value}"'
+        own = f'{self.label}{self.operator}"{self.value}"'
         return f"{self.metric}{{{','.join(filter(None, [self.label and own, match]))}}}"
 
     def selects(self, labels: dict[str, str]) -> bool:
-        found = labels.get(self.label, "")
-        has_label = not self.label or (bool(found) if self.value is None else found == self.value)
-        return labels.get("__name__") == self.metric and has_label
+        if labels.get("__name__") != self.metric:
+            return False
+        pattern = self.value if self.operator.endswith("~") else re.escape(self.value)
+        matches = re.fullmatch(pattern, labels.get(self.label, "")) is not None
+        return matches != self.operator.startswith("!")
 
 
 class PageTooLarge(GputraceError):
     """A shorter page may succeed."""
+
+
+class ServerBusy(GputraceError):
+    """The same page may succeed after a pause."""
 
 
 class Server:
@@ -78,11 +93,14 @@ class Server:
             page_s = self._page_s.get(selector, FIRST_PAGE_S)
             end_s = min(since_s + page_s, until_s)
             # Versions 2 and 3 treat a window's edge differently. The spare second makes that irrelevant.
-            query, time = f"{selector.query(self.match)}[{end_s - since_s + 1}s]", f"{end_s}"
+            query, at = f"{selector.query(self.match)}[{end_s - since_s + 1}s]", f"{end_s}"
             if only_last:
-                query, time = f"last_over_time({query})", f"{end_s - 1}.999"
+                query, at = f"last_over_time({query})", f"{end_s - 1}.999"
             try:
-                body = self._ask(query, time)
+                body = self._ask_patiently(query, at)
+                series, warnings = parse_reply(body, self.url)
+                if too_much := list(filter(TOO_MUCH.search, warnings)):
+                    raise PageTooLarge(f"{self.url} warned: {self._quoted(too_much[0])}.")
             except PageTooLarge as error:
                 if end_s - since_s <= SHORTEST_PAGE_S:
                     raise GputraceError(
@@ -90,19 +108,49 @@ class Server:
                     ) from None
                 longest = self._page_s[selector] = (end_s - since_s) // 2
                 continue
-            if len(body) < SMALL_REPLY_BYTES and end_s - since_s == page_s:
-                self._page_s[selector] = min(2 * page_s, longest)
-            series, warnings = parse_reply(body, self.url)
             self.warnings += map(self._quoted, warnings)
+            # A partial reply is small because it lacks data, so it does not show that a longer page would work.
+            if len(body) < SMALL_REPLY_BYTES and end_s - since_s == page_s and not self.warnings:
+                self._page_s[selector] = min(2 * page_s, longest)
             yield within(series, since_s, end_s)
             since_s = end_s
 
-    def _ask(self, query: str, time: str) -> bytes:
+    def metric_names(self, since_s: int, until_s: int) -> list[str] | None:
+        """The names of the server's metrics in a period, or None if it does not say."""
+        names = self._look_up("label/__name__/values", start=since_s, end=until_s)
+        return list(map(self._quoted, names)) if isinstance(names, list) else None
+
+    def retention(self) -> timedelta | None:
+        """How long the server keeps its data, or None if it does not say."""
+        info = self._look_up("status/runtimeinfo")
+        stated = str(info.get("storageRetention")) if isinstance(info, dict) else ""
+        days = sum(int(count) * DAYS_IN[unit] for count, unit in re.findall(r"(\d{1,4})([ywdh])", stated))
+        return timedelta(days) if days else None
+
+    def _look_up(self, path: str, **parameters: int) -> Any:
+        """Not every server or proxy has these pages, and a pull works without them."""
+        try:
+            response = self._http.get(
+                f"{self.url}/api/v1/{path}", params=parameters, timeout=TIMEOUT_S, allow_redirects=False
+            )
+            return response.json()["data"]
+        except (requests.RequestException, KeyError, TypeError, RecursionError):
+            return None
+
+    def _ask_patiently(self, query: str, at: str) -> bytes:
+        for attempt in range(RETRIES):
+            try:
+                return self._ask(query, at)
+            except ServerBusy:
+                time.sleep(PAUSE_S * 4**attempt)
+        return self._ask(query, at)
+
+    def _ask(self, query: str, at: str) -> bytes:
         """A redirect is never followed, so the credentials reach no other host."""
         try:
             with self._http.post(
                 f"{self.url}/api/v1/query",
-                {"query": query, "time": time},
+                {"query": query, "time": at},
                 timeout=TIMEOUT_S,
                 stream=True,
                 allow_redirects=False,
@@ -124,12 +172,15 @@ class Server:
     def _refusal(self, response: requests.Response, body: bytes) -> GputraceError:
         status = response.status_code
         try:
-            words = self._quoted(json.loads(body)["error"])
+            reply = json.loads(body)
+            words, kind = self._quoted(reply["error"]), reply.get("errorType")
         except (ValueError, KeyError, TypeError, RecursionError):
-            words = self._quoted(body.decode(errors="replace"))
+            words, kind = self._quoted(body.decode(errors="replace")), None
         said = f"{self.url} answered {status}: {words or response.reason}."
-        if status in (413, 422, 503, 504):
+        if status in (413, 504) or (status in (422, 503) and (kind == "timeout" or TOO_MUCH.search(words))):
             return PageTooLarge(said)
+        if status in (422, 503):
+            return ServerBusy(said)
         if status in (401, 403):
             return GputraceError(
                 f"{said} Check the credentials: {', '.join(NAMES)}, in the environment or --credentials."
@@ -149,7 +200,10 @@ def parse_reply(body: bytes, place: str) -> tuple[list[Series], list[str]]:
     gc.disable()  # each sample is a list, and collecting among millions of them triples the time
     try:
         reply = json.loads(body)
-        return list(map(_series, reply["data"]["result"])), list(reply.get("warnings") or [])
+        warnings = list(map(str, reply.get("warnings") or []))
+        if reply.get("isPartial"):  # as VictoriaMetrics says it
+            warnings.append("the reply is partial")
+        return list(map(_series, reply["data"]["result"])), warnings
     except UnicodeDecodeError as error:
         line = body.count(b"\n", 0, error.start) + 1
         raise GputraceError(f"{place}, line {line}: the reply is not UTF-8 text. Save it as UTF-8.") from None

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from abc import abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from datetime import datetime, timedelta
 from pathlib import Path
@@ -23,8 +23,11 @@ from gputrace.window import parse_time
 
 if TYPE_CHECKING:
     from gputrace.ingest.prometheus.day import Day
+    from gputrace.ingest.prometheus.labels import Labels
+    from gputrace.ingest.prometheus.metrics import Metric
 
 KIND = "prometheus"
+REMEMBERED = ("match", "credentials", "hash_users")
 OPTIONS = (
     Option("prometheus", "The base address of a Prometheus server, or a saved reply.", is_input=True),
     Option("match", 'Label matchers that pick this cluster\'s series, such as cluster="a".'),
@@ -45,6 +48,14 @@ class PrometheusSource(Source):
     def fetch_day(self, day: Day) -> None:
         """Add the day's tables."""
 
+    @abstractmethod
+    def gpu_metrics(self) -> tuple[Metric, ...]:
+        """Those that `fetch_day` asks for."""
+
+    def label_filter(self, pull: Pull, home: Home, stored: list[Partition]) -> Callable[[Labels], Labels]:
+        """What the lake keeps of a series' labels. By default it keeps them all as they are."""
+        return dict
+
     def pull(self, pull: Pull, home: Home, stored: list[Partition]) -> Iterator[Task]:
         return self._pull_days(pull, home, stored)
 
@@ -55,7 +66,7 @@ class PrometheusSource(Source):
         earlier = next((p for p in load_pulls(home, self.name) if (p.kind, p.cluster) == (KIND, cluster)), None)
         # Leaving out --match must not let another cluster's series in.
         kept = earlier.options if earlier and earlier.options["url"] == url else {}
-        options = kept | {name: given[name] for name in ("match", "credentials") if name in given} | {"url": url}
+        options = kept | {name: given[name] for name in REMEMBERED if name in given} | {"url": url}
         is_same = kept.get("match", "") == options.get("match", "")
         if not is_same and earlier and earlier.partitions(stored):
             warn(f"--match has changed. What was pulled for {cluster} before stays until you remove it.")
@@ -94,7 +105,9 @@ class PrometheusSource(Source):
     def _pull_days(self, pull: Pull, home: Home, stored: list[Partition], *, goes_on: bool = True) -> Iterator[Task]:
         from gputrace.ingest.prometheus.pulling import Fetcher, pull_days
 
-        return pull_days(Fetcher(self.fetch_day, self.freshness_table), pull, home, stored, goes_on=goes_on)
+        as_stored = self.label_filter(pull, home, stored)
+        fetcher = Fetcher(self.fetch_day, self.freshness_table, self.gpu_metrics(), as_stored)
+        return pull_days(fetcher, pull, home, stored, goes_on=goes_on)
 
 
 def _address(typed: str) -> str:
