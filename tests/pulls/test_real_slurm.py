@@ -5,10 +5,15 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from support.homes import cli, rows
+from support.processes import wait_for
 from support.slurm import real_slurm
 
 pytestmark = pytest.mark.slow
 JOBS = "select job_id, status, gpu_seconds from marts.jobs order by job_id::integer"
+
+
+def labels(slurm):
+    return [job for file in (slurm.folder / "labels").glob("[0-9]*") for job in file.read_text().split()]
 
 
 def test_two_pulls_match_sacct_and_a_failure_between_them_moves_nothing(tmp_path, monkeypatch):
@@ -22,6 +27,11 @@ def test_two_pulls_match_sacct_and_a_failure_between_them_moves_nothing(tmp_path
         slurm.wait_until(short, "COMPLETED")
         queued = slurm.submit("sleep 2", "--gres=gpu:4")
         slurm.wait_until(queued, "PENDING")
+        # The shipped prolog and epilog keep the files that dcgm-exporter takes `hpc_job` from.
+        wait_for(lambda: labels(slurm) == [long] * 3)
+        held = re.search(r"IDX:([\d,-]+)", slurm.run("scontrol", "--details", "show", "job", long))[1]
+        named = [file.name for file in sorted((slurm.folder / "labels").iterdir()) if file.read_text()]
+        assert f"{named[0]}-{named[-1]}" == held
         monkeypatch.delenv("SLURM_CONF")  # as under cron
         cli("build", "--home", home)
         assert [job[:2] for job in rows(home, JOBS)] == [
@@ -30,8 +40,13 @@ def test_two_pulls_match_sacct_and_a_failure_between_them_moves_nothing(tmp_path
             (queued, "unfinished"),
         ]
 
+        machines = "select machine_id, gpu_model, gpus, cpu_cores, partitions from marts.machines"
+        assert rows(home, machines) == [("gpu01", "a100", 4, 8, "gpu")]
+        assert rows(home, "select distinct capacity_gpu_hours from marts.hourly_cluster_usage") == [(4,)]
+
         (slurm.folder / "stop").touch()
         slurm.wait_until(queued, "COMPLETED")
+        wait_for(lambda: labels(slurm) == [])
         reached = re.search(r"tiny from sacct: the data reaches .* UTC", cli("status", "--home", home).out)[0]
         slurm.stop("slurmdbd")
         assert "Connection refused" in cli("build", "--home", home).err
@@ -45,6 +60,7 @@ def test_two_pulls_match_sacct_and_a_failure_between_them_moves_nothing(tmp_path
         seconds = (datetime.fromisoformat(end) - datetime.fromisoformat(start)).total_seconds()
         expected.append((job, state.lower(), seconds * int(re.search(r"gres/gpu=(\d+)", tres)[1])))
     assert rows(home, JOBS) == expected and len(expected) == 3
+    assert rows(home, "select count(*) from audit.loads where table_name = 'inventory'") == [(1,)]
     assert "warning: tiny" not in cli("status", "--home", home).out
 
 
@@ -61,6 +77,8 @@ def test_each_account_matches_sreport_and_a_runaway_is_explained_until_slurm_fix
         jobs = [slurm.submit("true", "--gres=gpu:2", f"--account={name}", "--time=60") for name in accounts]
         for job in jobs:
             slurm.wait_until(job, "COMPLETED")
+        # A short job's end can reach slurmdbd before its start, which brings the limit and would undo a move.
+        wait_for(lambda: slurm.run("sacct", "-nXP", "--format=Timelimit").split() == ["01:00:00"] * 3, 120)
 
         def move(job, minutes, more=""):
             """sreport counts whole past hours only, so the jobs are moved into the past."""

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import pytest
 
+from gputrace.project import project_root
 from support.processes import wait_for
 
 PROGRAMS = ("ip", "munged", "mariadbd", "slurmdbd", "slurmctld", "slurmd", "sacct", "sreport")
@@ -54,7 +55,7 @@ class Slurm:
 
 @contextmanager
 def real_slurm():
-    """`folder / "bin"` then has an sacct and an sreport that reach it."""
+    """`folder / "bin"` then has an sacct, an sreport and an scontrol that reach it."""
     if os.geteuid() or not all(map(shutil.which, PROGRAMS)):
         pytest.skip(f"it needs root, and Debian's {', '.join(PROGRAMS)}")
     with ExitStack() as stack:
@@ -101,6 +102,7 @@ def _configure(slurm):
         | {"SelectType": "select/cons_tres", "SelectTypeParameters": "CR_Core", "GresTypes": "gpu"}
         | {"AccountingStorageType": "accounting_storage/slurmdbd", "AccountingStorageHost": "127.0.0.1"}
         | {"AccountingStoragePass": folder / "munge", "AccountingStorageTRES": "gres/gpu,gres/gpu:a100"}
+        | {"Prolog": folder / "hpc-job.sh", "Epilog": folder / "hpc-job.sh", "PrologFlags": "Alloc"}
         | {"NodeName": f"gpu01 NodeHostname={host} NodeAddr=127.0.0.1 CPUs=8 Gres=gpu:a100:4"}
         | {"PartitionName": "gpu Nodes=gpu01 Default=YES"},
         "gres.conf": {"Name": f"gpu Type=a100 File={folder}/card[0-3]"},
@@ -109,9 +111,12 @@ def _configure(slurm):
     for name, values in settings.items():
         (folder / name).write_text("".join(f"{key}={value}\n" for key, value in values.items()))
         (folder / name).chmod(0o600)
+    script = (project_root() / "docs" / "hpc-job.sh").read_text()
+    (folder / "hpc-job.sh").write_text(script.replace("/run/dcgm-jobs", str(folder / "labels")))
+    (folder / "hpc-job.sh").chmod(0o700)
     for card in range(4):
         os.mknod(folder / f"card{card}", stat.S_IFCHR | 0o600, os.stat(os.devnull).st_rdev)
     (folder / "bin").mkdir()
-    for name in ("sacct", "sreport"):
+    for name in ("sacct", "sreport", "scontrol"):
         (folder / "bin" / name).write_text(f'#!/bin/sh\nexec {" ".join(slurm.inside)} {shutil.which(name)} "$@"\n')
         (folder / "bin" / name).chmod(0o700)

@@ -1,4 +1,4 @@
-"""Your own Slurm clusters: sacct's records, capacity, and GPU readings. See docs/sources/slurm.md."""
+"""Your own Slurm clusters: sacct's records, the nodes, and GPU readings. See docs/sources/slurm.md."""
 
 from collections.abc import Iterator
 from types import MappingProxyType
@@ -25,7 +25,9 @@ class Slurm(PrometheusSource):
         Option("cluster", "The cluster's name. An export with a Cluster column needs none."),
         Option("columns", "The columns of an export with no header, such as JobIDRaw,User,... or xdmod."),
         Option("timezone", "The zone that the files' times are in, such as Europe/Oslo. The default is UTC."),
-        Option("capacity", "A CSV file with the columns date and gpus.", is_path=True),
+        Option("inventory", "The saved output of `scontrol show nodes`. --sacct fetches it by itself.", is_path=True),
+        Option("inventory_date", "The day on which --inventory was saved, if the file's name or time does not say."),
+        Option("capacity", "A CSV file with the columns date and gpus. It overrides the inventory.", is_path=True),
         Option("gpu_logs", "A folder of nvidia-smi logs named <job id>-<node>.csv.", is_path=True),
         Option("hash_users", "Store user, account and QOS names only as salted hashes.", bool),
         Option("sacct", "Run sacct here, now and in every refresh.", bool, is_input=True),
@@ -43,6 +45,8 @@ class Slurm(PrometheusSource):
     partitions_of = staticmethod(named_partitions)
     read = Lazy("gputrace.sources.slurm.read.partition:read_partition")
     fetch_day = Lazy("gputrace.sources.slurm.fetch:fetch_day")
+    gpu_metrics = Lazy("gputrace.sources.slurm.fetch:gpu_metrics")
+    label_filter = Lazy("gputrace.sources.slurm.fetch:label_filter")
     claims = Lazy("gputrace.sources.slurm.inbox:request_for")
     write_sample = Lazy("gputrace.sources.slurm.sample:write_sample")
     sample_spans = Lazy("gputrace.sources.slurm.recount:sample_spans")

@@ -43,12 +43,14 @@ class Clients:
         return cls(pull.options["program"], pull.options["slurm_conf"])
 
     def find(self, name: str) -> str | None:
-        return shutil.which(name) or (self.sacct and shutil.which(Path(self.sacct).with_name(name))) or None
+        """Take the program from beside sacct. One from elsewhere on the PATH may talk to another cluster."""
+        sacct = shutil.which("sacct") or self.sacct
+        return shutil.which(Path(sacct).with_name(name)) if sacct else shutil.which(name)
 
     def run(self, name: str, arguments: Sequence[str], output: IO[bytes]) -> None:
         """Run a program with its output going to a file. Times in the arguments and in the output are in UTC."""
         if not (program := self.find(name)):
-            raise GputraceError(f"There is no {name} on the PATH. Run this on a login node.")
+            raise GputraceError(f"There is no {name} on the PATH, beside sacct. Run this on a login node.")
         environment = {key: value for key, value in os.environ.items() if key != "SLURM_CONF"}
         environment |= {"TZ": "UTC", "SLURM_TIME_FORMAT": "standard"}
         if self.slurm_conf:

@@ -17,6 +17,7 @@ from gputrace.progress import say, warn
 from gputrace.project import fingerprint
 from gputrace.sources.slurm import files
 from gputrace.sources.slurm.facts import Facts, facts_of
+from gputrace.sources.slurm.stored import SIDE_INPUTS
 from gputrace.sources.slurm.versions import base_of
 
 
@@ -38,9 +39,7 @@ def find_exports(request: Request, home: Home) -> list[Export]:
     path = existing(place, "--from", may_be_empty=has_columns)
     paths = [path]
     if path.is_dir():
-        given = [
-            Path(request.options[name]) for name in ("capacity", "gpu_logs", "host_map") if name in request.options
-        ]
+        given = [Path(request.options[name]) for name in SIDE_INPUTS.values() if name in request.options]
         paths, notes = files.exports_in(path, has_columns, [other for other in given if not path.is_relative_to(other)])
         if not paths:
             raise GputraceError(f"{path} holds no sacct export. {files.passed_over(notes)}")

@@ -36,8 +36,11 @@ class Facts:
     named_array_groups: list[int] = field(default_factory=list)  # the groups of arrays that logs are named after
     logs: list[str] = field(default_factory=list)  # a fingerprint of each log file
 
+    # An inventory
+    taken_on: str = ""  # the UTC date from which it holds
+
     # A pull
-    pulled: str = ""  # "sacct" or "prometheus"
+    pulled: str = ""  # "sacct", "scontrol" or "prometheus"
     since: str = ""  # the start and end of the period that was asked for, in UTC
     reaches: str = ""
     goes_on: bool | None = None  # whether an earlier period had jobs, so that a quiet one is no surprise

@@ -8,12 +8,13 @@ from collections import defaultdict
 from collections.abc import Mapping
 from datetime import date, timedelta
 from functools import partial
+from itertools import pairwise
 
 from gputrace.home.catalog import Partition
 from gputrace.ingest.prometheus.periods import day_of
 from gputrace.ingest.slices import ALL, Kind, Reach, Slice, Slicing
 from gputrace.sources.slurm.facts import facts_of
-from gputrace.sources.slurm.stored import GPU_LOGS, SACCT
+from gputrace.sources.slurm.stored import GPU_LOGS, INVENTORY, SACCT, inventories
 from gputrace.sql import text_list
 
 IDS_IN_A_ROW = 25_000  # this many consecutive ids share a group
@@ -49,8 +50,30 @@ def slicing(partitions: list[Partition]) -> Slicing:
         day = days[partition.name]
         outdated = _as_slices(running[partition.options["cluster"], day])
         reach[partition.name] = Reach((Slice("slurm", f"day-{day}", "day", str(day)),), outdated)
+    reach |= _reach_of_inventories(partitions, with_jobs, groups)
     has_array_logs = any(facts_of(partition).named_array_groups for partition in with_jobs)
     return Slicing(KINDS, reach, partial(_label_by_id, has_array_logs=has_array_logs))
+
+
+def _reach_of_inventories(
+    partitions: list[Partition], with_jobs: list[Partition], groups: dict[str, set[int]]
+) -> dict[str, Reach]:
+    """An inventory bears on the jobs since the one before it, which may have run on a node that only it lists.
+
+    The first two therefore bear on all jobs. No pulled day depends on an inventory.
+    """
+    reach: dict[str, Reach] = {}
+    for cluster in {partition.options["cluster"] for partition in partitions if INVENTORY in partition.tables}:
+        last_days: dict[int, date] = {}  # by group
+        for partition in (p for p in with_jobs if p.options["cluster"] == cluster):
+            _, last = _dates_of(partition) or (date.min, date.min)
+            last_days |= {group: max(last, last_days.get(group, last)) for group in groups[partition.name]}
+        own = inventories(partitions, cluster)
+        reach |= {partition.name: Reach(outdates=_as_slices(set(last_days))) for partition in own[:2]}
+        for before, partition in pairwise(own[1:]):
+            since = date.fromisoformat(facts_of(before).taken_on) - timedelta(1)
+            reach[partition.name] = Reach(outdates=_as_slices({g for g, last in last_days.items() if last >= since}))
+    return reach
 
 
 def _groups_filled(with_jobs: list[Partition]) -> dict[str, set[int]]:

@@ -8,11 +8,13 @@ from gputrace.home.layout import Home
 from gputrace.ingest.clusters import cluster_name
 from gputrace.ingest.prometheus.source import PrometheusSource
 from gputrace.ingest.source import Request, Task, flag_of
-from gputrace.sources.slurm.planning import SIDE_INPUTS, Planner, plan_tasks
+from gputrace.sources.slurm.planning import Planner, plan_tasks
 from gputrace.sources.slurm.pulling import set_up_sacct
+from gputrace.sources.slurm.stored import SIDE_INPUTS
 
 # Each of these options is only allowed together with one of the options listed for it.
 NEEDS = {
+    "inventory_date": ("inventory",),
     "match": ("prometheus",),
     "credentials": ("prometheus",),
     "since": ("sacct", "prometheus"),
@@ -28,6 +30,9 @@ def plan_request(source: PrometheusSource, request: Request, home: Home, stored:
     if "days" in given:
         return source.pull_named_days(request, home, stored)
     if not given.keys() & {"sacct", "prometheus"}:
+        clusters = {partition.options["cluster"] for partition in stored}
+        if not request.origin and "cluster" not in given and len(clusters) == 1:
+            request = replace(request, options=given | {"cluster": min(clusters)})
         return plan_tasks(request, home, stored)
     if "sacct" in given and (request.origin or given.keys() & {"columns", "timezone"}):
         raise UsageError("--sacct makes its own export, in UTC. Leave out --from, --columns and --timezone.")
@@ -39,6 +44,7 @@ def plan_request(source: PrometheusSource, request: Request, home: Home, stored:
     cluster = _cluster(request, tasks, stored)
     if not request.origin and given.keys() & SIDE_INPUTS.values():
         side = Planner(replace(request, options=given | {"cluster": cluster}), home, stored)
+        side.revision = max([side.revision, *(task.payload.facts.revision for task in tasks)])
         tasks += side.side_tasks() if tasks else side.tasks([])
     if "prometheus" in given:
         tasks += source.set_up_prometheus(request, cluster, home, stored)

@@ -22,12 +22,16 @@ from gputrace.project import fingerprint
 from gputrace.sources.slurm import files
 from gputrace.sources.slurm.exports import Export, existing, find_exports, stated_clusters, stored_path
 from gputrace.sources.slurm.facts import Facts, facts_of
+from gputrace.sources.slurm.inventory import day_taken, digest_of, read_nodes
 from gputrace.sources.slurm.salt import ensure_salt
 from gputrace.sources.slurm.stored import (
     CAPACITY,
     GPU_LOGS,
     HOST_MAP,
+    INVENTORY,
     SACCT,
+    SIDE_INPUTS,
+    inventories,
     last_zone,
     name_given_to,
     newest,
@@ -35,9 +39,9 @@ from gputrace.sources.slurm.stored import (
     zone_of,
 )
 from gputrace.sources.slurm.versions import Base, base_of
+from gputrace.window import parse_time
 
 LOGS_IN_A_PARTITION = 2000
-SIDE_INPUTS = {CAPACITY: "capacity", GPU_LOGS: "gpu_logs", HOST_MAP: "host_map"}  # the option that gives each table
 
 
 @dataclass(frozen=True)
@@ -80,7 +84,9 @@ def plan_tasks(request: Request, home: Home, stored: list[Partition]) -> list[Ta
             own = Export(export.file, replace(export.facts, clusters=stated, stated_cluster=cluster))
             by_cluster.setdefault(name if names.count(name) == 1 else cluster, []).append(own)
     if len(by_cluster) != 1 and request.options.keys() & SIDE_INPUTS.values():
-        raise UsageError("--capacity, --gpu-logs and --host-map are for one cluster. Load them later, with --cluster.")
+        raise UsageError(
+            "--inventory, --capacity, --gpu-logs and --host-map are for one cluster. Load them later, with --cluster."
+        )
     tasks = []
     for name, own_exports in by_cluster.items():
         # A refresh covers one cluster, and also loads any cluster that is new in the file.
@@ -106,13 +112,43 @@ class Planner:
         return self._exports(exports) + self.side_tasks()
 
     def side_tasks(self) -> list[Task]:
-        """Plan the inputs other than exports: the capacity file, GPU logs and host map."""
+        """Plan the inputs other than exports: the inventory, capacity file, GPU logs and host map."""
         paths = {table: self.request.options.get(option) for table, option in SIDE_INPUTS.items()}
         if self.refreshed:
             # Each partition remembers its own file or folder as its origin.
             paths = {table: self.request.origin for partition in self.refreshed for table in partition.tables}
         planners = {CAPACITY: self._capacity, GPU_LOGS: self._gpu_logs, HOST_MAP: self._host_map}
+        planners[INVENTORY] = self._inventory_file
         return [task for table, planner in planners.items() if (path := paths.get(table)) for task in planner(path)]
+
+    def inventory(self, path: Path, place: str, facts: Facts, *, keeps_its_day: bool = False) -> list[Task]:
+        """Plan an inventory. If it is the same as the one in force on its day, that one stays."""
+        facts = replace(facts, digest=digest_of(read_nodes(path)))
+        earlier = [p for p in inventories(self.stored, self.cluster) if facts_of(p).taken_on <= facts.taken_on]
+        # Copying or touching a file changes its time, which must not bring an old inventory back in a refresh.
+        for known in map(facts_of, [] if keeps_its_day else self.refreshed + earlier[-1:]):
+            if (known.digest, known.pulled) == (facts.digest, facts.pulled):
+                facts.taken_on = known.taken_on
+                break
+        name = self._name(INVENTORY, [facts.digest, facts.taken_on, facts.pulled])
+        is_in_force = bool(self.refreshed) or [partition.name for partition in earlier[-1:]] == [name]
+        task = self._task(name, place, Payload(INVENTORY, [path], facts), renew=not is_in_force)
+        return [task] if self._may_load(name, INVENTORY) else []
+
+    def _inventory_file(self, place: str) -> list[Task]:
+        path, typed = existing(place, "--inventory"), self.request.options.get("inventory_date")
+        if path.is_dir():
+            raise UsageError(f"{path} is a folder. --inventory takes the saved output of `scontrol show nodes`.")
+        day, reason = (parse_time(typed, "--inventory-date").date(), "as given") if typed else day_taken(path)
+        facts = Facts(path=stored_path(path, self.home), taken_on=str(day))
+        tasks = self.inventory(path, place, facts, keeps_its_day=bool(typed))
+        others = inventories(self.stored, self.cluster)
+        if others and any(task.name not in self.by_name for task in tasks):
+            say(
+                f"slurm: {path.name} holds from {day} ({reason}). The other inventories of {self.cluster} still hold "
+                "for their own time; `gputrace remove` with --export takes out a wrong one."
+            )
+        return tasks
 
     def _settle_hashing(self) -> bool:
         """Return whether to hash names. Once one load of a cluster has hashed them, all later loads do."""
@@ -258,7 +294,7 @@ class Planner:
 
     def _task(self, name: str, place: str, payload: Payload, *, renew: bool = False, zone: str | None = None) -> Task:
         options = {"cluster": self.cluster}
-        if payload.table not in (CAPACITY, HOST_MAP):
+        if payload.table in (SACCT, GPU_LOGS):
             options["timezone"] = zone or self.zone
         if payload.table == SACCT and (columns := self.request.options.get("columns")):
             options["columns"] = columns

@@ -1,4 +1,7 @@
-"""Runs sacct for one period after another, from where the last pull ended. Each output is then an export."""
+"""Runs sacct for one period after another, from where the last pull ended. Each output is then an export.
+
+Each pull also asks scontrol for the nodes.
+"""
 
 import math
 import os
@@ -32,6 +35,7 @@ COLUMNS = (
     "NCPUS,NNodes,NodeList,ReqTRES,AllocTRES,Cluster"
 )
 FLAGS = ("--local", "--allusers", "--allocations", "--duplicates", "--parsable2", "--noconvert", f"--format={COLUMNS}")
+SCONTROL = "scontrol"
 PERIOD = timedelta(days=7)  # a longer query could strain the accounting database
 OVERLAP = timedelta(days=1)  # Slurm may write a record to its database late
 SHORTEST_PERIOD, IDS_IN_A_QUERY = timedelta(minutes=1), 1000
@@ -93,11 +97,24 @@ def pull_sacct(pull: Pull, home: Home, stored: list[Partition], *, goes_on: bool
     if exports:
         cluster = pull.cluster or name_given_to(min(stated), stored)
         options = {"cluster": cluster, "timezone": "UTC", "hash_users": pull.options["hash_users"]}
-        yield from Planner(Request(SACCT, options), home, stored).tasks(exports)
+        planner = Planner(Request(SACCT, options), home, stored)
+        yield from planner.tasks(exports)
+        yield from _pull_inventory(pull, planner, folder / SCONTROL)
     elif not failure:
         warn(f"sacct has no jobs from {since:%Y-%m-%d} to {until:%Y-%m-%d}, so nothing is loaded yet.")
     if failure:
         raise failure
+
+
+def _pull_inventory(pull: Pull, planner: Planner, path: Path) -> list[Task]:
+    """The jobs are worth loading without it, so a controller that is down gives only a warning."""
+    try:
+        with path.open("wb") as file:
+            Clients.of_pull(pull).run(SCONTROL, ["show", "nodes", "--oneliner", "--all"], file)
+        return planner.inventory(path, SCONTROL, Facts(path=SCONTROL, pulled=SCONTROL, taken_on=str(now().date())))
+    except GputraceError as error:
+        warn(f"{planner.cluster}: the nodes were not read, so the inventory may be missing or out of date. {error}")
+        return []
 
 
 def _watermark(pull: Pull, earlier: list[Partition]) -> datetime | None:

@@ -11,7 +11,7 @@ from pyarrow.dataset import field
 
 from gputrace.ingest.prometheus.recount import added
 from gputrace.ingest.recount import Counts, Reading, SpanRef, count_minutes, drawn, is_one_of, lake_rows
-from gputrace.sources.slurm.recount_records import Row, spans_of
+from gputrace.sources.slurm.recount_records import Row, records_of, spans_of
 from gputrace.sources.slurm.recount_samples import PulledSamples
 
 
@@ -21,13 +21,13 @@ def sample_spans(lake: dict[str, list[Path]], size: int, random: Random) -> list
     owners = (pq.ParquetFile(file).read([column])[column].unique().drop_null().to_pylist() for file, column in files)
     names = drawn((name for found in owners for name in found), size, random)
     named = lake_rows(lake.get("sacct", []), is_one_of("job_id_raw", names) | is_one_of("job_id", names))
-    records = _records(lake, [row["job_id_raw"] for row in named])
+    records = records_of(lake, [row["job_id_raw"] for row in named])
     spans = (SpanRef(*job, number) for job, rows in records.items() for number, *_ in spans_of(rows))
     return drawn(spans, size, random)
 
 
 def recount(lake: dict[str, list[Path]], spans: list[SpanRef]) -> dict[SpanRef, list[Counts]]:
-    records = _records(lake, [span.job_id for span in spans])
+    records = records_of(lake, [span.job_id for span in spans])
     counts: dict[SpanRef, list[Counts]] = defaultdict(list)
     samples = PulledSamples(lake)
     for (cluster, job_id), rows in records.items():
@@ -36,17 +36,9 @@ def recount(lake: dict[str, list[Path]], spans: list[SpanRef]) -> dict[SpanRef, 
                 names = [job_id, record["job_id"] or job_id]
                 own = (field("cluster") == cluster) & is_one_of("job_id", names) & is_one_of("node", record["nodes"])
                 held, readings = _readings(lake_rows(lake.get("nvidia_smi", []), own))
-                pulled = samples.count(record, names, start, end, logged=set(held))
+                pulled = samples.count(record, start, end, logged=set(held))
                 counts[span].append(added([count_minutes(start, end, held, readings), pulled]))
     return counts
-
-
-def _records(lake: dict[str, list[Path]], job_ids: list[str]) -> dict[tuple[str, str], list[Row]]:
-    records: dict[tuple[str, str], list[Row]] = defaultdict(list)
-    wanted = is_one_of("job_id_raw", job_ids) & ~field("is_step")
-    for row in lake_rows(lake.get("sacct", []), wanted):
-        records[row["cluster"], row["job_id_raw"]].append(row)
-    return records
 
 
 def _readings(rows: Iterator[Row]) -> tuple[dict[str, set[int]], list[Reading]]:

@@ -1,15 +1,28 @@
 """Works out one job id's spans from its sacct rows, in plain Python. It shares no code with the models."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import datetime, timedelta
 from itertools import combinations
+from pathlib import Path
 from typing import Any
+
+from pyarrow.dataset import field
+
+from gputrace.ingest.recount import is_one_of, lake_rows
 
 Row = dict[str, Any]
 RESTARTED = ("REQUEUED", "PREEMPTED", "NODE_FAIL", "RESIZING")
 RUNNING, FINISHED = 1, 2
 HOUR, DAY, QUARTER_HOUR = timedelta(hours=1), timedelta(days=1), timedelta(minutes=15)
+
+
+def records_of(lake: dict[str, list[Path]], job_ids: Iterable[str]) -> dict[tuple[str, str], list[Row]]:
+    """Return every stored row of these ids, by cluster and id."""
+    records: dict[tuple[str, str], list[Row]] = defaultdict(list)
+    for row in lake_rows(lake.get("sacct", []), is_one_of("job_id_raw", job_ids) & ~field("is_step")):
+        records[row["cluster"], row["job_id_raw"]].append(row)
+    return records
 
 
 def spans_of(rows: list[Row]) -> Iterator[tuple[int, Row, datetime, datetime]]:

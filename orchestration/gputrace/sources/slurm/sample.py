@@ -1,4 +1,4 @@
-"""A synthetic campus cluster: two overlapping exports, its capacity, and nvidia-smi logs of some jobs."""
+"""A synthetic campus cluster: two overlapping exports, its nodes, and nvidia-smi logs of some jobs."""
 
 import shutil
 from collections.abc import Iterator
@@ -18,6 +18,7 @@ STATES = {"COMPLETED": 66, "FAILED": 15, "CANCELLED by 1000": 11, "TIMEOUT": 4, 
 HEADER = (
     "JobID|JobIDRaw|User|Account|Partition|State|Submit|Start|End|ElapsedRaw|NCPUS|NNodes|NodeList|AllocTRES|JobName"
 )
+NODE = f"CPUTot=32 Gres=gpu:a100:{GPUS_ON_A_NODE}(S:0-1) RealMemory=262144 State=MIXED Partitions=gpu,gpu-large"
 LOG_HEADER = "timestamp, index, utilization.gpu [%], memory.used [MiB], power.draw [W]"
 
 
@@ -50,12 +51,13 @@ def write_sample(folder: Path, scale: float = 1, seed: int = 0) -> list[Request]
     for number, (since, now) in enumerate([(0, half), (half, days * 86400)], 1):
         lines = (line for r in records if r.submit < now and r.end >= since for line in _lines(r, now))
         (folder / "sacct" / f"part-{number}.txt").write_text("\n".join([HEADER, *lines, ""]))
-    (folder / "capacity.csv").write_text(f"date,gpus\n{FIRST_DAY.astype('datetime64[D]')},{nodes * GPUS_ON_A_NODE}\n")
+    inventory = folder / f"nodes-{FIRST_DAY.astype('datetime64[D]')}.txt"
+    inventory.write_text("".join(f"NodeName=gpu{node + 1:02d} {NODE}\n" for node in range(nodes)))
     ran = [r for r in records if r.gpus and r.start is not None and 0 < r.end - r.start < LONGEST_LOG_S]
     ran = [record for record in ran if record.end < days * 86400]
     for index in sorted(random.permutation(len(ran))[: max(12, round(LOGGED_JOBS * scale))]):
         _write_logs(random, ran[index], folder / "gpu-logs")
-    options = {"cluster": "campus", "capacity": str(folder / "capacity.csv"), "gpu_logs": str(folder / "gpu-logs")}
+    options = {"cluster": "campus", "inventory": str(inventory), "gpu_logs": str(folder / "gpu-logs")}
     return [Request(str(folder / "sacct"), options)]
 
 

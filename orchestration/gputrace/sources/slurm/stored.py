@@ -7,8 +7,11 @@ from gputrace.home.catalog import Partition
 from gputrace.ingest.clusters import partitions_of_cluster
 from gputrace.sources.slurm.facts import facts_of
 
-# The raw tables. Each partition has rows of only one of them.
+# The raw tables. Each partition has rows of only one of them, though a pulled day also has its series.
 SACCT, CAPACITY, GPU_LOGS, HOST_MAP, GPU_SAMPLES = "sacct", "capacity", "nvidia_smi", "host_map", "gpu_samples"
+INVENTORY = "inventory"
+# The option that gives each table other than the exports.
+SIDE_INPUTS = {CAPACITY: "capacity", GPU_LOGS: "gpu_logs", HOST_MAP: "host_map", INVENTORY: "inventory"}
 
 
 def zone_of(partition: Partition) -> str:
@@ -27,6 +30,12 @@ def last_zone(exports: list[Partition]) -> str:
 
 def of_cluster(partitions: list[Partition], cluster: str, table: str) -> list[Partition]:
     return [p for p in partitions if p.options["cluster"] == cluster and table in p.tables]
+
+
+def inventories(partitions: list[Partition], cluster: str) -> list[Partition]:
+    """Return the cluster's inventories in the order in which they come into force."""
+    own = of_cluster(partitions, cluster, INVENTORY)
+    return sorted(own, key=lambda partition: (facts_of(partition).taken_on, facts_of(partition).revision))
 
 
 def path_of(partition: Partition) -> str:

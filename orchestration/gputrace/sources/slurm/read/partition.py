@@ -1,7 +1,8 @@
-"""Reads one partition: an export, a capacity file, a host map or a batch of GPU logs."""
+"""Reads one partition: an export, an inventory, a capacity file, a host map or a batch of GPU logs."""
 
 from collections.abc import Iterator
 from dataclasses import replace
+from datetime import date
 from pathlib import Path
 
 import pyarrow as pa
@@ -13,7 +14,7 @@ from gputrace.files.download import download
 from gputrace.files.hashes import sha256_of
 from gputrace.home.layout import Home
 from gputrace.ingest.prometheus.day import FetchedDay, read_fetched_day
-from gputrace.ingest.rows import Rows
+from gputrace.ingest.rows import Reject, Rows
 from gputrace.ingest.source import Task
 from gputrace.ingest.text.table import table_rows
 from gputrace.ingest.text.values import Converter
@@ -21,6 +22,7 @@ from gputrace.ingest.writer import PartitionWriter
 from gputrace.progress import count_text, warn
 from gputrace.sources.slurm import files
 from gputrace.sources.slurm.facts import facts_of
+from gputrace.sources.slurm.inventory import read_nodes
 from gputrace.sources.slurm.planning import Payload
 from gputrace.sources.slurm.read.clock import Clock
 from gputrace.sources.slurm.read.export import ExportFile
@@ -28,7 +30,7 @@ from gputrace.sources.slurm.read.gpu_log import GpuLog
 from gputrace.sources.slurm.read.notes import ExportNotes, note_logs, note_records
 from gputrace.sources.slurm.read.sacct import typed_records
 from gputrace.sources.slurm.salt import load_salt
-from gputrace.sources.slurm.stored import CAPACITY, GPU_LOGS, HOST_MAP, SACCT
+from gputrace.sources.slurm.stored import CAPACITY, GPU_LOGS, HOST_MAP, INVENTORY, SACCT
 from gputrace.sources.slurm.zones import check_zone
 
 STORED_EVEN_IF_EMPTY = {
@@ -45,6 +47,7 @@ def read_partition(task: Task, home: Home, writer: PartitionWriter) -> None:
     table, clock = task.payload.table, reader.clock
     writer.warnings += task.payload.warnings
     readers = {SACCT: reader.exports, CAPACITY: reader.capacity, GPU_LOGS: reader.gpu_logs, HOST_MAP: reader.host_map}
+    readers[INVENTORY] = reader.inventory
     for rows in readers[table]():
         rows.set("cluster", task.request.options["cluster"])
         rows.set("revision", reader.facts.revision)
@@ -82,6 +85,17 @@ class _Reader:
         for rows in self._small_table(CAPACITY, "2026-01-01,64"):
             rows.reject(pc.less(rows.table["gpus"], 0), "gpus is negative")
             yield rows
+
+    def inventory(self) -> Iterator[Rows]:
+        path, schema = self.payload.inputs[0], self.writer.tables[INVENTORY].arrow_schema
+        self.writer.count_file(INVENTORY)
+        self.writer.note_input(path.name, sha256_of(path))
+        nodes, day = read_nodes(path), {"taken_on": date.fromisoformat(self.facts.taken_on)}
+        table = pa.Table.from_pylist([node._asdict() | day for node in nodes if not node.problem], schema)
+        rejects = [Reject(node.line, node.problem, f"NodeName={node.node}") for node in nodes if node.problem]
+        rows = Rows(path.name, table, len(nodes), rejects)
+        rows.note_bad_bytes()
+        yield rows
 
     def host_map(self) -> Iterator[Rows]:
         return self._small_table(HOST_MAP, "10.0.0.7,gpu07")
