@@ -1,7 +1,8 @@
 {#- The idle rule, worked through in int_telemetry_hours.sql. `matches` names a relation in which readings of one
     GPU (`gpu_index`, `observed_bits`, `active_bits`, `util_sum`) stand beside the row of int_span_hours that held it,
-    with `gpus`, the number of GPUs held on that machine. The result has a row for each span, machine and hour. -#}
-{% macro count_idle_minutes(matches) -%}
+    with `gpus`, the number of GPUs held on that machine. The result has a row for each span, machine and hour.
+    `power_w` is the power of a row that is a single reading. -#}
+{% macro count_idle_minutes(matches, power_w='null::double') -%}
     select
         source,
         job_key,
@@ -18,6 +19,8 @@
         sum(bit_count(observed) - last_shortfall * bit_count(observed & last_bit)) / 60 as observed_gpu_hours,
         sum(bit_count(zeros) - last_shortfall * bit_count(zeros & last_bit)) / 60 as idle_gpu_hours,
         sum(weighted_util_total) / 60 as util_gpu_hours,
+        sum(watt_minutes) / 60000 as gpu_kwh,
+        sum(idle_watt_minutes) / 60000 as idle_gpu_kwh,
         source_partition
     from (
         select
@@ -34,6 +37,8 @@
             bit_or(observed_bits & held_bits) as observed,
             observed & ~bit_or(active_bits) as zeros,
             sum(util_sum) as util_total,
+            sum({{ power_w }}) as watt_minutes,
+            sum({{ power_w }} * (active_bits = 0)::integer) as idle_watt_minutes,
             sum(util_sum * if(observed_bits & last_bit != 0, 1 - last_shortfall, 1)) as weighted_util_total
         from {{ matches }}
         where observed_bits & held_bits != 0

@@ -35,7 +35,7 @@ compared as (
         hours.cluster,
         hours.trace_hour,
         case
-            when raw_rows.trace_hour = hours.trace_hour then raw_rows.gpus
+            when raw_rows.trace_hour = hours.trace_hour and raw_rows.needs_a_log is not true then raw_rows.gpus
             -- A size that is carried forward need only be in the hours that a log covers.
             when raw_rows.holds_until_next and (hours.is_covered or hours.capacity_gpu_hours is not null)
                 then raw_rows.gpus

@@ -5,7 +5,7 @@
 
 with jobs as (
     select
-        *,
+        * replace (if(is_gpu_model_from_node, null, gpu_model) as gpu_model),
         {{ offset_s('submitted_at', 'submit_offset_s') }} as submit_s,
         {{ offset_s('started_at', 'start_offset_s') }} as start_s
     from {{ this_slice('jobs') }}

@@ -47,7 +47,7 @@ totals as (
         gpu_hours
     from billed
     semi join raw_models using (source)
-    where gpu_model is not null
+    where gpu_model is not null and not is_gpu_model_from_node
 )
 
 select

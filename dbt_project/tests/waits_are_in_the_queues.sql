@@ -10,7 +10,7 @@ with totals as (
         (start_offset_s - submit_offset_s) / 3600 as waited,
         gpus * waited as gpus_waited
     from {{ this_slice('jobs') }}
-    where start_offset_s > submit_offset_s
+    where wait_s is not null and start_offset_s > submit_offset_s
     union all by name
     select
         source,

@@ -41,6 +41,11 @@ hourly_cluster_usage:
     expect: column_values_to_be_between
     expression: held_gpu_hours - capacity_gpu_hours
     max_value: 0.000001
+  - name: cards_held_are_within_the_cards
+    problem: hold more physical cards than the cluster's inventory has
+    expect: column_values_to_be_between
+    expression: card_hours - capacity_card_hours
+    max_value: 0.000001
 
 idle_fractions:
   - {expect: column_values_to_be_between, column: idle_fraction, min_value: 0, max_value: 1.000001}
@@ -73,17 +78,33 @@ idle_by_user:
   - {expect: column_values_to_be_between, column: source_idle_fraction, min_value: 0, max_value: 1.000001}
 
 machines:
-  - {expect: column_values_to_be_between, column: gpus, min_value: 0, max_value: 64}
+  - {expect: column_values_to_be_between, column: gpus, min_value: 0, max_value: 1024}
+  - {expect: column_values_to_be_between, column: cards, min_value: 0, max_value: 64}
+  - name: placements_fit_their_machine
+    problem: are machines on which one job held more GPUs than the inventory gives them
+    expect: column_values_to_be_between
+    expression: largest_placement_gpus - gpus
+    max_value: 0.000001
 
 telemetry_hosts:
   - name: hosts_match_a_node
-    problem: are days of a Prometheus host that matches no job's node (check --host-map and --match)
+    problem: >-
+      are days of a Prometheus host that matches no job's node (check --match, and the host's name as
+      docs/prometheus.md says)
     expect: column_values_to_be_null
     expression: if(machine_id is null, host, null)
   - name: gpu_nodes_have_samples
     problem: are days on which a node ran GPU jobs and Prometheus has no samples from it
     expect: column_values_to_be_null
     expression: if(host is null, machine_id, null)
+
+int_pulled_days:
+  - name: days_with_gpu_jobs_have_readings
+    problem: >-
+      are days on which jobs held GPUs and Prometheus gave no utilisation, such as DCGM_FI_DEV_GPU_UTIL or
+      DCGM_FI_DEV_GPU_UTIL_RATIO (check the exporter and --match)
+    expect: column_values_to_be_null
+    expression: if(held_gpu_hours > 0 and coalesce(observed_gpu_minutes, 0) = 0, day::varchar, null)
 
 gpu_util_histogram:
   - {expect: column_values_to_be_between, column: gpu_util_pct, min_value: 0, max_value: 100}

@@ -1,6 +1,12 @@
 pods:
-  - {expect: column_values_to_not_be_null, column: created_at}
-  - {expect: column_values_to_not_be_null, column: phase}
+  - name: pods_have_a_creation_time
+    problem: have no kube_pod_created, so their wait is unknown
+    expect: column_values_to_not_be_null
+    column: created_at
+  - name: pods_have_a_phase
+    problem: have no kube_pod_status_phase, so their end and outcome are unknown
+    expect: column_values_to_not_be_null
+    column: phase
 
 nodes:
   - {expect: column_values_to_be_between, column: gpus, min_value: 0}

@@ -21,6 +21,13 @@ capacity:
     expression: count(*) over (partition by date)
     max_value: 1
 
+inventory:
+  - name: nodes_are_not_repeated
+    problem: share their node with another row, and only the last of those counts
+    expect: column_values_to_be_between
+    expression: count(*) over (partition by node)
+    max_value: 1
+
 nvidia_smi:
   - {expect: column_values_to_be_between, column: utilization_gpu, min_value: 0, max_value: 100}
 

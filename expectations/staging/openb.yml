@@ -12,7 +12,8 @@ stg_openb__pod_list:
 
 stg_openb__node_list:
   - expect: table_schema_to_match
-    columns: {line: bigint, machine_id: varchar, gpu_model: varchar, gpus: integer}
+    columns: {line: bigint, machine_id: varchar, gpu_model: varchar, gpus: integer, cpu_cores: double,
+              memory_gib: double}
   - {expect: table_row_count_to_equal, value: {sql: select count(*) from raw.openb__node_list}}
   - name: machines_are_not_repeated
     problem: share their name with another node

@@ -42,7 +42,8 @@ stg_pai__group_tag_table:
 
 stg_pai__machine_spec:
   - expect: table_schema_to_match
-    columns: {line: bigint, machine_id: varchar, gpu_model: varchar, gpus: integer}
+    columns: {line: bigint, machine_id: varchar, gpu_model: varchar, gpus: integer, cpu_cores: double,
+              memory_gib: double}
   - {expect: table_row_count_to_equal, value: {sql: select count(*) from raw.pai__machine_spec}}
   - name: machines_are_not_repeated
     problem: share their id with another machine

@@ -6,7 +6,7 @@ stg_slurm__sacct:
               ended_at: timestamp, elapsed_s: bigint, gpus: double, gpu_model: varchar, cpu_cores: integer,
               memory_gib: double, machines: "varchar[]", node_count: integer, has_stated_end: boolean,
               may_be_cut: boolean, account: varchar, qos: varchar, time_limit_s: double, array_job_id: varchar,
-              eligible_at: timestamp, exit_code: integer, exit_signal: integer, gpu_sharing: varchar,
+              eligible_at: timestamp, exit_code: integer, exit_signal: integer, gpu_sharing: varchar, card_parts: double,
               gpus_by_model: "struct(gpu_model varchar, gpus double)[]", requested_gpus: double, source_partition: varchar}
   - {expect: table_row_count_to_equal, value: {sql: select count(*) from raw.slurm__sacct where not is_step}}
 
@@ -15,12 +15,24 @@ stg_slurm__capacity:
     columns: {cluster: varchar, revision: integer, line: bigint, day: date, gpus: integer}
   - {expect: table_row_count_to_equal, value: {sql: select count(*) from raw.slurm__capacity}}
 
+stg_slurm__inventory:
+  - expect: table_schema_to_match
+    columns: {cluster: varchar, revision: integer, taken_on: date, line: bigint, machine_id: varchar, gres: "varchar[]",
+              cpu_cores: double, memory_gib: double, partitions: varchar}
+  - {expect: table_row_count_to_equal, value: {sql: select count(*) from raw.slurm__inventory}}
+
 stg_slurm__nvidia_smi:
   - expect: table_schema_to_match
     columns: {cluster: varchar, revision: integer, time_zone: varchar, log_job_id: varchar, machine_id: varchar,
               gpu_index: integer, trace_minute: bigint, gpu_util_pct: double, gpu_memory_gib: double, power_w: double,
               source_partition: varchar}
   - {expect: table_row_count_to_equal, value: {sql: select count(*) from raw.slurm__nvidia_smi}}
+
+stg_slurm__gpu_series:
+  - expect: table_schema_to_match
+    columns: {cluster: varchar, host: varchar, host_names: "varchar[]", gpu_index: integer, gpu_model: varchar,
+              mig_profile: varchar, source_partition: varchar}
+  - {expect: table_row_count_to_equal, value: {sql: select count(host) from raw.slurm__series}}
 
 stg_slurm__gpu_samples:
   - expect: table_schema_to_match

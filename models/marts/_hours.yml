@@ -66,6 +66,12 @@ models:
       - name: source_partition
         data_type: varchar
         description: '{{ doc("source_partition") }}'
+      - name: card_hours
+        data_type: double
+        description: '{{ doc("card_hours") }}'
+      - name: shared_idle_gpu_hours
+        data_type: double
+        description: '{{ doc("shared_idle_gpu_hours") }}'
 
   - name: hourly_cluster_usage
     description: One row for each source, cluster and hour with capacity or activity, and for each quiet hour that a log covers.
@@ -113,6 +119,15 @@ models:
       - name: is_covered
         data_type: boolean
         description: Whether a loaded log covers this hour. If not, the row counts only the jobs that reach into it from a covered one.
+      - name: card_hours
+        data_type: double
+        description: '{{ doc("card_hours") }}'
+      - name: capacity_card_hours
+        data_type: double
+        description: Physical cards in the cluster in this hour, where an inventory of your own cluster says.
+      - name: shared_idle_gpu_hours
+        data_type: double
+        description: '{{ doc("shared_idle_gpu_hours") }}'
 
   - name: monthly_usage
     description: One row for each cluster, month, account, user, virtual cluster and GPU model in which GPUs were held. It has the sources with dates.
@@ -141,7 +156,7 @@ models:
         description: The virtual cluster or Slurm partition.
       - name: gpu_model
         data_type: varchar
-        description: The kind of GPU, where the log says. A span with two kinds is split between them.
+        description: The kind of GPU, where the log or the node says. A span with two kinds is split between them.
       - name: gpu_hours
         data_type: double
         description: GPU time held in the month.
@@ -151,3 +166,9 @@ models:
       - name: idle_gpu_hours
         data_type: double
         description: '{{ doc("idle_gpu_hours") }}'
+      - name: card_hours
+        data_type: double
+        description: '{{ doc("card_hours") }}'
+      - name: shared_idle_gpu_hours
+        data_type: double
+        description: '{{ doc("shared_idle_gpu_hours") }}'

@@ -51,6 +51,12 @@ models:
       - name: sample_period_s
         data_type: integer
         description: Seconds that one reading covers. An idle hour is a stricter test than an idle minute. NULL for PAI, whose reading covers a worker's whole life.
+      - name: gpu_kwh
+        data_type: double
+        description: The energy of the readings that have power, each counted for one minute. A MIG slice gets its share of the card's. NULL where power is unmeasured.
+      - name: idle_gpu_kwh
+        data_type: double
+        description: The part of `gpu_kwh` from readings that are exactly 0.
 
   - name: idle_runs
     description: One row for each run of idle minutes of one span on one machine. Unobserved minutes do not break a run.

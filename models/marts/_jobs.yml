@@ -108,6 +108,9 @@ models:
       - name: requested_gpus
         data_type: double
         description: The GPUs that it asked for, where the log says. A job that never started has this and no `gpus`.
+      - name: is_gpu_model_from_node
+        data_type: boolean
+        description: Whether `gpu_model` comes from the inventory or the exporter of a Slurm job's nodes, because its log names none.
 
   - name: job_spans
     description: One row for each attempt of a job.

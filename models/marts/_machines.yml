@@ -1,6 +1,6 @@
 models:
   - name: machines
-    description: One row for each machine in an inventory.
+    description: One row for each machine in the latest inventory.
     data_tests:
       - unique_key:
           name: machines_has_its_grain
@@ -20,7 +20,22 @@ models:
         description: The kind of GPU. NULL without GPUs, or where the inventory does not say.
       - name: gpus
         data_type: integer
-        description: Its GPUs.
+        description: Its GPUs, as the scheduler hands them out. Each MIG slice or time slice is one.
+      - name: cards
+        data_type: integer
+        description: Its physical GPUs. For a Slurm node with MIG, the fewest that its slices need. NULL where that is unknown.
+      - name: cpu_cores
+        data_type: double
+        description: Its CPU cores, as the scheduler counts them.
+      - name: memory_gib
+        data_type: double
+        description: Its host memory.
+      - name: partitions
+        data_type: varchar
+        description: The Slurm partitions that it is in, separated by commas.
+      - name: largest_placement_gpus
+        data_type: double
+        description: The most GPUs that one span held on it. More than `gpus` is a warning.
 
   - name: placements
     description: One row for each span and machine that it ran on, where the log names machines.

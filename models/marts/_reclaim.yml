@@ -76,7 +76,7 @@ models:
         description: '{{ doc("observed_gpu_hours") }}'
 
   - name: idle_by_workload
-    description: One row for each source, user, virtual cluster, job type and model with observed GPU time.
+    description: One row for each source, user, virtual cluster, job type and model with observed or shared idle GPU time.
     data_tests:
       - unique_key:
           name: idle_by_workload_has_its_grain
@@ -106,9 +106,15 @@ models:
       - name: sample_period_s
         data_type: integer
         description: Seconds that one reading covers. An idle hour is a stricter test than an idle minute.
+      - name: shared_idle_gpu_hours
+        data_type: double
+        description: '{{ doc("shared_idle_gpu_hours") }}'
+      - name: pod_gpu_hours
+        data_type: double
+        description: All the GPU time held, with or without a reading, in a trace that is published by the hour. NULL for the others.
 
   - name: idle_by_user
-    description: One row for each source and user with observed GPU time.
+    description: One row for each source and user with observed or shared idle GPU time.
     data_tests:
       - unique_key:
           name: idle_by_user_has_its_grain
@@ -128,4 +134,10 @@ models:
         description: '{{ doc("idle_gpu_hours") }}'
       - name: source_idle_fraction
         data_type: double
-        description: The user's share of the source's idle GPU-hours.
+        description: The user's share of the source's idle GPU-hours, the shared ones included.
+      - name: shared_idle_gpu_hours
+        data_type: double
+        description: '{{ doc("shared_idle_gpu_hours") }}'
+      - name: coverage_fraction
+        data_type: double
+        description: The share of the user's held GPU time that has a reading of its own, from 0 to 1.

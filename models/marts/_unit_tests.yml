@@ -52,7 +52,8 @@ unit_tests:
           select 's' as source, 'c' as cluster, 'j' as job_id, job_key::ubigint as job_key, 1 as span_number,
               'm' as machine_id, true as has_dates, started_at::timestamp as started_at, ended_at::timestamp as ended_at,
               2::double as gpus, [1] as gpu_indexes, '' as gpu_model, '' as priority, '' as job_type,
-              1 as cpu_cores, 1 as memory_gib, 'all' as source_partition
+              1 as cpu_cores, 1 as memory_gib, 'all' as source_partition, true as holds_gpus, 2::double as sharing_gpus,
+              if(job_key = 1, 0.5, null) as cards
           from (values
               (1, '1970-01-01 00:45', '1970-01-01 02:15'),
               (2, '1970-01-01 03:00', '1970-01-01 04:00')
@@ -62,15 +63,18 @@ unit_tests:
         rows: |
           select 1::ubigint as job_key, 2 as span_number, 'm' as machine_id, 0 as trace_hour,
               1 as observed_gpu_hours, 1 as idle_gpu_hours, 0 as util_gpu_hours
+      - input: ref('int_shared_idle')
+        format: sql
+        rows: select 1::ubigint as job_key, 1 as span_number, 'm' as machine_id, 1 as trace_hour, 0.25 as idle_hours
       - input: ref('int_pod_memory')
         format: sql
         rows: select 2::ubigint as job_key, 3 as trace_hour, 8 as gpu_memory_gib
     expect:
       rows:
-        - {job_key: 1, trace_hour: 0, gpu_hours: 0.5, idle_gpu_hours: null}
-        - {job_key: 1, trace_hour: 1, gpu_hours: 2, idle_gpu_hours: null}
-        - {job_key: 1, trace_hour: 2, gpu_hours: 0.5, idle_gpu_hours: null}
-        - {job_key: 2, trace_hour: 3, gpu_hours: 2, idle_gpu_hours: null}
+        - {job_key: 1, trace_hour: 0, gpu_hours: 0.5, idle_gpu_hours: null, card_hours: 0.125, shared_idle_gpu_hours: null}
+        - {job_key: 1, trace_hour: 1, gpu_hours: 2, idle_gpu_hours: null, card_hours: 0.5, shared_idle_gpu_hours: 0.5}
+        - {job_key: 1, trace_hour: 2, gpu_hours: 0.5, idle_gpu_hours: null, card_hours: 0.125, shared_idle_gpu_hours: null}
+        - {job_key: 2, trace_hour: 3, gpu_hours: 2, idle_gpu_hours: null, card_hours: null, shared_idle_gpu_hours: null}
 
   - name: a_run_crosses_an_hour_and_unobserved_minutes
     model: idle_runs

@@ -19,6 +19,8 @@ parts as (
         hour_start,
         source_partition,
         sum(gpu_hours) as held_gpu_hours,
+        {{ sum_if_all_known('card_hours') }} as card_hours,
+        sum(shared_idle_gpu_hours) as shared_idle_gpu_hours,
         sum(observed_gpu_hours) as observed_gpu_hours,
         sum(idle_gpu_hours) as idle_gpu_hours
     from {{ this_slice('hourly_pod_usage') }}
@@ -29,6 +31,12 @@ parts as (
         true as is_from_log,
         if(has_dates, {{ hour_start('trace_hour') }}, null) as hour_start
     from log_hours
+    union all by name
+    select
+        * exclude (source_partition),
+        {{ hour_start('trace_hour') }} as hour_start,
+        true as has_unknown_share
+    from {{ this_slice('int_unknown_shares') }}
 ),
 
 hours as (
@@ -38,7 +46,11 @@ hours as (
         trace_hour,
         max(hour_start) as hour_start,
         sum(capacity_gpu_hours) as capacity_gpu_hours,
+        sum(capacity_card_hours) as capacity_card_hours,
         sum(held_gpu_hours) as held_gpu_hours,
+        sum(card_hours) as card_hours,
+        count(card_hours) = count(held_gpu_hours) and count(has_unknown_share) = 0 as knows_cards,
+        sum(shared_idle_gpu_hours) as shared_idle_gpu_hours,
         sum(observed_gpu_hours) as observed_gpu_hours,
         sum(idle_gpu_hours) as idle_gpu_hours,
         sum(queued_gpu_hours) as queued_gpu_hours,
@@ -68,5 +80,8 @@ select
     coalesce(jobs_submitted, if(is_known and has_arrivals, 0, null))::bigint as jobs_submitted,
     part as source_partition,
     coalesce(queued_job_hours, if(is_known and has_arrivals, 0, null)) as queued_job_hours,
-    is_covered
+    is_covered,
+    if(knows_cards, coalesce(card_hours, if(is_known, 0, null)), null) as card_hours,
+    capacity_card_hours,
+    shared_idle_gpu_hours
 from hours

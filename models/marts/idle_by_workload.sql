@@ -25,9 +25,18 @@ with observed as (
         model,
         observed_gpu_hours,
         idle_gpu_hours,
+        gpu_hours as pod_gpu_hours,
         3600 as sample_period_s
     from {{ ref('int_pod_totals') }}
-    where observed_gpu_hours > 0
+    union all by name
+    select
+        source,
+        user_id,
+        virtual_cluster,
+        shared_idle_gpu_hours,
+        60 as sample_period_s
+    from {{ this_slice('monthly_usage') }}
+    where shared_idle_gpu_hours is not null
 )
 
 select
@@ -38,6 +47,9 @@ select
     model,
     sum(observed_gpu_hours) as observed_gpu_hours,
     sum(idle_gpu_hours) as idle_gpu_hours,
-    max(sample_period_s) as sample_period_s
+    max(sample_period_s) as sample_period_s,
+    sum(shared_idle_gpu_hours) as shared_idle_gpu_hours,
+    sum(pod_gpu_hours) as pod_gpu_hours
 from observed
 group by all
+having sum(observed.observed_gpu_hours) > 0 or count(observed.shared_idle_gpu_hours) > 0

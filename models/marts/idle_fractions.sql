@@ -24,7 +24,9 @@ select
     observed_gpu_hours / nullif(gpu_hours, 0) as coverage_fraction,
     observed_gpu_hours,
     idle_gpu_hours,
-    60 as sample_period_s
+    60 as sample_period_s,
+    gpu_kwh,
+    idle_gpu_kwh
 from {{ ref('int_span_telemetry') }}
 
 union all by name

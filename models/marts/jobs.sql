@@ -29,11 +29,11 @@ select
     jobs.submitted_at,
     spans.started_at,
     spans.ended_at,
-    coalesce(
+    if(jobs.is_wait_unknown, null, coalesce(
         jobs.stated_wait_s,
         {{ seconds_between('jobs.submitted_at', 'spans.started_at') }},
         spans.start_offset_s - jobs.submit_offset_s
-    ) as wait_s,
+    )) as wait_s,
     spans.run_s,
     spans.gpu_seconds,
     coalesce(spans.span_count, 0)::integer as span_count,
@@ -55,6 +55,7 @@ select
     {{ seconds_between('jobs.eligible_at', 'spans.started_at') }} as eligible_wait_s,
     jobs.gpu_sharing,
     coalesce(jobs.source_partition, 'all') as source_partition,
-    jobs.requested_gpus
+    jobs.requested_gpus,
+    jobs.is_gpu_model_from_node is true as is_gpu_model_from_node
 from {{ ref('int_jobs') }} as jobs
 left join spans using (job_key)

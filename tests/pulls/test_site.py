@@ -97,7 +97,8 @@ def site(built_once):
 def test_samples_reach_the_right_slurm_jobs(site):
     assert rows(site / "home", IDLE, "slurm") == [
         ("1", 3, 2, 3, 2),
-        ("2", 2, 1, 4, 3),  # it held the whole node, unlike job 3
+        ("2", 2, 1, 4, 3),  # it held the whole node
+        ("3", 2, 2, 2, 2),  # it was alone on the node
         ("4", 2, 1, 2, 1),
         ("5", 2, 1, 2, 1),  # the gap is unobserved
         ("6", 2, 0, 2, 2),  # one of its GPUs was never seen
@@ -130,7 +131,7 @@ def test_pods_become_jobs_spans_and_capacity(site):
 
 
 def test_verify_recounts_them_all(site):
-    assert "11 of 11" in cli("verify", "--jobs", 50, "--home", site / "home").out
+    assert "12 of 12" in cli("verify", "--jobs", 50, "--home", site / "home").out
 
 
 def test_the_build_says_what_could_not_be_matched(site):
@@ -142,7 +143,7 @@ def test_the_build_says_what_could_not_be_matched(site):
             round(60 * attributed_gpu_hours)
         from marts.telemetry_hosts where cluster = 'ours' and host = 'gpu02'
     """
-    assert rows(site / "home", sql) == [("gpu02", 30, 8, 7, 6, 4)]
+    assert rows(site / "home", sql) == [("gpu02", 30, 8, 7, 6, 6)]
     warned = rows(
         site / "home", "select check_name from audit.check_results where source = 'slurm' and status = 'warn'"
     )
@@ -171,7 +172,6 @@ def test_a_lost_server_is_a_warning_that_status_and_dagster_show(site, tmp_path)
 
 @pytest.mark.usefixtures("without_dagster")
 def test_readings_that_go_astray_fail_the_build(site, tmp_path, own_project):
-    home, model = shutil.copytree(site / "home", tmp_path / "copy"), "int_slurm__host_spans.sql"
-    path = own_project / "models/intermediate/slurm" / model
-    path.write_text(path.read_text().replace("if(judged.is_whole,", "if(true,"))
+    home, path = shutil.copytree(site / "home", tmp_path / "copy"), own_project / "dbt_project/macros/attribution.sql"
+    path.write_text(path.read_text().replace("gpus >= node_gpus", "true"))
     assert "readings_match_the_raw_rows" in cli("build", "--lake-only", "--home", home, expect=1).err

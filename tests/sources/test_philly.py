@@ -94,7 +94,7 @@ def test_gpu_indexes_are_as_published_in_placements_and_readings(tiny_home):
     assert rows(tiny_home, active) == [(1, 40, "16:59")]
     histogram = "select status, gpus, gpu_util_pct, gpu_minutes from marts.gpu_util_histogram order by all"
     assert rows(tiny_home, histogram) == [("completed", 2, 0, 10), ("completed", 2, 40, 1)]
-    assert rows(tiny_home, "select machine_id, gpus from marts.machines order by 1") == [("m1", 2), ("m2", 4)]
+    assert rows(tiny_home, "select machine_id, gpus from marts.machines order by 1") == [("m1", 8), ("m2", 4)]
 
 
 def test_only_the_final_attempt_has_the_jobs_outcome(tiny_home):

@@ -107,7 +107,8 @@ def test_a_day_pulled_again_outdates_the_hours_of_the_jobs_that_ran_then(planned
     plan = planned(nights(20), [*nights(20), pulled(9, content="second")])
     assert keys(plan, "int_telemetry_hours", "day") == dates(9)
     assert keys(plan, "hourly_pod_usage", "job_group") == ["1", "2"]
-    assert not change(plan, "jobs").stale
+    assert keys(plan, "jobs", "job_group") == ["1", "2"]  # the exporter may name their GPUs' model
+    assert not change(plan, "int_slurm__records").stale
 
 
 def test_a_removed_day_is_deleted_and_not_built(planned):

@@ -32,7 +32,7 @@ MISREAD = {
     "span_totals": {"idle_gpu_hours": "idle_gpu_hours / 2"},
 }
 NEUTRAL_MACROS = {"source", "ref", "config", "this_slice", "sum_jobs", "sum_spans", "checksums", "weight_of"}
-MACROS_OF_THE_RAW_TOTALS = {"raw_slurm_status"}
+MACROS_OF_THE_RAW_TOTALS = {"raw_slurm_status", "raw_pulled_readings"}
 SHIPPED_MODELS = project_root() / "models"
 WITH_TELEMETRY = {source.name for source in all_sources() if source.telemetry_table}
 
@@ -111,7 +111,7 @@ def read_failed_as_cancelled(project):
 
 
 def add_an_hour_to_waits(project):
-    edit(project / "models" / "marts" / "jobs.sql", ") as wait_s", ") + 3600 as wait_s")
+    edit(project / "models" / "marts" / "jobs.sql", ")) as wait_s", ")) + 3600 as wait_s")
 
 
 def call_a_machine_idle_if_any_gpu_is(project):

@@ -10,6 +10,7 @@ select
     null::double as power_w,
     null::integer as span_number,  -- where each attempt has its own GPUs; else the minute decides
     null::integer as held_gpus,  -- on that machine, where a held GPU may have no row
+    null::integer as gpu_slot,  -- which of the span's GPUs it counts as, where that is another device each minute
     null::varchar as source_partition  -- the day or shard, for a source that is loaded in such parts
 where false
 {{ union_sources('gpu_minutes') }}

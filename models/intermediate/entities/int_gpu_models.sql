@@ -4,6 +4,7 @@ select
     null::ubigint as job_key,
     null::integer as span_number,
     null::varchar as gpu_model,
-    null::double as gpu_fraction
+    null::double as gpu_fraction,
+    null::double as card_fraction  -- of the span's cards, where that differs because its GPUs are parts of cards
 where false
 {{ union_sources('gpu_models') }}

@@ -15,6 +15,8 @@ select
     null::varchar as model,
     null::varchar as priority,
     null::varchar as gpu_model,
+    null::boolean as is_gpu_model_from_node,  -- whether the log names no model, and the job's node does
+    null::boolean as is_wait_unknown,  -- whether the start is too rough to give a wait
     null::varchar as workload_id,
     null::varchar as account,
     null::varchar as qos,

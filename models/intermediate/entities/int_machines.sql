@@ -4,6 +4,11 @@ select
     null::varchar as cluster,
     null::varchar as machine_id,
     null::varchar as gpu_model,
-    null::integer as gpus
+    null::integer as gpus,
+    null::boolean as has_parts_of_cards,  -- unless this is true, each GPU is a card
+    null::integer as cards,
+    null::double as cpu_cores,
+    null::double as memory_gib,
+    null::varchar as partitions
 where false
 {{ union_sources('machines') }}

@@ -8,6 +8,9 @@ select
     null::integer[] as gpu_indexes,  -- from 0, like the readings in machine_readings
     null::boolean as may_have_readings,  -- a row with no GPU is left out of the hours unless this is true
     null::varchar as gpu_model,
+    null::boolean as is_gpu_model_from_node,
+    null::boolean as has_parts_of_cards,  -- unless this is true, each GPU is a card
+    null::double as cards,  -- NULL where the parts' share of a card is unknown
     null::varchar as priority,
     null::varchar as job_type,
     null::double as cpu_cores,

@@ -5,6 +5,7 @@ select
     null::bigint as trace_hour,
     null::double as gpus,
     null::boolean as holds_until_next,  -- for a source that lists only the hours in which the size changes
+    null::boolean as needs_a_log,  -- whether even this hour has the size only if a log covers it
     null::varchar as source_partition  -- the day, for a source that is loaded by the day
 where false
 {{ union_sources('raw_capacity') }}

@@ -4,6 +4,7 @@ select
     cluster,
     hour_start,
     {{ trace_hour('hour_start') }} as trace_hour,
-    sum(gpus * minutes) / max(minutes) as capacity_gpu_hours
-from {{ ref('stg_kubernetes__nodes') }}
+    sum(gpus * minutes) / max(minutes) as capacity_gpu_hours,
+    {{ sum_if_all_known('cards * minutes') }} / max(minutes) as capacity_card_hours
+from {{ ref('int_kubernetes__node_hours') }}
 group by cluster, hour_start

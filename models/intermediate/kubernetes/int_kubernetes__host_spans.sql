@@ -1,67 +1,45 @@
 {{ config(materialized='incremental', meta={'slice_by': 'day'}) }}
 
-with days as (
-    {{ sampled_periods(ref('stg_kubernetes__gpu_samples')) }}
+with labelled as materialized (
+    {{ labelled_gpus(ref('stg_kubernetes__gpu_samples')) }}
 ),
 
-spans as (
-    select
-        days.*,
-        pods.* exclude (cluster),
-        pods.namespace || '/' || pods.pod_name as owner
-    from {{ ref('int_kubernetes__pods') }} as pods
-    inner join days
-        on pods.cluster = days.cluster and pods.started_at < days.sampled_until and pods.ended_at > days.sampled_from
-    where pods.gpus > 0 and pods.ended_at > pods.started_at
+days as (
+    {{ sampled_periods('labelled') }}
 ),
 
--- A name may linger on the host of an earlier pod. The host with the most samples is this pod's.
-matches as (
-    select
-        source_partition,
-        cluster,
-        spans.uid,
-        spans.machine_id,
-        samples.host
-    from {{ ref('stg_kubernetes__gpu_samples') }} as samples
-    inner join spans using (source_partition, cluster, owner)
-    where {{ is_sample_of_span('samples', 'spans') }}
-    group by source_partition, cluster, spans.uid, spans.machine_id, samples.host
-    qualify row_number() over (
-        partition by source_partition, cluster, spans.uid order by count(*) desc, samples.host desc
-    ) = 1
-),
-
-hosts as (
+node_hosts as materialized (
     select distinct
         source_partition,
         cluster,
-        host
-    from {{ ref('stg_kubernetes__gpu_samples') }}
-)
+        host,
+        machine_id
+    from {{ this_slice('int_kubernetes__devices') }}
+),
 
-select
-    spans.source,
-    source_partition,
-    cluster,
-    matches.host,
-    spans.machine_id,
-    spans.job_key,
-    spans.span_number,
-    spans.started_at,
-    spans.ended_at,
-    [spans.owner] as owners,
-    spans.gpus::integer as held_gpus,
-    spans.gpus / 3600 * {{ seconds_between(
-        'greatest(spans.started_at, spans.sampled_from)', 'least(spans.ended_at, spans.sampled_until)'
-    ) }} as gpu_hours
-from spans
-left join matches using (source_partition, cluster, uid)
-union all by name
-select
-    'kubernetes' as source,
-    hosts.*,
-    nodes.machine_id
-from hosts
-left join {{ ref('int_kubernetes__machines') }} as nodes
-    on hosts.cluster = nodes.cluster and hosts.host = nodes.machine_id
+-- A pod on a node with no samples has no row in pod_days, and still holds the GPUs that it requested.
+spans as (
+    select
+        days.*,
+        pods.job_key,
+        pods.span_number,
+        pods.machine_id,
+        pods.started_at,
+        pods.ended_at,
+        [pods.owner] as names,
+        coalesce(sampled.gpus, pods.requested_gpus) as gpus,
+        1 as nodes,
+        sampled.shares_cards is true as shares_cards,
+        if(sampled.shares_cards, null, nullif(pods.requested_gpus, 0)) as held_gpus,
+        false as has_own_log
+    from {{ ref('int_kubernetes__pods') }} as pods
+    inner join days
+        on pods.cluster = days.cluster and pods.started_at < days.sampled_until and pods.ended_at > days.sampled_from
+    left join {{ this_slice('int_kubernetes__pod_days') }} as sampled
+        on
+            days.source_partition = sampled.source_partition
+            and pods.cluster = sampled.cluster and pods.uid = sampled.uid
+    where coalesce(sampled.gpus, pods.requested_gpus) > 0 and pods.ended_at > pods.started_at
+),
+
+{{ attribute_samples('kubernetes', ref('stg_kubernetes__gpu_series'), labels_are_by_card='false') }}

@@ -3,11 +3,12 @@ select
     cluster,
     job_id,
     job_key,
-    namespace as account,
-    arg_max(status, attempt) as status,
+    {% for column in ['account', 'user_id', 'workload_id', 'status', 'gpu_model', 'gpu_sharing'] %}
+        arg_max({{ column }}, attempt) as {{ column }},
+    {% endfor %}
     arg_max(phase, attempt) as source_status,
-    arg_max(gpu_model, attempt) as gpu_model,
     max(gpus) as requested_gpus,
-    min(created_at) as submitted_at
-from {{ ref('int_kubernetes__pods') }}
+    min(created_at) as submitted_at,
+    not arg_min(has_start_time, started_at) as is_wait_unknown
+from {{ ref('int_kubernetes__pod_gpus') }}
 group by all

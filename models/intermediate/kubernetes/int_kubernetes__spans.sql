@@ -8,8 +8,9 @@ select
     ended_at,
     gpus,
     1 as nodes,
-    created_at as submitted_at,
+    if(has_start_time, created_at, null) as submitted_at,
     status,
-    if(status = 'unfinished', 'end', null) as censored
-from {{ ref('int_kubernetes__pods') }}
+    account,
+    {{ censoring('is_cut_at_start', "status = 'unfinished'") }} as censored
+from {{ ref('int_kubernetes__pod_gpus') }}
 where span_number is not null

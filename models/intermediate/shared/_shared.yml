@@ -26,3 +26,9 @@ models:
 
   - name: int_monthly_usage
     description: The rows of monthly_usage, apart for each slice.
+
+  - name: int_unknown_shares
+    description: One row for each cluster and hour in which a job held no GPU but an unknown share of a card.
+
+  - name: int_pulled_days
+    description: One row for each cluster and day from its first pull from Prometheus to its last, with the GPU time held and the readings.

@@ -14,7 +14,7 @@ unit_tests:
         rows: |
           select 's' as source, 1::ubigint as job_key, 'm' as machine_id, null::varchar as source_partition, gpu_index,
               generate_subscripts(readings, 1) - 1 as trace_minute, unnest(readings)::double as gpu_util_pct,
-              null::integer as span_number, null::integer as held_gpus
+              null::integer as span_number, null::integer as held_gpus, null::integer as gpu_slot, 600::double as power_w
           from (values (0, [90, 0, 0, 0, 0]), (1, [90, 0, 40, null, 0])) as gpus (gpu_index, readings)
       - {input: ref('int_machine_gpu_hours'), rows: []}
     expect:
@@ -26,6 +26,8 @@ unit_tests:
           util_sum: 40
           observed_gpu_hours: 0.1
           idle_gpu_hours: 0.08333333333333333
+          gpu_kwh: 0.07
+          idle_gpu_kwh: 0.06
 
   - name: a_machine_is_not_idle_while_a_held_gpu_is_unread_and_other_clusters_do_not_count
     model: int_telemetry_hours
@@ -36,7 +38,7 @@ unit_tests:
         rows: |
           select 's' as source, 1::ubigint as job_key, 'm' as machine_id, null::varchar as source_partition, gpu_index,
               generate_subscripts(readings, 1) - 1 as trace_minute, unnest(readings)::double as gpu_util_pct,
-              null::integer as span_number, null::integer as held_gpus
+              null::integer as span_number, null::integer as held_gpus, null::integer as gpu_slot, 600::double as power_w
           from (values (0, [0])) as gpus (gpu_index, readings) where false
       - input: ref('int_machine_gpu_hours')
         format: sql

@@ -1,13 +1,28 @@
 {{ config(materialized='incremental', meta={'slice_by': 'job_group', 'only_with': ['placements']}) }}
 
 -- It is made from the spans and not from the hours, because one job's hour can have spans on different GPU models.
-with pieces as (
+with months as (
     select
         *,
         unnest(generate_series(date_trunc('month', started_at), ended_at - interval 1 microsecond, interval 1 month))
             as month_start
     from {{ ref('int_placed_spans') }}
     where has_dates
+),
+
+pieces as (
+    select
+        *,
+        {{ seconds_between('greatest(started_at, month_start)', 'least(ended_at, month_start + interval 1 month)') }}
+            as held_s
+    from months
+),
+
+readings as (
+    select * from {{ ref('int_observed_hours') }}
+    union all by name
+    select * from {{ ref('int_shared_idle') }}
+    semi join {{ this_slice('job_spans') }} as spans using (job_key)
 ),
 
 observed as (
@@ -17,8 +32,9 @@ observed as (
         machine_id,
         date_trunc('month', {{ hour_start('trace_hour') }}) as month_start,
         sum(observed_gpu_hours) as observed_gpu_hours,
-        sum(idle_gpu_hours) as idle_gpu_hours
-    from {{ ref('int_observed_hours') }}
+        sum(idle_gpu_hours) as idle_gpu_hours,
+        sum(idle_hours) as shared_idle_hours
+    from readings
     group by all
 )
 
@@ -31,9 +47,11 @@ select
     pieces.virtual_cluster,
     pieces.source_partition,
     if(models.job_key is null, pieces.gpu_model, models.gpu_model) as gpu_model,
-    fsum(coalesce(models.gpu_fraction, 1) * pieces.gpus * {{ seconds_between(
-        'greatest(pieces.started_at, pieces.month_start)', 'least(pieces.ended_at, pieces.month_start + interval 1 month)'
-    ) }}) / 3600 as gpu_hours,
+    pieces.is_gpu_model_from_node is true as is_gpu_model_from_node,
+    fsum(coalesce(models.gpu_fraction, 1) * pieces.gpus * pieces.held_s) / 3600 as gpu_hours,
+    {{ sum_if_all_known('coalesce(models.card_fraction, models.gpu_fraction, 1) * pieces.cards * pieces.held_s') }}
+    / 3600 as card_hours,
+    fsum(coalesce(models.gpu_fraction, 1) * pieces.sharing_gpus * observed.shared_idle_hours) as shared_idle_gpu_hours,
     fsum(coalesce(models.gpu_fraction, 1) * observed.observed_gpu_hours) as observed_gpu_hours,
     fsum(coalesce(models.gpu_fraction, 1) * observed.idle_gpu_hours) as idle_gpu_hours
 from pieces
@@ -45,5 +63,5 @@ left join observed
         and pieces.span_number = observed.span_number
         and pieces.machine_id is not distinct from observed.machine_id
         and pieces.month_start = observed.month_start
-where pieces.gpus > 0 or observed.job_key is not null
+where pieces.holds_gpus or observed.job_key is not null
 group by all

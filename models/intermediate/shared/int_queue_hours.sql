@@ -7,7 +7,7 @@ with jobs as not materialized (
         cluster,
         gpus,
         {{ clock_time('submitted_at', 'submit_offset_s') }} as queued_from,
-        {{ clock_time('started_at', 'start_offset_s') }} as queued_until,
+        if(wait_s is null, null, {{ clock_time('started_at', 'start_offset_s') }}) as queued_until,
         submitted_at is not null as has_dates
     from {{ this_slice('jobs') }}
     where submit_offset_s is not null

@@ -11,7 +11,9 @@ with totals as (
         sum(idle_gpu_minutes)::double as idle_gpu_minutes,
         sum(util_sum) as util_sum,
         sum(observed_gpu_hours) as observed_gpu_hours,
-        sum(idle_gpu_hours) as idle_gpu_hours
+        sum(idle_gpu_hours) as idle_gpu_hours,
+        sum(gpu_kwh) as gpu_kwh,
+        sum(idle_gpu_kwh) as idle_gpu_kwh
     from {{ ref('int_observed_hours') }}
     group by all
 )

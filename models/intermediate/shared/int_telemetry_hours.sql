@@ -35,11 +35,12 @@ file_readings as materialized (
         coalesce(source_partition, 'all') as source_partition,
         job_key,
         machine_id,
-        gpu_index,
+        coalesce(gpu_slot, gpu_index) as gpu_index,
         trace_minute // 60 as trace_hour,
         if(gpu_util_pct is null, 0, 1::bigint << (trace_minute % 60)) as observed_bits,
         if(gpu_util_pct != 0, observed_bits, 0) as active_bits,
         gpu_util_pct as util_sum,
+        power_w,
         coalesce(span_number, 0) as file_span,
         held_gpus
     from {{ ref('int_gpu_minutes') }}
@@ -85,4 +86,4 @@ matches as (
             and file_readings.file_span = file_hours.file_span
 )
 
-{{ count_idle_minutes('matches') }}
+{{ count_idle_minutes('matches', 'power_w') }}

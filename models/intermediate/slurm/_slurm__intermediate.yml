@@ -25,7 +25,7 @@ models:
     description: One row for each job, node, GPU and minute in the logs.
 
   - name: int_slurm__host_spans
-    description: For each pulled day, one row for each host, and one for each node of each span with the host that it matches.
+    description: For each pulled day, one row for each host, and one for each node of each GPU span with the samples that are the span's.
 
   - name: int_slurm__hosts
     description: For each pulled day, one row for each host and one for each node on which GPUs were held.
@@ -38,3 +38,15 @@ models:
 
   - name: int_slurm__gpu_models
     description: One row for each GPU model of a span that has several.
+
+  - name: int_slurm__shared_idle
+    description: One row for each span, node and hour in which its GPUs could not be told from other jobs'.
+
+  - name: int_slurm__inventory
+    description: One row for each node of each inventory, with the days for which that holds.
+
+  - name: int_slurm__machines
+    description: One row for each node of the latest inventory.
+
+  - name: int_slurm__node_gpus
+    description: One row for each node of each GPU span whose log names no model, where the inventory or the exporter knows the node.

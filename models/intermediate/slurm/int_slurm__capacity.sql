@@ -62,6 +62,32 @@ sized as (
         changes.gpus
     from days
     asof inner join changes on days.cluster = changes.cluster and days.day >= changes.day
+),
+
+covered as (
+    select distinct
+        cluster,
+        unnest(generate_series(first_hour, last_hour)) as trace_hour
+    from {{ ref('int_slurm__periods') }}
+),
+
+-- From its first date on, a capacity file overrides the inventory.
+not_in_a_file as (
+    select
+        *,
+        {{ hour_start('trace_hour') }} as hour_start
+    from covered
+    anti join changes on covered.cluster = changes.cluster and {{ hour_start('trace_hour') }} >= changes.day
+),
+
+inventories as (
+    select
+        cluster,
+        first_day,
+        sum(gpus) as gpus,
+        sum(cards) as cards
+    from {{ ref('int_slurm__inventory') }}
+    group by all
 )
 
 select
@@ -73,3 +99,11 @@ select
 from sized
 cross join range(24) as hours
 where sized.gpus is not null
+union all by name
+select
+    'slurm' as source,
+    hours.*,
+    inventories.gpus as capacity_gpu_hours,
+    inventories.cards as capacity_card_hours
+from not_in_a_file as hours
+asof inner join inventories on hours.cluster = inventories.cluster and hours.hour_start >= inventories.first_day

@@ -15,6 +15,14 @@ parts as (
         greatest(gpus, typed_gpus) as all_gpus,
         unnest(list_append(gpus_by_model, { 'gpu_model': null, 'gpus': gpus - typed_gpus })) as part  -- noqa: PRS
     from spans
+),
+
+sized as (
+    select
+        *,
+        part.gpus * coalesce({{ mig_share('part.gpu_model') }}, 1) as cards
+    from parts
+    where part.gpus > 0
 )
 
 select
@@ -22,6 +30,6 @@ select
     job_key,
     span_number,
     part.gpu_model,
-    part.gpus / all_gpus as gpu_fraction
-from parts
-where part.gpus > 0
+    part.gpus / all_gpus as gpu_fraction,
+    cards / sum(cards) over (partition by job_key, span_number) as card_fraction
+from sized

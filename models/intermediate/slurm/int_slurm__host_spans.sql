@@ -1,37 +1,11 @@
 {{ config(materialized='incremental', meta={'slice_by': 'day'}) }}
 
-with days as (
-    {{ sampled_periods(ref('stg_slurm__gpu_samples')) }}
+with labelled as materialized (
+    {{ labelled_gpus(ref('stg_slurm__gpu_samples')) }}
 ),
 
-mapped as (
-    select
-        cluster,
-        host,
-        arg_max(machine_id, line) as name
-    from {{ ref('stg_slurm__host_map') }}
-    group by all
-),
-
-seen as (
-    select distinct
-        source_partition,
-        cluster,
-        host,
-        device
-    from {{ ref('stg_slurm__gpu_samples') }}
-),
-
-hosts as (
-    select
-        source_partition,
-        cluster,
-        host,
-        coalesce(any_value(mapped.name), host) as name,
-        list(device) as devices
-    from seen
-    left join mapped using (cluster, host)
-    group by source_partition, cluster, host
+days as (
+    {{ sampled_periods('labelled') }}
 ),
 
 records as (
@@ -39,7 +13,7 @@ records as (
     where span_number is not null and ended_at > started_at and {{ meets_current_slices() }}
 ),
 
-spans as (
+on_nodes as materialized (
     select
         days.*,
         records.job_key,
@@ -47,8 +21,8 @@ spans as (
         records.started_at,
         records.ended_at,
         records.gpus,
-        records.gpus > 0 or records.job_gpu_sharing is not null as has_gpus,
-        list_distinct([records.job_id, records.shown_job_id]) as job_ids,
+        records.gpus = 0 and coalesce(records.card_parts > 0, false) as shares_cards,
+        list_distinct([records.job_id, records.shown_job_id]) as names,
         len(records.machines) as nodes,
         unnest(records.machines) as machine_id
     from records
@@ -58,77 +32,93 @@ spans as (
             and records.started_at < days.sampled_until and records.ended_at > days.sampled_from
 ),
 
+logs as (
+    select distinct
+        job_key,
+        machine_id,
+        true as has_log
+    from {{ this_slice('int_slurm__gpu_logs') }}
+),
+
+-- A job's own nvidia-smi log comes before the samples.
+spans as (
+    select
+        on_nodes.*,
+        if(on_nodes.nodes = 1 and not on_nodes.shares_cards, on_nodes.gpus, null) as held_gpus,
+        logs.has_log is true as has_own_log
+    from on_nodes
+    left join logs using (job_key, machine_id)
+    where on_nodes.gpus > 0 or on_nodes.shares_cards
+),
+
+mapped as (
+    select
+        cluster,
+        host as label,
+        arg_max(machine_id, line) as mapped_name
+    from {{ ref('stg_slurm__host_map') }}
+    group by all
+),
+
+hosts as (
+    select distinct
+        source_partition,
+        cluster,
+        host
+    from labelled
+),
+
+labels as (
+    select
+        *,
+        host as label
+    from hosts
+    union distinct
+    select
+        source_partition,
+        cluster,
+        host,
+        unnest(host_names) as label
+    from {{ ref('stg_slurm__gpu_series') }}
+),
+
+host_names as (
+    select
+        labels.*,
+        coalesce(mapped.mapped_name, labels.label) as name
+    from labels
+    left join mapped using (cluster, label)
+),
+
 nodes as (
     select distinct
         source_partition,
         cluster,
         machine_id
-    from spans
+    from on_nodes
 ),
 
--- A node takes the host of exactly its name. Without one, it takes those that differ only in case or domain.
+-- A node takes the host of exactly its name, or else those that differ only in case or domain. A host's other labels,
+-- such as its address, count only for a node that finds no host that way.
 matches as (
-    select
-        hosts.*,
-        nodes.machine_id
+    select distinct
+        nodes.*,
+        host_names.host
     from nodes
-    inner join hosts
+    inner join host_names
         on
-            nodes.source_partition = hosts.source_partition
-            and nodes.cluster = hosts.cluster
-            and {{ short_host_name('nodes.machine_id') }} = {{ short_host_name('hosts.name') }}
+            nodes.source_partition = host_names.source_partition
+            and nodes.cluster = host_names.cluster
+            and {{ short_host_name('nodes.machine_id') }} = {{ short_host_name('host_names.name') }}
     qualify rank() over (
-        partition by nodes.source_partition, nodes.cluster, nodes.machine_id order by hosts.name = nodes.machine_id desc
+        partition by nodes.source_partition, nodes.cluster, nodes.machine_id
+        order by host_names.label != host_names.host, host_names.name != nodes.machine_id
     ) = 1
 ),
 
-sizes as (
-    select
-        source_partition,
-        cluster,
-        machine_id,
-        len(list_distinct(flatten(list(devices)))) as devices
-    from matches
-    group by all
+node_hosts as materialized (
+    select * from hosts
+    left join matches using (source_partition, cluster, host)
 ),
 
--- sacct does not say which GPUs a job had. So a sample with no owner is a job's only if the job holds the whole node.
-judged as (
-    select
-        spans.*,
-        if(spans.nodes = 1, spans.gpus >= sizes.devices, spans.gpus = spans.nodes * sizes.devices)
-        or (count(sizes.devices) over span = spans.nodes and sum(sizes.devices) over span = spans.gpus) as is_whole
-    from spans
-    left join sizes using (source_partition, cluster, machine_id)
-    where spans.has_gpus
-    window span as (partition by source_partition, spans.job_key, spans.span_number)
-)
-
--- A job's own nvidia-smi log comes first.
-select
-    'slurm' as source,
-    source_partition,
-    cluster,
-    matches.host,
-    machine_id,
-    judged.job_key,
-    judged.span_number,
-    judged.started_at,
-    judged.ended_at,
-    if(judged.is_whole, list_append(judged.job_ids, ''), judged.job_ids) as owners,
-    if(judged.nodes = 1, judged.gpus, null)::integer as held_gpus,
-    judged.gpus / judged.nodes / 3600 * {{ seconds_between(
-        'greatest(judged.started_at, judged.sampled_from)', 'least(judged.ended_at, judged.sampled_until)'
-    ) }} as gpu_hours
-from judged
-anti join {{ this_slice('int_slurm__gpu_logs') }} as logs using (job_key, machine_id)
-left join matches using (source_partition, cluster, machine_id)
-union all by name
-select
-    'slurm' as source,
-    source_partition,
-    cluster,
-    host,
-    matches.machine_id
-from hosts
-left join matches using (source_partition, cluster, host)
+{{ attribute_samples('slurm', ref('stg_slurm__gpu_series'), labels_are_by_card='true') }}

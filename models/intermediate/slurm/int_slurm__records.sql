@@ -2,7 +2,7 @@
 
 {% set filled_in = [
     'shown_job_id', 'user_id', 'account', 'virtual_cluster', 'qos', 'time_limit_s', 'array_job_id', 'eligible_at',
-    'gpu_model', 'gpu_sharing', 'gpus_by_model', 'cpu_cores', 'memory_gib', 'node_count', 'requested_gpus'
+    'gpu_model', 'gpu_sharing', 'card_parts', 'gpus_by_model', 'cpu_cores', 'memory_gib', 'node_count', 'requested_gpus'
 ] %}
 {% set restarting = "('REQUEUED', 'PREEMPTED', 'NODE_FAIL', 'RESIZING')" %}
 
@@ -221,8 +221,7 @@ judged as (
 select
     'slurm' as source,
     * exclude (
-        stage, spans_so_far, printed_submit, has_stated_end, may_be_cut, eligible_at, gpu_sharing, revision,
-        file_number, line
+        stage, spans_so_far, printed_submit, has_stated_end, may_be_cut, eligible_at, revision, file_number, line
     ) replace (if(is_runaway, started_at + to_seconds(time_limit_s), ended_at) as ended_at),
     {{ job_key("'slurm'", 'cluster', 'job_id', 'epoch_us(first_submitted_at)') }} as job_key,
     if(started_at is null, null, spans_so_far)::integer as span_number

@@ -7,3 +7,9 @@ models:
 
   - name: stg_kubernetes__gpu_samples
     description: One row for each sample of a GPU from Prometheus.
+
+  - name: stg_kubernetes__gpu_series
+    description: One row for each day and series of a GPU, with the GPU's model.
+
+  - name: stg_kubernetes__owner_labels
+    description: One row for each cluster whose accounts or users come from pod labels.

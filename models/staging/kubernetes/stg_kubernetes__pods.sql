@@ -5,12 +5,23 @@ select
     coalesce(pod, uid) as pod_name,
     node as machine_id,
     if(owner_kind = 'Job', owner_name, null) as job_name,
+    owner_kind,
+    owner_name,
+    top_owner_kind || '/' || top_owner_name as top_owner,
+    labels,
     phase,
     gpu_model,
     gpus,
+    mig_profiles,
+    is_time_sliced,
+    gpu_cores_pct,
     created_at,
     started_at,
     completed_at,
+    first_seen_at,
     last_seen_at,
-    last_running_at
+    first_running_at,
+    last_running_at,
+    greatest(last_running_at, last_pending_at, if(phase in ('Succeeded', 'Failed'), null, last_seen_at))
+        as last_unfinished_at
 from {{ source('kubernetes', 'pods') }}

@@ -13,3 +13,9 @@ models:
 
   - name: stg_slurm__host_map
     description: One row for each line of a host map.
+
+  - name: stg_slurm__gpu_series
+    description: One row for each day and series of a GPU, with the GPU's model.
+
+  - name: stg_slurm__inventory
+    description: One row for each node of each inventory.

@@ -245,7 +245,7 @@ sources:
             config: {meta: {derived: true}}
           - name: host
             data_type: varchar
-            description: The label hostname or Hostname, else instance without its port.
+            description: The label hostname or Hostname, else instance without its port. localhost comes last.
             config: {meta: {derived: true}}
           - name: uuid
             data_type: varchar
@@ -261,7 +261,7 @@ sources:
             config: {meta: {derived: true}}
           - name: owner
             data_type: varchar
-            description: The job's id, from the label hpc_job or from jobstats. NULL where none is named.
+            description: The job's id, from the label hpc_job or job_id, or from jobstats. NULL where none is named.
             config: {meta: {derived: true}}
           - name: sampled_at
             data_type: timestamp
@@ -305,3 +305,107 @@ sources:
             data_type: varchar
             description: The node, as Slurm names it.
             config: {meta: {required: true}}
+
+      - name: series
+        identifier: slurm__series
+        description: One row for each day and each series that was read from Prometheus, with all its labels.
+        config: {meta: {in_parts: true, on_request: true, added_later: true}}
+        columns:
+          - name: cluster
+            data_type: varchar
+            description: The name given to --cluster.
+            config: {meta: {derived: true}}
+          - name: metric
+            data_type: varchar
+            description: The metric's name.
+            config: {meta: {derived: true}}
+          - name: labels
+            data_type: varchar
+            description: Its labels, as a JSON object. With --hash-users, those that may name a person are hashed.
+            config: {meta: {derived: true}}
+          - name: host
+            data_type: varchar
+            description: As in gpu_samples. This and the next seven columns are NULL unless the series is a GPU's.
+            config: {meta: {derived: true}}
+          - name: host_names
+            data_type: varchar[]
+            description: Each name in the labels that may be the node's, the likeliest first.
+            config: {meta: {derived: true}}
+          - name: uuid
+            data_type: varchar
+            description: As in gpu_samples.
+            config: {meta: {derived: true}}
+          - name: gpu
+            data_type: integer
+            description: As in gpu_samples.
+            config: {meta: {derived: true}}
+          - name: mig_instance
+            data_type: integer
+            description: As in gpu_samples.
+            config: {meta: {derived: true}}
+          - name: owner
+            data_type: varchar
+            description: The job or pod that the labels name.
+            config: {meta: {derived: true}}
+          - name: gpu_model
+            data_type: varchar
+            description: The card's name, such as the label modelName.
+            config: {meta: {derived: true}}
+          - name: mig_profile
+            data_type: varchar
+            description: A slice's profile, such as 1g.10gb.
+            config: {meta: {derived: true}}
+          - name: first_at
+            data_type: timestamp
+            description: Its first sample in the pull. Where only last values were asked for, the end of the first page that has it.
+            config: {meta: {derived: true}}
+          - name: last_at
+            data_type: timestamp
+            description: Its last, likewise.
+            config: {meta: {derived: true}}
+          - name: last_value
+            data_type: double
+            description: Its last value, as the server gave it.
+            config: {meta: {derived: true}}
+
+      - name: inventory
+        identifier: slurm__inventory
+        description: One row for each node in each output of scontrol.
+        config: {meta: {on_request: true, added_later: true}}
+        columns:
+          - name: cluster
+            data_type: varchar
+            description: The name given to --cluster.
+            config: {meta: {derived: true}}
+          - name: revision
+            data_type: integer
+            description: Numbers the loads; a higher one is newer.
+            config: {meta: {derived: true}}
+          - name: taken_on
+            data_type: date
+            description: The UTC day from which the inventory holds.
+            config: {meta: {derived: true}}
+          - name: line
+            data_type: bigint
+            description: The line on which the node's record begins.
+            config: {meta: {derived: true}}
+          - name: node
+            data_type: varchar
+            description: NodeName.
+            config: {meta: {derived: true}}
+          - name: gres
+            data_type: varchar
+            description: "Gres, such as gpu:a100:4(S:0-1),shard:16."
+            config: {meta: {derived: true}}
+          - name: cpus
+            data_type: integer
+            description: CPUTot.
+            config: {meta: {derived: true}}
+          - name: real_memory
+            data_type: bigint
+            description: RealMemory, in MiB.
+            config: {meta: {derived: true}}
+          - name: partitions
+            data_type: varchar
+            description: Partitions, separated by commas.
+            config: {meta: {derived: true}}

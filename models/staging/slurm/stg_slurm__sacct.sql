@@ -56,10 +56,15 @@ select
     try_cast(regexp_extract(exit_code, '^(\d+):', 1) as integer) as exit_code,
     try_cast(regexp_extract(records.exit_code, '^\d+:(\d+)', 1) as integer) as exit_signal,
     case
-        when regexp_matches(gpu_model, '\dg\.\d+gb') then 'mig'
+        when regexp_matches(gpu_model, {{ mig_pattern() }}) then 'mig'
         when contains(tres, 'gres/shard') then 'shard'
         when contains(tres, 'gres/mps') then 'mps'
     end as gpu_sharing,
+    if(
+        gpu_sharing in ('shard', 'mps'),
+        {{ tres_amount("regexp_extract(tres, 'gres/(?:shard|mps)(?::[^=,]+)?=([^,]+)', 1)") }},
+        null
+    ) as card_parts,
     -- The count of each model, kept only where one model does not have all the GPUs.
     if(len(gpu_types) > 1 or typed_counts[1] < gpus, list_zip(gpu_types, typed_counts), null)::struct(
         gpu_model varchar, gpus double

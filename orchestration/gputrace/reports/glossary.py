@@ -27,6 +27,8 @@ TERMS = {
     "partition": "A queue with its own share of a cluster. Some traces call it a virtual cluster.",
     "pod row": "One pod in one hour of Alibaba's hourly table. A pod is a job's part on one server.",
     "reading": "One GPU's mean utilisation, usually over one minute.",
+    "shared idle time": "Time in which several jobs held a card, or a node whose readings name no job, and all its "
+    "GPUs read 0. A busy reading there belongs to none of them, so this time is not counted as observed.",
     "standby": "Reserved for a service in case it is needed. Low-priority pods may borrow such GPUs meanwhile.",
     "synthetic": "Made up by gputrace in a publisher's format. It describes no real cluster.",
     "utilisation": "The share of the time in which a program ran on the GPU. At 0, a job may still be loading data.",

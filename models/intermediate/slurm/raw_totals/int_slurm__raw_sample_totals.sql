@@ -1,26 +1,52 @@
 {{ config(materialized='incremental', meta={'slice_by': 'day'}) }}
 
-with samples as not materialized (
-    select * from {{ source('slurm', 'gpu_samples') }}
+with raw_samples as not materialized (
+    select
+        * replace (coalesce(owner, '') as owner),
+        epoch(sampled_at) as sampled_s
+    from {{ source('slurm', 'gpu_samples') }}
 ),
 
-devices as (
+devices as materialized (
     select
         source_partition,
         cluster,
         host,
-        (coalesce(uuid, gpu::varchar), mig_instance) as device,
-        coalesce((
-            select arg_max(mapped.node, mapped.line) from {{ source('slurm', 'host_map') }} as mapped
-            where mapped.cluster = samples.cluster and mapped.host = samples.host
-        ), host) as name,
-        epoch(min(sampled_at)) as first_s,
-        epoch(max(sampled_at)) as last_s
-    from samples
-    group by source_partition, cluster, host, uuid, gpu, mig_instance
+        gpu,
+        mig_instance,
+        count(utilisation_pct) as readings,
+        floor(min(sampled_s) / 86400) * 86400 as day_s
+    from raw_samples
+    group by all
 ),
 
-records as (
+labels as (
+    select
+        source_partition,
+        cluster,
+        host,
+        host as label
+    from devices
+    union distinct
+    select
+        source_partition,
+        cluster,
+        host,
+        unnest(host_names) as label
+    from {{ source('slurm', 'series') }}
+),
+
+names as (
+    select
+        *,
+        coalesce((
+            select arg_max(mapped.node, mapped.line) from {{ source('slurm', 'host_map') }} as mapped
+            where mapped.cluster = labels.cluster and mapped.host = labels.label
+        ), label) as name
+    from labels
+),
+
+records as materialized (
     select
         * exclude (source_partition),
         replace(lower(alloc_tres), ' ', '') as tres,
@@ -34,8 +60,9 @@ records as (
     from {{ this_slice('int_slurm__raw_records') }}
     where
         alloc_tres is not null
-        and end_s > (select min(devices.first_s) from devices)
-        and start_s <= (select max(devices.last_s) from devices)
+        and end_s > start_s
+        and end_s > (select min(devices.day_s) from devices)
+        and start_s < (select max(devices.day_s) + 86400 from devices)
 ),
 
 nodes as (
@@ -45,17 +72,38 @@ nodes as (
     from records
 ),
 
-hosts as (
-    select
+hosts as materialized (
+    select distinct
+        names.source_partition,
+        nodes.cluster,
         nodes.node,
-        devices.*
+        names.host
     from nodes
-    inner join devices
+    inner join names
         on
-            nodes.cluster = devices.cluster
+            nodes.cluster = names.cluster
             and regexp_replace(lower(nodes.node), '^([^.:]*[^.:\d][^.:]*)\..*', '\1')
-            = regexp_replace(lower(devices.name), '^([^.:]*[^.:\d][^.:]*)\..*', '\1')
-    qualify name = node or not bool_or(name = node) over (partition by devices.source_partition, nodes.cluster, node)
+            = regexp_replace(lower(names.name), '^([^.:]*[^.:\d][^.:]*)\..*', '\1')
+    qualify
+        (label = host, name = node)
+        = max((label = host, name = node)) over (partition by names.source_partition, nodes.cluster, node)
+),
+
+-- A card that is listed beside its MIG slices, and has no reading, is no GPU of its own.
+node_gpus as materialized (
+    select
+        source_partition,
+        cluster,
+        node,
+        day_s,
+        gpu,
+        mig_instance
+    from devices
+    inner join hosts using (source_partition, cluster, host)
+    group by source_partition, cluster, node, day_s, gpu, mig_instance
+    qualify
+        mig_instance is not null or sum(readings) > 0
+        or count(mig_instance) over (partition by source_partition, cluster, node, gpu) = 0
 ),
 
 sizes as (
@@ -63,72 +111,59 @@ sizes as (
         source_partition,
         cluster,
         node,
-        count(distinct device) as size,
-        list(distinct host) as hosts
-    from hosts
+        day_s,
+        count(*) as size
+    from node_gpus
     group by all
 ),
 
-held as (
-    select
-        *,
-        (len(nodes) = 1 and gpus >= size) or gpus = len(nodes) * size
-        or (count(*) over record = len(nodes) and gpus = sum(size) over record) as is_whole
-    from records
-    inner join sizes using (cluster, node)
-    window record as (partition by source_partition, cluster, job_id_raw, submit_utc)
-),
-
-logged as (
-    select
-        cluster,
-        node,
-        job_id as file_id
-    from {{ this_slice('int_slurm__raw_logs') }}
-),
-
-owned as (
+samples as not materialized (
     select
         source_partition,
         cluster,
-        job_id_raw,
         node,
+        1000 * gpu + coalesce(mig_instance + 1, 0) as gpu,
+        owner,
+        sampled_s,
+        utilisation_pct as util
+    from raw_samples
+    inner join hosts using (source_partition, cluster, host)
+    where
+        utilisation_pct is not null or mig_instance is not null
+        or (source_partition, cluster, node, raw_samples.gpu) in (
+            select (cards.source_partition, cards.cluster, cards.node, cards.gpu) from node_gpus as cards
+            where cards.mig_instance is null
+        )
+),
+
+held as materialized (
+    select
+        source_partition,
+        cluster,
+        node,
+        day_s,
         start_s,
         end_s,
-        unnest(list_distinct([job_id_raw, job_id, if(is_whole, '', null)])) as owner,
-        hosts
-    from held
-    anti join logged on held.cluster = logged.cluster and held.node = logged.node and file_id in (job_id_raw, job_id)
+        size,
+        row_number() over () as id,
+        list_distinct([job_id_raw, job_id]) as names,
+        gpus = 0 as shares_cards,
+        gpus > 0 and (
+            (len(nodes) = 1 and gpus >= size) or gpus = len(nodes) * size
+            or (count(*) over record = len(nodes) and gpus = sum(size) over record)
+        ) as is_whole,
+        if(gpus % len(nodes) = 0, greatest(gpus // len(nodes), 1), null)::bigint as lone_gpus,
+        if(len(nodes) = 1 and gpus > 0, gpus, null) as most_named,
+        exists(
+            select 1 from {{ this_slice('int_slurm__raw_logs') }} as logs
+            where
+                logs.cluster = records.cluster and logs.node = records.node
+                and logs.job_id in (records.job_id_raw, records.job_id)
+        ) as is_logged
+    from records
+    inner join sizes using (cluster, node)
+    where start_s < day_s + 86400 and end_s > day_s
+    window record as (partition by source_partition, cluster, job_id_raw, submit_utc)
 ),
 
-spans as (
-    select
-        *,
-        unnest(hosts) as host
-    from owned
-),
-
-readings as (
-    select
-        samples.source_partition,
-        avg(samples.utilisation_pct) as util
-    from samples
-    inner join spans
-        on
-            samples.source_partition = spans.source_partition
-            and samples.cluster = spans.cluster
-            and samples.host = spans.host
-            and coalesce(samples.owner, '') = spans.owner
-    where floor(epoch(sampled_at) / 60) * 60 >= start_s and epoch(sampled_at) < end_s
-    group by
-        samples.source_partition, samples.cluster, job_id_raw, node, gpu, mig_instance, floor(epoch(sampled_at) / 60)
-)
-
-select
-    'slurm' as source,
-    source_partition,
-    count(util) as observed_gpu_minutes,
-    count(*) filter (util = 0) as idle_gpu_minutes,
-    fsum(util) as summed_util_pct
-from readings
-group by source_partition
+{{ raw_pulled_readings('slurm') }}

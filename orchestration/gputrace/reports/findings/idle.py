@@ -32,7 +32,7 @@ HELD = """(
     "How much of the held time is idle",
     needs=READINGS,
     method="A reading that is averaged over an hour, or over a whole job, misses short idle spells. So compare only "
-    "lines whose readings cover the same time.",
+    "lines whose readings cover the same time. Shared idle time counts as unmeasured here.",
     sql=f"""
     select *, observed_gpu_hours - idle_gpu_hours as active_gpu_hours,
         greatest(held_gpu_hours - observed_gpu_hours, 0) as unmeasured_gpu_hours,

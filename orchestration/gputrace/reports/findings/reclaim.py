@@ -7,15 +7,41 @@ from gputrace.findings.wording import MINUTES, READINGS, number, percent
 
 PAGE = Page("reclaim", "Reclaiming", "What a policy could take back, what it would disturb, and where to look first.")
 LIMITS = {10.0: "10", 30.0: "30", 60.0: "60", 120.0: "120"}
+# Each span's held, observed and idle time. Only the user's own clusters have shared idle time.
+SPAN_HOURS = """
+    with shared as (
+        select job_key, sum(shared_idle_gpu_hours) as shared_idle_gpu_hours from $shared_hours group by job_key
+    ),
+    spans as (
+        select spans.source, spans.series, jobs.user_id, jobs.job_type, jobs.model, spans.virtual_cluster,
+            spans.account, spans.gpu_seconds / 3600 as gpu_hours, idle.observed_gpu_hours, idle.idle_gpu_hours,
+            if(is_last_span, shared_idle_gpu_hours, null) as shared_idle_gpu_hours
+        from $spans as spans
+        join marts.jobs as jobs using (job_key)
+        left join marts.idle_fractions as idle using (job_key, span_number)
+        left join shared using (job_key)
+        where spans.source in (select source from marts.idle_by_workload where sample_period_s is distinct from 3600)
+    ),"""
+SUMS = """sum(gpu_hours) as gpu_hours, sum(observed_gpu_hours) as observed_gpu_hours,
+            sum(idle_gpu_hours) as own_idle_gpu_hours, sum(shared_idle_gpu_hours) as shared_idle_gpu_hours"""
 RANKING = """
-    select source, series, name, idle_gpu_hours,
+    select source, series, name, idle_gpu_hours, shared_idle_gpu_hours,
         100 * idle_gpu_hours / all_idle_gpu_hours as source_idle_pct,
-        100 * idle_gpu_hours / observed_gpu_hours as own_idle_pct
-    from (select *, sum(idle_gpu_hours) over (partition by series) as all_idle_gpu_hours from names)
+        100 * own_idle_gpu_hours / observed_gpu_hours as own_idle_pct,
+        100 * coalesce(observed_gpu_hours, 0) / nullif(gpu_hours, 0) as measured_pct
+    from (
+        select *, coalesce(own_idle_gpu_hours, 0) + coalesce(shared_idle_gpu_hours, 0) as idle_gpu_hours,
+            sum(idle_gpu_hours) over (partition by series) as all_idle_gpu_hours
+        from names
+    )
     where name is not null and idle_gpu_hours > 0
     qualify row_number() over (partition by series order by idle_gpu_hours desc, name) <= 10
     order by series, idle_gpu_hours desc, name
 """
+SHARED_IDLE = (
+    "Idle hours include shared idle time, in which several jobs held a card or a node and all its GPUs read 0. "
+    "The rest of such time is unmeasured, so a name with little measured time may have idled more."
+)
 
 
 @PAGE.finding(
@@ -105,12 +131,11 @@ def one_gpu(rows: list[Row]) -> Shown:
     "The users with the most idle hours",
     needs=READINGS,
     only="a job that idled and whose user is named",
-    method="Heavy users rank high even when they idle little, so read the last column too.",
-    sql=f"""
-    with names as (
-        select idle.source, series, user_id as name,
-            sum(observed_gpu_hours) as observed_gpu_hours, sum(idle_gpu_hours) as idle_gpu_hours
-        from $idle as idle left join marts.jobs using (job_key) group by all
+    method=f"Heavy users rank high even when they idle little, so read the idle share too. {SHARED_IDLE}",
+    sql=f"""{SPAN_HOURS}
+    names as (
+        select source, series, user_id as name, {SUMS}
+        from spans group by all
     ){RANKING}""",
 )
 def idle_users(rows: list[Row]) -> Shown:
@@ -123,18 +148,16 @@ def idle_users(rows: list[Row]) -> Shown:
     needs=READINGS,
     only="a job that idled and whose workload is named",
     method="A workload is a job type and a model, written type/model. Where the log gives neither, it is the partition "
-    "or else the account.",
-    sql=f"""
-    with parts as (
-        select idle.source, series, job_type, model, spans.virtual_cluster, spans.account, observed_gpu_hours,
-            idle_gpu_hours
-        from $idle as idle join marts.jobs using (job_key) join marts.job_spans as spans using (job_key, span_number)
+    f"or else the account. {SHARED_IDLE}",
+    sql=f"""{SPAN_HOURS}
+    parts as (
+        select * from spans
         union all by name
-        select * from $pod_workloads where sample_period_s = 3600
+        select *, pod_gpu_hours as gpu_hours from $pod_workloads where sample_period_s = 3600
     ),
     names as (
         select source, series, coalesce(nullif(concat_ws('/', job_type, model), ''), virtual_cluster, account) as name,
-            sum(observed_gpu_hours) as observed_gpu_hours, sum(idle_gpu_hours) as idle_gpu_hours
+            {SUMS}
         from parts group by all
     ){RANKING}""",
 )
@@ -146,9 +169,12 @@ def _ranking(rows: list[Row], noun: str) -> Shown:
     lines, tops = ranked(rows, "idle_gpu_hours")
     reading = " ".join(
         f"In {top['series']}, the {noun} {top['name']} had {number(top['idle_gpu_hours'])} idle GPU-hours. That is "
-        f"{percent(top['source_idle_pct'])} of all idle time there."
+        f"{percent(top['source_idle_pct'])} of all the idle time found there."
         for top in tops
     )
     table = {"Cluster or trace": "series", noun.capitalize(): "name", "Idle GPU-hours": "idle_gpu_hours"}
+    if any(line["shared_idle_gpu_hours"] for line in lines):
+        table |= {"Of which shared": "shared_idle_gpu_hours"}
     table |= {"Share of all idle time": "source_idle_pct", f"Idle share of the {noun}'s observed time": "own_idle_pct"}
+    table |= {"Observed share of held time": "measured_pct"}
     return Shown(reading, [], table, lines)

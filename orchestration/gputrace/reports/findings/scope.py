@@ -111,6 +111,7 @@ class Scope:
             "is_whole": f"source not in ({_listed(self.excerpts)})" if self.excerpts else "true",
             "jobs": self._table("jobs", submitted),
             "hours": self._table("hourly_cluster_usage", self._period("hour_start")),
+            "shared_hours": self._table("hourly_pod_usage", ["shared_idle_gpu_hours is not null"]),
             "histogram": self._table("gpu_util_histogram", no_dates),
             "pod_workloads": self._table("(select *, null::varchar as cluster from marts.idle_by_workload)", no_dates),
             **{name: self._table(mart, by_job) for name, mart in BY_JOB.items()},

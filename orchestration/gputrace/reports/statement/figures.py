@@ -29,12 +29,13 @@ WAITS = f"""
 IDLEST = f"""
     with idle as (
         select job_key, fsum(gpu_hours) as gpu_hours, fsum(observed_gpu_hours) as observed_gpu_hours,
-            fsum(idle_gpu_hours) as idle_gpu_hours
+            fsum(idle_gpu_hours) as idle_gpu_hours, fsum(shared_idle_gpu_hours) as shared_idle_gpu_hours,
+            coalesce(fsum(idle_gpu_hours), 0) + coalesce(fsum(shared_idle_gpu_hours), 0) as wasted
         from marts.hourly_pod_usage where {OWN} and hour_start >= $since and hour_start < $until
-        group by job_key having fsum(idle_gpu_hours) > 0 order by idle_gpu_hours desc, job_key limit {IDLE_JOBS}
+        group by job_key having wasted > 0 order by wasted desc, job_key limit {IDLE_JOBS}
     )
-    select job_id, user_id, account, gpu_model, idle.* exclude (job_key)
-    from idle join marts.jobs using (job_key) order by idle_gpu_hours desc, job_id
+    select job_id, user_id, account, gpu_model, idle.* exclude (job_key, wasted)
+    from idle join marts.jobs using (job_key) order by wasted desc, job_id
 """
 OPEN_JOBS = f"""
     select count(*) filter (gpus > 0 and censored = 'end' and ended_at >= $since and ended_at < $until) as running,
@@ -115,7 +116,8 @@ class Statement:
             [held] = self._ask(f"select min(month) as first, max(month) as last from marts.monthly_usage where {OWN}")
             others = f" It has GPU time from {held['first']:%Y-%m} to {held['last']:%Y-%m}." if held["first"] else ""
             raise GputraceError(f"The home has nothing of {self.cluster} for {month.first_day:%Y-%m}.{others}")
-        if prices and (unpriced := {r["gpu_model"] or "" for r in month.usage if prices.of(r["gpu_model"]) is None}):
+        models = {row["gpu_model"] for row in month.usage if row["gpu_hours"]}
+        if prices and (unpriced := {model or "" for model in models if prices.of(model) is None}):
             names = ", ".join(model or "GPUs of no stated model" for model in sorted(unpriced))
             raise GputraceError(f"There is no price for {names}. Add a line for each, or one for {ANY_MODEL}.")
 
@@ -135,7 +137,12 @@ class Statement:
         is_known = bool(earlier or self.previous.covered_hours)
         sums = _sums(now, self.prices)
         sums |= {f"previous_{k}": _sums(earlier, self.prices)[k] if is_known else None for k in ("gpu_hours", "cost")}
-        return sums | (wait or {"gpu_jobs_started": 0, "median_wait_s": None, "p90_wait_s": None})
+        sums |= wait or {"gpu_jobs_started": 0, "median_wait_s": None, "p90_wait_s": None}
+        cards = [row["card_hours"] for row in now]
+        shared = [row["shared_idle_gpu_hours"] for row in now if row["shared_idle_gpu_hours"] is not None]
+        sums["card_hours"] = None if None in cards else math.fsum(cards)
+        sums["shared_idle_gpu_hours"] = math.fsum(shared) if shared else None
+        return sums
 
 
 def _sums(rows: list[Row], prices: Prices | None) -> Row:

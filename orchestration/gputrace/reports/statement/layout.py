@@ -67,11 +67,14 @@ def tables(statement: Statement) -> list[Table]:
     def money(heading: str, key: str) -> dict[str, Cell]:
         return {f"{heading}{unit}": _number(key, 2)} if statement.prices else {}
 
-    use = {HEADINGS[name]: _text(name), **_HOURS, **money("Cost", "cost"), **money("Of which idle", "idle_cost")}
+    hours = dict(_HOURS)
+    if statement.total["shared_idle_gpu_hours"] is not None:
+        hours["Shared idle"] = _number("shared_idle_gpu_hours")
+    use = {HEADINGS[name]: _text(name), **hours, **money("Cost", "cost"), **money("Of which idle", "idle_cost")}
     use |= {f"Held in {earlier}": _number("previous_gpu_hours"), **money(f"Cost in {earlier}", "previous_cost")}
     waits = {HEADINGS[name]: _text(name), "GPU jobs started": _number("gpu_jobs_started", 0)}
     waits |= {"Half waited at most": _duration("median_wait_s"), "Nine in ten at most": _duration("p90_wait_s")}
-    jobs = {"Job": _text("job_id"), "User": _text("user_id"), "Account": _text("account"), **_HOURS}
+    jobs = {"Job": _text("job_id"), "User": _text("user_id"), "Account": _text("account"), **hours}
     wait_notes = [
         "A wait runs until the job's first start. Where the log shows holds and dependencies, they are left out."
     ]
@@ -99,7 +102,12 @@ def _use_notes(statement: Statement) -> list[str]:
         "Held is the GPU-hours given to jobs. Observed is the part of that with a reading of utilisation. "
         "Idle is the part of observed in which the reading was 0%. Months are in UTC."
     ]
-    if statement.total["observed_gpu_hours"] is None:
+    if statement.total["shared_idle_gpu_hours"] is not None:
+        notes.append(
+            "Shared idle is time in which several jobs held a card or a node and all its GPUs read 0%. It is not part "
+            "of observed, and it counts when the jobs that idled most are ranked."
+        )
+    elif statement.total["observed_gpu_hours"] is None:
         notes.append(f"No reading is loaded for this month, so idle time is {NOT_MEASURED}. --prometheus loads them.")
     if statement.total["previous_gpu_hours"] is None:
         notes.append(f"{statement.previous.first_day:%B} is not loaded.")

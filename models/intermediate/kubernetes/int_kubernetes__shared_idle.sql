@@ -1,0 +1,1 @@
+{{ shared_idle_of(ref('int_kubernetes__host_spans')) }}

@@ -1,0 +1,3 @@
+{{ config(meta={'slice_by': 'day'}) }}
+
+{{ staged_gpu_series(source('kubernetes', 'series')) }}
