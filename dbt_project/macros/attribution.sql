@@ -203,7 +203,8 @@
             place,
             list(trace_hour order by trace_hour) as shared_hours,
             list((len(replace(idle_text, '0', '')) - if(ends_idle, 1 - microsecond(ended_at) / 6e7, 0)) / 60
-                order by trace_hour) as shared_idle_hours
+                order by trace_hour) as shared_idle_hours,
+            list(reverse(idle_text)::bit::bigint order by trace_hour) as shared_idle_bits
         from (
             select
                 * replace (substr(idle_text, trace_hour % 24 * 60 + 1, 60) as idle_text),
@@ -238,6 +239,7 @@
         if(bit_count(own_bits & ~shared_bits) = 0, null, shared_bits) as shared_bits,
         if(has_own_log, null, shared_hours) as shared_hours,
         if(has_own_log, null, shared_idle_hours) as shared_idle_hours,
+        if(has_own_log, null, shared_idle_bits) as shared_idle_bits,
         if(has_own_log, 0, gpus / nodes / 3600 * {{ seconds_between('watched_from', 'watched_until') }}) as gpu_hours
     from judged
     left join (

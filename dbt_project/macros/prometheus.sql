@@ -114,7 +114,8 @@
         span_number,
         machine_id,
         unnest(shared_hours) as trace_hour,
-        unnest(shared_idle_hours) as idle_hours
+        unnest(shared_idle_hours) as idle_hours,
+        unnest(shared_idle_bits) as idle_minute_bits
     from {{ host_spans }}
     where shared_hours is not null
 {%- endmacro %}

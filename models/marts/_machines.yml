@@ -72,6 +72,68 @@ models:
         data_type: varchar
         description: '{{ doc("source_partition") }}'
 
+  - name: gpu_allocations
+    description: One row for each span, machine and GPU model, with who is billed for it. It has the spans with dates that held GPUs or have readings. Statements and monthly_usage are made from it.
+    data_tests:
+      - unique_key:
+          name: gpu_allocations_has_its_grain
+          arguments: {columns: [job_key, span_number, machine_id, gpu_model], may_be_null: [machine_id, gpu_model]}
+    columns:
+      - name: source
+        data_type: varchar
+        description: '{{ doc("source") }}'
+      - name: cluster
+        data_type: varchar
+        description: '{{ doc("cluster") }}'
+      - name: job_id
+        data_type: varchar
+        description: '{{ doc("job_id") }}'
+      - name: job_key
+        data_type: ubigint
+        description: '{{ doc("job_key") }}'
+      - name: span_number
+        data_type: integer
+        description: '{{ doc("span_number") }}'
+      - name: machine_id
+        data_type: varchar
+        description: '{{ doc("machine_id") }}'
+      - name: gpu_model
+        data_type: varchar
+        description: The kind of GPU, where the log or the node says.
+      - name: is_gpu_model_from_node
+        data_type: boolean
+        description: Whether the log names no model, and the node does.
+      - name: account
+        data_type: varchar
+        description: The span's account.
+      - name: user_id
+        data_type: varchar
+        description: The submitter.
+      - name: virtual_cluster
+        data_type: varchar
+        description: The span's virtual cluster or Slurm partition.
+      - name: qos
+        data_type: varchar
+        description: The span's quality of service.
+      - name: started_at
+        data_type: timestamp
+        description: When the span started.
+      - name: ended_at
+        data_type: timestamp
+        description: When it ended, or the time up to which it is counted.
+      - name: gpus
+        data_type: double
+        description: GPUs of this model held there, as the scheduler counts them. Where a log gives only totals, an even share.
+      - name: cards
+        data_type: double
+        description: The same in physical cards. NULL where a part's share of a card is unknown.
+      - name: model_fraction
+        data_type: double
+        description: This model's share of the span's GPUs, by which their readings are split.
+      - name: source_partition
+        data_type: varchar
+        description: '{{ doc("source_partition") }}'
+
   - name: telemetry_hosts
     description: One row for each day pulled from Prometheus and each host with samples, or machine on which GPUs were held.
     data_tests:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from gputrace.errors import UsageError
+from gputrace.zones import to_utc
 
 EPOCH = datetime(1970, 1, 1)
 
@@ -29,11 +30,10 @@ class Window:
         return window
 
 
-def parse_time(text: str, flag: str) -> datetime:
-    """Without a zone, a time is on the warehouse's clock."""
+def parse_time(text: str, flag: str, zone: str = "UTC") -> datetime:
+    """Return the time in UTC. One that states no offset is in `zone`."""
     try:
-        time = datetime.fromisoformat(text.strip())
-        return (time - offset if (offset := time.utcoffset()) else time).replace(tzinfo=None)
+        return to_utc(datetime.fromisoformat(text.strip()), zone)
     except (ValueError, OverflowError):
         raise UsageError(f"{flag} takes a date or time such as 2020-05-01 or 2020-05-01T12:00, not {text!r}.") from None
 

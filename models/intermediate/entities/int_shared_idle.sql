@@ -6,6 +6,7 @@ select
     null::integer as span_number,
     null::varchar as machine_id,
     null::bigint as trace_hour,
-    null::double as idle_hours  -- the part of the hour in which they all read 0
+    null::double as idle_hours,  -- the part of the hour in which they all read 0
+    null::bigint as idle_minute_bits  -- those minutes; minute 0 is worth 1
 where false
 {{ union_sources('shared_idle') }}

@@ -6,8 +6,7 @@ with months as (
         *,
         unnest(generate_series(date_trunc('month', started_at), ended_at - interval 1 microsecond, interval 1 month))
             as month_start
-    from {{ ref('int_placed_spans') }}
-    where has_dates
+    from {{ this_slice('gpu_allocations') }}
 ),
 
 pieces as (
@@ -43,25 +42,23 @@ select
     pieces.cluster,
     pieces.month_start::date as month,
     pieces.account,
-    jobs.user_id,
+    pieces.user_id,
     pieces.virtual_cluster,
     pieces.source_partition,
-    if(models.job_key is null, pieces.gpu_model, models.gpu_model) as gpu_model,
-    pieces.is_gpu_model_from_node is true as is_gpu_model_from_node,
-    fsum(coalesce(models.gpu_fraction, 1) * pieces.gpus * pieces.held_s) / 3600 as gpu_hours,
-    {{ sum_if_all_known('coalesce(models.card_fraction, models.gpu_fraction, 1) * pieces.cards * pieces.held_s') }}
-    / 3600 as card_hours,
-    fsum(coalesce(models.gpu_fraction, 1) * pieces.sharing_gpus * observed.shared_idle_hours) as shared_idle_gpu_hours,
-    fsum(coalesce(models.gpu_fraction, 1) * observed.observed_gpu_hours) as observed_gpu_hours,
-    fsum(coalesce(models.gpu_fraction, 1) * observed.idle_gpu_hours) as idle_gpu_hours
+    pieces.gpu_model,
+    pieces.is_gpu_model_from_node,
+    fsum(pieces.gpus * pieces.held_s) / 3600 as gpu_hours,
+    {{ sum_if_all_known('pieces.cards * pieces.held_s') }} / 3600 as card_hours,
+    -- A shard counts as no GPU, so its idle time is measured in cards.
+    fsum(if(pieces.gpus > 0, pieces.gpus, pieces.cards) * observed.shared_idle_hours) as shared_idle_gpu_hours,
+    fsum(pieces.model_fraction * observed.observed_gpu_hours) as observed_gpu_hours,
+    fsum(pieces.model_fraction * observed.idle_gpu_hours) as idle_gpu_hours
 from pieces
-inner join {{ this_slice('jobs') }} as jobs using (job_key)
-left join {{ ref('int_gpu_models') }} as models using (job_key, span_number)
 left join observed
     on
         pieces.job_key = observed.job_key
         and pieces.span_number = observed.span_number
         and pieces.machine_id is not distinct from observed.machine_id
         and pieces.month_start = observed.month_start
-where pieces.holds_gpus or observed.job_key is not null
+where pieces.gpus > 0 or pieces.cards is distinct from 0 or observed.job_key is not null
 group by all

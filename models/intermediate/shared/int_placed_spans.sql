@@ -7,6 +7,7 @@ select
     spans.source_partition,
     spans.account,
     spans.virtual_cluster,
+    spans.qos,
     {{ clock_time('spans.started_at', 'coalesce(placements.start_offset_s, spans.start_offset_s)') }} as started_at,
     {{ clock_time('spans.ended_at', 'coalesce(placements.end_offset_s, spans.end_offset_s)') }} as ended_at,
     spans.started_at is not null as has_dates,

@@ -6,15 +6,18 @@ from dataclasses import asdict, dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 
+from gputrace.build.editing import edit_partition
 from gputrace.build.shrinking import Shrunken, shortfall
 from gputrace.checks.results import CheckResult, ChecksFailed
 from gputrace.errors import GputraceError, is_disk_full
 from gputrace.files.checksums import CHECKSUMS, find_damage, write_checksums
 from gputrace.home.budget import Budget
-from gputrace.home.catalog import MANIFEST, UNPUBLISHED, Partition, partition_folder
+from gputrace.home.catalog import MANIFEST, UNPUBLISHED, Catalog, Partition, partition_folder
 from gputrace.home.layout import Home, write_json
 from gputrace.home.permissions import narrow, narrow_like
+from gputrace.home.removals import Removals, load_removals
 from gputrace.ingest.source import Task
+from gputrace.progress import count_text, say
 from gputrace.project import fingerprint
 from gputrace.sources import get_source
 from gputrace.warehouse.project import Project
@@ -39,24 +42,48 @@ def load_partition(home: Home, source_name: str, task: Task, settings: Settings)
     """Load a partition, or reuse its folder if that is intact. Repeated or concurrent calls commit only once."""
     if task.allowed_rejects_pct > settings.max_rejects_pct:
         settings = replace(settings, max_rejects_pct=task.allowed_rejects_pct * 1.000001)
-    folder = folder_of(home, source_name, task)
-    stored = _whole_partition(home, folder)
+    removals = load_removals(home, source_name, task.request.options.get("cluster"))
+    stored = None if removals else _whole_partition(home, folder_of(home, source_name, task))
     # An earlier build may have written the folder under a more lenient --max-rejects.
     if stored and stored.rejected_pct <= settings.max_rejects_pct:
         return shortfall(task, stored.tables) or replace(stored, origin=stored_origin(home, task.request.origin))
     pending = home.scratch / f"pending-{uuid.uuid4().hex}"
+    edited = pending.with_name(f"{pending.name}-edited")
     pending.mkdir(parents=True)
     try:
         partition = _read(home, source_name, task, settings, pending)
         if isinstance(partition, Shrunken):
             return partition
-        _check(home, partition, settings, pending)
-        write_checksums(pending)
-        write_json(pending / MANIFEST, asdict(partition))
-        _commit(home, pending, folder)
+        if removals and (changed := _without_removed(home, partition, removals, settings, pending, edited)):
+            partition = changed
+            seal(home, partition, settings, edited)
+        else:
+            seal(home, partition, settings, pending)
     finally:
-        shutil.rmtree(pending, ignore_errors=True)
+        for folder in (pending, edited):
+            shutil.rmtree(folder, ignore_errors=True)
     return partition
+
+
+def seal(home: Home, partition: Partition, settings: Settings, pending: Path) -> None:
+    """Check a partition's files in `pending`, and move them into the lake."""
+    _check(home, partition, settings, pending)
+    write_checksums(pending)
+    write_json(pending / MANIFEST, asdict(partition))
+    _commit(home, pending, home.root / partition.folder)
+
+
+def _without_removed(
+    home: Home, partition: Partition, removals: Removals, settings: Settings, folder: Path, target: Path
+) -> Partition | None:
+    cluster = partition.options["cluster"]
+    stored = [p for p in Catalog.load(home).of(partition.source) if p.options["cluster"] == cluster]
+    tables = get_source(partition.source).erasable(stored)
+    edited = edit_partition(partition, folder, target, tables, removals, settings.budget)
+    if edited and edited.dropped_rows:
+        rows = count_text(edited.dropped_rows, "row")
+        say(f"  {cluster}: leaving out {rows} from before {removals.before} UTC, as `remove --before` asked")
+    return edited.partition if edited else None
 
 
 def _whole_partition(home: Home, folder: Path) -> Partition | None:

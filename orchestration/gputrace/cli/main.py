@@ -8,7 +8,20 @@ from typing import Annotated
 
 import typer
 
-from gputrace.cli import billing, building, citing, exporting, operating, reading, reporting, studying
+from gputrace.cli import (
+    billing,
+    building,
+    citing,
+    exporting,
+    job,
+    operating,
+    reading,
+    removing,
+    reporting,
+    status,
+    studying,
+    waste,
+)
 from gputrace.errors import GputraceError, explain
 
 app = typer.Typer(
@@ -23,17 +36,19 @@ for command in (
     building.demo,
     building.build,
     reading.query,
-    reading.status,
+    status.status,
     reading.verify,
     reporting.report,
     billing.statement,
+    job.job,
+    waste.waste,
     exporting.export,
     citing.cite,
     studying.predict,
     studying.simulate,
     studying.forecast,
     operating.ui,
-    operating.remove,
+    removing.remove,
     operating.clean,
 ):
     app.command()(command)

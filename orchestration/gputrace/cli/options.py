@@ -17,6 +17,13 @@ HomeOption = Annotated[
     typer.Option("--home", help="The folder of the lake and warehouse.", show_default="$GPUTRACE_HOME, else ./data"),
 ]
 FormatOption = Annotated[Format, typer.Option("--format", help="How to print the rows.")]
+ClusterOption = Annotated[str, typer.Option("--cluster", help="The cluster.")]
+SourceOption = Annotated[
+    str | None, typer.Option("--source", help="Needed only if two sources have a cluster of that name.")
+]
+ZoneOption = Annotated[
+    str | None, typer.Option("--timezone", help="The zone of dates and times.", show_default="from site.yml, else UTC")
+]
 YesOption = Annotated[bool, typer.Option("--yes", "-y", help="Go ahead without asking.")]
 
 

@@ -10,6 +10,7 @@ from itertools import islice
 from typing import Any, Literal
 
 from gputrace.progress import say
+from gputrace.reports.document import Document
 from gputrace.safe_text import printable
 from gputrace.spreadsheet import escape_formula
 
@@ -50,7 +51,23 @@ def print_table(names: list[str], rows: Iterable[Row], title: str | None = None)
 
 def print_text_table(names: list[str], rows: list[list[str]], text_columns: int) -> None:
     """Every row, of cells that are already text. Those after the first `text_columns` are numbers."""
-    _draw(names, [list(map(printable, row)) for row in rows], [at >= text_columns for at in range(len(names))], None)
+    are_numbers = [at >= text_columns for at in range(len(names))]
+    _draw(list(map(printable, names)), [list(map(printable, row)) for row in rows], are_numbers, None)
+
+
+def print_document(document: Document) -> None:
+    for line in filter(None, [document.title, document.subtitle, document.lead, *document.cautions]):
+        print(printable(line))
+    for table in document.tables:
+        print(f"\n{printable(table.title)}")
+        rows = [[("  " if row.kind == "item" else "") + row.cells[0], *row.cells[1:]] for row in table.rows]
+        if any(row.note for row in table.rows):
+            rows = [[cells[0], row.note, *cells[1:]] for cells, row in zip(rows, table.rows, strict=True)]
+            print_text_table([table.headings[0], "", *table.headings[1:]], rows, table.text_columns + 1)
+        else:
+            print_text_table(table.headings or [""] * len(rows[0]), rows, table.text_columns)
+        for note in table.notes:
+            print(printable(note))
 
 
 def _draw(names: list[str], rows: list[list[str]], are_numbers: list[bool], title: str | None) -> None:
@@ -59,7 +76,9 @@ def _draw(names: list[str], rows: list[list[str]], are_numbers: list[bool], titl
     from rich.table import Table
     from rich.text import Text
 
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, title=title, title_justify="left")
+    table = Table(
+        box=box.SIMPLE_HEAD, show_header=any(names), show_edge=False, pad_edge=False, title=title, title_justify="left"
+    )
     for name, is_number in zip(names, are_numbers, strict=True):
         table.add_column(Text(name), justify="right" if is_number else "left", overflow="fold")
     for row in rows:

@@ -12,8 +12,13 @@ from gputrace.reports.site import DEFAULT_PRICE, write_site
 
 def report(
     price: Annotated[
-        float, typer.Option(min=0, help="US dollars for one GPU-hour, to price idle time.")
-    ] = DEFAULT_PRICE,
+        float | None,
+        typer.Option(
+            min=0,
+            help="US dollars for one GPU-hour, to price idle time.",
+            show_default=f"from site.yml, else {DEFAULT_PRICE:g}",
+        ),
+    ] = None,
     source: Annotated[str | None, typer.Option(help="Only this source.")] = None,
     cluster: Annotated[str | None, typer.Option(help="Only this cluster.")] = None,
     since: Annotated[str | None, typer.Option(help="Only jobs submitted, and hours, from this date or time.")] = None,

@@ -1,4 +1,4 @@
-"""Erases runs that may show real names from Dagster's history, when a cluster is first loaded with --hash-users."""
+"""Erases runs that may show real names from Dagster's history, for --hash-users and `remove --user`."""
 
 import json
 import re
@@ -8,16 +8,26 @@ from pathlib import Path
 
 import dagster as dg
 
+from gputrace.defs.instance import dagster_home, fail_dead_runs
+from gputrace.home.layout import Home
 
-def forget_runs(instance: dg.DagsterInstance, source: str, clusters: set[str], current_run_id: str) -> int:
-    """Clear the runs that mention one of the clusters, and the source's failed ones, whose errors may quote rows.
+
+def forget_name(home: Home, source: str, name: str) -> None:
+    if (home.root / "dagster").exists():
+        with dg.DagsterInstance.from_config(str(dagster_home(home))) as instance:
+            fail_dead_runs(instance)
+            forget_runs(instance, source, {name}, "")
+
+
+def forget_runs(instance: dg.DagsterInstance, source: str, names: set[str], current_run_id: str) -> int:
+    """Clear the runs that mention one of the names, and the source's failed ones, whose errors may quote rows.
 
     Return the number of runs cleared.
     """
     folder = Path(instance.root_directory, "history")
     runs = []
     for run in instance.get_runs():
-        words = clusters if run.is_success else {*clusters, source}
+        words = names if run.is_success else {*names, source}
         if run.run_id != current_run_id and run.is_finished and _mentions(folder / "runs" / f"{run.run_id}.db", words):
             runs.append(run)
     if not (run_ids := [run.run_id for run in runs]):

@@ -6,7 +6,6 @@ import time
 from contextlib import suppress
 
 import dagster as dg
-import filelock
 import requests
 
 from gputrace.defs.instance import Automation, dagster_home, fail_dead_runs
@@ -14,6 +13,7 @@ from gputrace.defs.owner_only import can_tell_users_apart
 from gputrace.defs.services import Services
 from gputrace.errors import GputraceError, UsageError
 from gputrace.home.layout import Home
+from gputrace.home.locks import locked
 from gputrace.home.ownership import make_home
 from gputrace.progress import say, warn
 from gputrace.warehouse.graph import load_graph
@@ -35,18 +35,15 @@ def serve(home: Home, port: int, automation: Automation) -> None:
     make_home(home)
     for folder in (home.inbox, home.logs):
         folder.mkdir(parents=True, exist_ok=True)
-    try:
-        # Allow one UI per home, because two daemons would start every scheduled run twice.
-        with filelock.FileLock(home.root / ".ui.lock", timeout=0):
-            automation.save(home)
-            with dg.DagsterInstance.from_config(str(dagster_home(home))) as instance:
+    # Allow one UI per home, because two daemons would start every scheduled run twice.
+    with locked(home.root / ".ui.lock", if_taken=UsageError(f"Another `gputrace ui` is already serving {home.root}.")):
+        automation.save(home)
+        with dg.DagsterInstance.from_config(str(dagster_home(home))) as instance:
+            fail_dead_runs(instance, is_ui_stopped=True)
+            try:
+                _run(home, port, automation)
+            finally:
                 fail_dead_runs(instance, is_ui_stopped=True)
-                try:
-                    _run(home, port, automation)
-                finally:
-                    fail_dead_runs(instance, is_ui_stopped=True)
-    except filelock.Timeout:
-        raise UsageError(f"Another `gputrace ui` is already serving {home.root}.") from None
 
 
 def _run(home: Home, port: int, automation: Automation) -> None:

@@ -14,7 +14,7 @@ from gputrace.errors import UsageError
 from gputrace.files.checksums import describe_damage
 from gputrace.progress import warn
 from gputrace.project import fingerprint
-from gputrace.reports.site import DEFAULT_PRICE, last_price, write_site
+from gputrace.reports.site import lasting_price, write_site
 from gputrace.sources import source_names
 from gputrace.warehouse.connection import open_draft, open_published
 from gputrace.warehouse.events import unchanged_events
@@ -66,14 +66,14 @@ def warehouse(context: dg.AssetExecutionContext) -> Iterator[Any]:
     deps=[WAREHOUSE],
     group_name="published",
     required_resource_keys={"build"},
-    config_schema={"price": dg.Field(float, default_value=DEFAULT_PRICE, description="Dollars for a GPU-hour.")},
+    config_schema={"price": dg.Field(float, is_required=False, description="Dollars for a GPU-hour, for this run.")},
 )
 def report(context: dg.AssetExecutionContext) -> Iterator[Any]:
     """The findings, the data quality page and the data dictionary, under <home>/reports/."""
     with as_failure(context):
         reporter = Reporter(context)
         yield from _publish(reporter)
-        yield from _report(reporter, context.op_execution_context.op_config["price"])
+        yield from _report(reporter, context.op_execution_context.op_config.get("price"))
 
 
 def finish_if_last(reporter: Reporter) -> Iterator[Any]:
@@ -86,7 +86,7 @@ def finish_if_last(reporter: Reporter) -> Iterator[Any]:
     if started.issuperset(planned) and (build.has_work() or build.home.warehouse.exists()):
         yield from _publish(reporter)
         if build.has_published() and not is_from_command_line(context):
-            yield from _report(reporter, last_price(build.home))
+            yield from _report(reporter)
 
 
 def _transform(reporter: Reporter) -> Generator[Any, None, bool]:
@@ -122,8 +122,10 @@ def _publish(reporter: Reporter) -> Iterator[Any]:
     yield from reporter.materialized(WAREHOUSE, metadata, version, is_new=is_new)
 
 
-def _report(reporter: Reporter, price: float) -> Iterator[Any]:
-    yield from reporter.materialized(REPORT, {"path": dg.MetadataValue.path(write_site(reporter.build.home, price))})
+def _report(reporter: Reporter, price: float | None = None) -> Iterator[Any]:
+    home = reporter.build.home
+    index = write_site(home, lasting_price(home) if price is None else price)
+    yield from reporter.materialized(REPORT, {"path": dg.MetadataValue.path(index)})
 
 
 def _forget_what_is_absent(reporter: Reporter) -> None:

@@ -1,7 +1,7 @@
 """Where an export goes. Files are written beside their place and renamed, so none is ever seen half-written."""
 
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -12,7 +12,7 @@ from gputrace.home.permissions import narrow_like
 NOTE_NAME = "SYNTHETIC.txt"
 SYNTHETIC_NOTE = "Exported by gputrace from a warehouse that holds SYNTHETIC data. It describes no real cluster."
 HOME_FOLDERS = ("lake", "downloads", "logs", "inbox", "dagster", "samples")
-HOME_SUFFIXES = (".json", ".duckdb", ".wal", ".salt")
+HOME_SUFFIXES = (".json", ".duckdb", ".wal", ".salt", "site.yml")
 
 
 def checked(out: Path, home: Home, *, is_folder: bool) -> Path:
@@ -40,6 +40,15 @@ def workspace(folder: Path) -> Iterator[Path]:
     finally:
         if is_new and not any(folder.iterdir()):
             folder.rmdir()
+
+
+def write_texts(folder: Path, texts: Mapping[str, str]) -> list[Path]:
+    """Write each text to the file of its name. A link of that name is replaced, and never followed."""
+    with workspace(folder) as staged:
+        for name, text in texts.items():
+            (staged / name).write_text(text, encoding="utf-8")
+            narrow_like(staged / name, folder / name)
+        return [(staged / name).replace(folder / name) for name in texts]
 
 
 def deliver(files: list[Path], staged: Path, folder: Path, note: Path, *, needs_note: bool) -> list[Path]:

@@ -22,6 +22,7 @@ from gputrace.project import FINGERPRINT_GLOB, fingerprint
 MANIFEST = "manifest.json"
 UNPUBLISHED = "unpublished"
 REJECTS = "_rejects"
+EDITED = "edited"  # the fact that marks a partition from which old rows or names were taken out
 Key = tuple[str, str]  # source and partition name
 
 
@@ -54,6 +55,8 @@ class Partition:
 
     @property
     def fingerprint(self) -> str:
+        if EDITED in self.facts:
+            return fingerprint(self.content, self.reader, self.facts[EDITED])
         return fingerprint(self.content, self.reader)
 
     @property

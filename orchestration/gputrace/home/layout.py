@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from gputrace.errors import GputraceError, UsageError
+from gputrace.home.locks import locked
 from gputrace.home.permissions import denied_by, narrow, narrow_like
-from gputrace.progress import say
 from gputrace.project import FINGERPRINT_GLOB
 
 FORMAT_VERSION = 3
@@ -36,6 +36,8 @@ class Home:
         self.lake = self.root / "lake"
         # The lake's own list of what is published and what was removed, so that a backup of the lake has it.
         self.lake_contents = self.lake / "contents.json"
+        self.removals_file = self.lake / "removals.json"
+        self.site_file = self.root / "site.yml"  # the user's own lasting choices
         self.downloads = self.root / "downloads"
         # Unfinished work. Emptied when a build starts and ends, unless it holds a draft that is ready.
         self.scratch = self.root / ".work"
@@ -107,16 +109,8 @@ class Home:
     @contextmanager
     def lock(self) -> Iterator[None]:
         """Take turns with other writers. The operating system frees the lock of a dead holder."""
-        import filelock
-
         self.root.mkdir(parents=True, exist_ok=True)
-        lock = filelock.FileLock(self.root / ".lock", thread_local=False)
-        try:
-            held = lock.acquire(timeout=0)
-        except filelock.Timeout:
-            say("Another build is using this home; waiting for it to finish.")
-            held = lock.acquire()
-        with held:
+        with locked(self.root / ".lock", while_waiting="Another build is using this home; waiting for it to finish."):
             yield
 
 

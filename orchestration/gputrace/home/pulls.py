@@ -10,6 +10,7 @@ from typing import Any
 
 from gputrace.home.catalog import Catalog, Partition
 from gputrace.home.layout import Home, read_json, write_json
+from gputrace.home.site_file import Site, read_site
 
 STALE_AFTER = timedelta(hours=36)  # a nightly pull has then missed a night
 
@@ -80,18 +81,23 @@ def copy_pulls_into_lake(home: Home) -> None:
         _write(home, load_pulls(home))
 
 
+def stale_after(site: Site, cluster: str | None) -> timedelta:
+    hours = site.of(cluster).stale_after_hours
+    return STALE_AFTER if hours is None else timedelta(hours=hours)
+
+
 def freshness(home: Home, catalog: Catalog) -> list[Freshness]:
     """One for each repeated pull."""
-    found = []
+    found, site = [], read_site(home)
     for pull in repeated_pulls(home):
-        reached = pull.reached(catalog.partitions.values())
+        reached, limit = pull.reached(catalog.partitions.values()), stale_after(site, pull.cluster)
         if reached is None:
             text, is_recent = "no data has come yet", False
         else:
             age = now() - reached
             hours = age // timedelta(hours=1)
             ago = f"{age.days} days" if hours >= 48 else f"{hours} h" if hours else "under an hour"
-            text, is_recent = f"the data reaches {reached:%Y-%m-%d %H:%M} UTC, {ago} ago", age < STALE_AFTER
+            text, is_recent = f"the data reaches {reached:%Y-%m-%d %H:%M} UTC, {ago} ago", age < limit
         failure = f" The last pull failed: {pull.error}" if pull.error else ""
         found.append(Freshness(f"{pull.title}: {text}.{failure}", is_recent and not failure))
     return found

@@ -19,6 +19,7 @@ from gputrace.findings.colours import Style
 from gputrace.home.catalog import Partition
 from gputrace.home.layout import Home
 from gputrace.home.pulls import Pull
+from gputrace.ingest.erasing import Erasable
 from gputrace.ingest.paper import Paper
 from gputrace.ingest.recount import Counts, SpanRef
 from gputrace.ingest.schema import RawSchema, read_schema
@@ -107,6 +108,8 @@ class Source(ABC):
     options: tuple[Option, ...] = ()
     style = Style()  # its colour, dashes and marker in every chart
     has_publisher = True
+    has_zone = True  # false if its times are kept as printed, because their zone is unknown
+    other_job_ids = ""  # for `job`: SQL for the job_key of each job that users also know as `$1`
     how_to_load = "Give a file to --from."  # for one with no publisher
     reader_version = 1  # raise it when the same input would give other rows; the lake is then read again
     # A source that is loaded in like parts says what they are, such as `day`, and takes an option such as `days`.
@@ -228,6 +231,14 @@ class Source(ABC):
             if (key := self.key_of(partition.name))
         }
         return Slicing({kind: kind, self.slice_by: kind} if self.slice_by else {}, reach)
+
+    def erasable(self, stored: list[Partition]) -> Mapping[str, Erasable]:
+        """For `remove --before` and `--user`: where each raw table of a cluster has its times and names."""
+        return {}
+
+    def name_as_stored(self, name: str, home: Home, stored: list[Partition]) -> str:
+        """How a cluster's partitions spell a user's, account's or QOS's name, which may be hashed."""
+        return name
 
     def partitions_of(self, stored: list[Partition], cluster: str, export: str | None) -> list[Partition]:
         """For `remove --cluster`."""

@@ -37,7 +37,7 @@ class PartitionWriter:
         self.warnings: list[str] = []  # shown to the user and kept in audit.check_results
         self.facts: dict[str, Any] = {}  # kept in the manifest and in audit.loads.facts
         self._first_reject: dict[str, str] = {}
-        self._files: dict[str, _ParquetFile] = {}
+        self._files: dict[str, ParquetFile] = {}
         self._with_bad_bytes: set[str] = set()  # the files that have been warned about
 
     def count_file(self, table: str) -> None:
@@ -86,7 +86,7 @@ class PartitionWriter:
     def _counts(self, table: str) -> TableCounts:
         if table not in self.counts:
             self.counts[table] = TableCounts()
-            self._files[table] = _ParquetFile(self.folder / f"{table}.parquet", self.tables[table].arrow_schema)
+            self._files[table] = ParquetFile(self.folder / f"{table}.parquet", self.tables[table].arrow_schema)
         return self.counts[table]
 
     def _store_rejects(self, table: str, rows: Rows) -> None:
@@ -94,7 +94,7 @@ class PartitionWriter:
         if first := next((reject for reject in rejects if not reject.is_known_defect), None):
             self._first_reject.setdefault(table, f"{rows.file}, line {first.line}: {first.reason}")
         if REJECTS not in self._files:
-            self._files[REJECTS] = _ParquetFile(self.folder / f"{REJECTS}.parquet", REJECTS_SCHEMA)
+            self._files[REJECTS] = ParquetFile(self.folder / f"{REJECTS}.parquet", REJECTS_SCHEMA)
         lines, reasons, texts, known = zip(*rejects, strict=True)
         texts = tuple(text and text[:RAW_TEXT_CHARS] for text in texts)
         columns = [[table] * len(lines), [rows.file] * len(lines), lines, reasons, texts, known]
@@ -118,7 +118,7 @@ class TooManyRejects(GputraceError):
         self.table = table
 
 
-class _ParquetFile:
+class ParquetFile:
     """Gathers small batches into row groups large enough to scan quickly."""
 
     def __init__(self, path: Path, schema: pa.Schema) -> None:

@@ -12,8 +12,10 @@ from gputrace.home.budget import Budget
 from gputrace.home.catalog import Catalog
 from gputrace.home.last_build import last_build
 from gputrace.home.layout import Home, read_disposable, write_json, write_text
+from gputrace.home.locks import locked
 from gputrace.home.ownership import is_home
 from gputrace.home.permissions import narrow_like
+from gputrace.home.site_file import read_site
 from gputrace.progress import log, say
 from gputrace.project import PACKAGE, fingerprint, fingerprint_files
 from gputrace.reports.selection import Selection
@@ -25,8 +27,10 @@ EVERYTHING = Selection()
 NO_CONTENTS: dict[str, Any] = {"pages": [], "selection": "", "warehouse": None}
 
 
-def write_site(home: Home, price: float = DEFAULT_PRICE, selection: Selection = EVERYTHING) -> Path:
+def write_site(home: Home, price: float | None = None, selection: Selection = EVERYTHING) -> Path:
     """Bring `<home>/reports/` and `<home>/data_docs/` up to date; return the index page."""
+    if price is None:
+        price = _site_price(home, DEFAULT_PRICE)
     if not (math.isfinite(price) and price >= 0):
         raise UsageError(f"--price takes US dollars for one GPU-hour, such as 2.5; not {price}.")
     if not (is_home(home) and (home.warehouse.exists() or last_build(home))):
@@ -56,8 +60,14 @@ def write_site(home: Home, price: float = DEFAULT_PRICE, selection: Selection = 
     return home.reports / "index.html"
 
 
-def last_price(home: Home) -> float:
-    return _stamp(home.reports).get("contents", {}).get("price", DEFAULT_PRICE)
+def lasting_price(home: Home) -> float:
+    """For a report that nobody typed a command for: the price in site.yml, or else the last report's."""
+    return _site_price(home, _stamp(home.reports).get("contents", {}).get("price", DEFAULT_PRICE))
+
+
+def _site_price(home: Home, otherwise: float) -> float:
+    price = read_site(home).report_price
+    return otherwise if price is None else price
 
 
 @contextmanager
@@ -164,9 +174,7 @@ def _check_is_ours(folder: Path) -> None:
 @contextmanager
 def _locked(home: Home) -> Iterator[None]:
     """Not the home's lock: a build that holds that one writes here too."""
-    import filelock
-
-    with filelock.FileLock(home.root / ".reports.lock"):
+    with locked(home.root / ".reports.lock"):
         yield
 
 

@@ -14,6 +14,7 @@ from gputrace.errors import GputraceError
 from gputrace.files.hashes import crc_of, remember_hash
 from gputrace.home.budget import Budget
 from gputrace.home.layout import Home
+from gputrace.home.locks import NO_LOCKS, no_locks
 from gputrace.progress import size_text, warn
 from gputrace.sql import OFFLINE, identifier, literal
 
@@ -73,6 +74,8 @@ def open_published(home: Home) -> duckdb.DuckDBPyConnection:
                 return _open_read_only(alias, home)
         return _open_read_only(home.warehouse, home)
     except duckdb.Error as error:
+        if "Could not set lock" in str(error) and (cause := _lack_of_locks(error)):
+            raise no_locks(home.root, cause) from error
         if "Could not set lock" in str(error) or isinstance(error, duckdb.ConnectionException):
             raise GputraceError(
                 f"{home.warehouse} cannot be opened ({error}). Close the program that has it open for writing, and "
@@ -108,6 +111,10 @@ def read_every_table(connection: duckdb.DuckDBPyConnection) -> None:
     """Raise if a table is corrupt. DuckDB verifies a block's checksum only when it reads the block."""
     for schema, name in connection.execute("select schema_name, table_name from duckdb_tables()").fetchall():
         connection.execute(f"select bit_xor(hash(columns(*))) from {identifier(schema)}.{identifier(name)}").fetchall()
+
+
+def _lack_of_locks(error: duckdb.Error) -> str | None:
+    return next((cause for cause in map(os.strerror, NO_LOCKS) if cause in str(error)), None)
 
 
 def _corrupt(home: Home, error: duckdb.Error) -> GputraceError:

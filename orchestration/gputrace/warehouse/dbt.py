@@ -13,10 +13,9 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-import filelock
-
 from gputrace.errors import GputraceError
 from gputrace.home.alias import plain_path
+from gputrace.home.locks import locked
 from gputrace.progress import log, stopping
 
 QUIET = ("--log-level", "none", "--log-level-file", "none", "--no-use-colors")
@@ -48,7 +47,7 @@ class Finished:
 @lru_cache(maxsize=2)
 def manifest_json(project: Path) -> dict[str, Any]:
     """dbt's `manifest.json`. Once the project has been parsed, reading it needs no dbt."""
-    with filelock.FileLock(project / "parse.lock"):
+    with locked(project / "parse.lock"):
         if not (project / "parsed").exists():
             if similar := next(project.parent.glob(f"{project.name[:OUTLINE_LENGTH]}*/parsed"), None):
                 with suppress(OSError):  # given a similar project's parse, dbt parses only the files that differ

@@ -75,8 +75,8 @@ def migrate_warehouse(connection: DuckDBPyConnection) -> None:
 
 
 def require_current_bills(connection: DuckDBPyConnection) -> None:
-    """Versions 1 and 2 billed runaway jobs in full, attempts to their job's last account, and some GPUs as none."""
-    if not connection.execute("from duckdb_columns() where column_name = 'card_hours'").fetchall():
+    """Versions 1 and 2 lack the table that bills are made from, and billed some jobs wrongly."""
+    if not connection.execute("from duckdb_columns() where table_name = 'gpu_allocations'").fetchall():
         raise GputraceError("An earlier gputrace built this warehouse. Run `gputrace build` to bring it up to date.")
 
 

@@ -4,7 +4,7 @@ dbt_project/macros/slices.sql and lake_views.py read them.
 """
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 
 import duckdb
 
@@ -26,14 +26,29 @@ def variables(slices: Sequence[Slice]) -> dict[str, str]:
     return values
 
 
-def set_variables(piece: Slice) -> str:
-    return "".join(f"set variable {name} = {value};\n" for name, value in variables([piece]).items())
+def set_variables(*slices: Slice) -> str:
+    return "".join(f"set variable {name} = {value};\n" for name, value in variables(slices).items())
 
 
 @contextmanager
-def narrowed(connection: duckdb.DuckDBPyConnection, piece: Slice) -> Iterator[None]:
-    connection.execute(set_variables(piece))
+def narrowed(connection: duckdb.DuckDBPyConnection, *slices: Slice) -> Iterator[None]:
+    connection.execute(set_variables(*slices))
     try:
         yield
     finally:
-        connection.execute("".join(f"reset variable {name};" for name in variables([piece])))
+        connection.execute("".join(f"reset variable {name};" for name in variables(slices)))
+
+
+def narrowed_to_readings(
+    connection: duckdb.DuckDBPyConnection, source: str, condition: str
+) -> AbstractContextManager[None]:
+    """Make detail.gpu_minutes read only the lake files behind the rows of detail.span_hours that meet the condition."""
+    found = connection.execute(
+        f"""
+        select distinct source_partition, day
+        from detail.span_hours left join meta.source_slices using (source, source_partition)
+        where source = {literal(source)} and source_partition is not null and {condition}
+        """
+    ).fetchall()
+    slices = [Slice(source, name, "day", str(day)) if day else Slice(source, name) for name, day in found]
+    return narrowed(connection, *slices)

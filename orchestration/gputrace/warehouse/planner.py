@@ -11,7 +11,7 @@ from functools import cache
 
 from gputrace.checks.raw import suite_fingerprint
 from gputrace.checks.suites import Suite, Suites, schema_entry
-from gputrace.home.catalog import Catalog, Key, Partition
+from gputrace.home.catalog import EDITED, Catalog, Key, Partition
 from gputrace.ingest.slices import ALL, Slice, Slicing
 from gputrace.project import fingerprint
 from gputrace.sources import get_source
@@ -41,7 +41,7 @@ class Plan:
     fingerprints: Fingerprints  # what the warehouse records once the work is done
     changes: dict[str, Change]  # by step; one that is up to date is left out
     loaded: list[Key]  # the lake partitions that are new or have changed
-    removed: set[Key]  # those that the warehouse has and the catalogue no longer does
+    removed: set[Key]  # those that the warehouse has and the catalogue no longer has, or has less of
     read: list[Partition]  # those that the work reads, each with only the tables that it reads
     slicings: dict[str, Slicing]  # by source
 
@@ -76,6 +76,7 @@ def plan_build(
     checked = built.get(RAW_CHECKS, {})
     loaded = {key for key, mark in fingerprints[RAW_CHECKS].items() if checked.get(key) != mark}
     removed = checked.keys() - catalog.partitions.keys()
+    removed |= {key for key in loaded if key in checked and EDITED in catalog.partitions[key].facts}
     for node in (graph[step] for step in changes if step in wanted and step in graph and graph[step].is_model):
         change = changes[node.id]
         change.added = _days_to_merge(node, change, lineages, loaded, built)

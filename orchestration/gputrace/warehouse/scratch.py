@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 import duckdb
-import filelock
 
 from gputrace.errors import GputraceError, UsageError
 from gputrace.files.checksums import find_damage
@@ -16,6 +15,7 @@ from gputrace.files.clone import clone_file
 from gputrace.home.budget import Budget
 from gputrace.home.catalog import Catalog
 from gputrace.home.layout import Home
+from gputrace.home.locks import locked
 from gputrace.home.ownership import is_home
 from gputrace.progress import say
 from gputrace.sql import literal
@@ -33,7 +33,7 @@ def run_plain_dbt(home: Home, arguments: list[str], budget: Budget) -> None:
         return
     if is_home(home):
         home.dbt.mkdir(mode=0o700, exist_ok=True)
-        with filelock.FileLock(home.root / ".dbt.lock"):
+        with locked(home.root / ".dbt.lock"):
             _run_in(home.dbt, home, arguments, budget)
     else:
         say(f"{home.root} is not a gputrace home, so dbt works in a temporary folder, and what it writes is not kept.")

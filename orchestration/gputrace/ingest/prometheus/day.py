@@ -1,6 +1,6 @@
 """One UTC day of one cluster while it is fetched. Its tables wait as Parquet files until the reader takes them."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
@@ -11,6 +11,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from gputrace.home.layout import Home
+from gputrace.home.removals import Removals
+from gputrace.ingest.erasing import Erasable, plan_edit
 from gputrace.ingest.prometheus import series
 from gputrace.ingest.prometheus.labels import Labels
 from gputrace.ingest.prometheus.saved import SavedReply
@@ -29,6 +31,8 @@ class Day:
     connection: duckdb.DuckDBPyConnection
     folder: Path
     stored: dict[str, Path]  # the lake's files of this day, by table
+    erasable: Mapping[str, Erasable] = field(default_factory=dict)
+    removals: Removals = field(default_factory=Removals)
     new_rows: dict[str, int] = field(default_factory=dict)  # how many the server gave, by table
     rows: dict[str, int] = field(default_factory=dict)  # how many there are with the stored ones
     marks: dict[str, str] = field(default_factory=dict)  # a fingerprint of each table's rows
@@ -56,6 +60,10 @@ class Day:
         """The server forgets, and the lake may be the only copy. So a stored row gives way only to a fuller one."""
         sql, file = self.connection, self.folder / f"{table}.parquet"
         self.new_rows[table] = sql.execute(f"create or replace table fetched as {query}").fetchall()[0][0]
+        # The stored rows have aliases for erased names. The new rows need them too, or both would be kept.
+        if self.removals and table in self.erasable:
+            edit = plan_edit(sql, "fetched", self.erasable[table], self.removals)
+            sql.execute(f"create or replace table fetched as {edit.rows}")
         rows = "from fetched"
         if table in self.stored:
             rows = f"""

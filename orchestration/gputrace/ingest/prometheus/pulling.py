@@ -1,7 +1,7 @@
 """Which days a pull asks for, and the partition that each becomes."""
 
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing
 from datetime import datetime, timedelta
 from pathlib import Path
@@ -15,7 +15,9 @@ from gputrace.files.origin import is_marked_synthetic
 from gputrace.home.catalog import Partition
 from gputrace.home.layout import Home
 from gputrace.home.pulls import Pull, now
+from gputrace.home.removals import Removals
 from gputrace.ingest.clusters import cluster_slug
+from gputrace.ingest.erasing import Erasable
 from gputrace.ingest.prometheus.credentials import Credentials
 from gputrace.ingest.prometheus.day import Day, FetchedDay
 from gputrace.ingest.prometheus.gaps import Period, days_between, missing_periods, never_had_readings
@@ -43,6 +45,8 @@ class Fetcher(NamedTuple):
     freshness_table: str
     metrics: tuple[Metric, ...]
     as_stored: Callable[[Labels], Labels]  # hides the labels that must not reach the lake in the clear
+    erasable: Mapping[str, Erasable]
+    removals: Removals
 
 
 def pull_days(
@@ -50,7 +54,7 @@ def pull_days(
 ) -> Iterator[Task]:
     """One task for each day with samples. With `goes_on`, the days that the lake has whole are not asked for."""
     url, by_day = pull.options["url"], {day_of(partition): partition for partition in pull.partitions(stored)}
-    since_s = _seconds(datetime.fromisoformat(pull.since))
+    since_s = _seconds(max(datetime.fromisoformat(pull.since), fetcher.removals.before or EPOCH))
     until_s = _seconds((now() - SETTLING).replace(second=0))
     until_s = min(until_s, _seconds(datetime.fromisoformat(pull.until))) if pull.until else until_s
     server: Server | SavedReply
@@ -148,7 +152,7 @@ def _pull_day(
     seen = len(server.warnings) if isinstance(server, Server) else 0
     with duckdb.connect(config=settings) as connection:
         connection.execute("set enable_progress_bar = false")
-        fetcher.fetch_day(day := Day(server, *period, connection, folder, files))
+        fetcher.fetch_day(day := Day(server, *period, connection, folder, files, fetcher.erasable, fetcher.removals))
         day.add_series(fetcher.as_stored)
     title, partial = date_of(period[0]).isoformat(), server.warnings[seen:]
     notes = [f"{title} may lack samples, because the server warned: {words}." for words in partial[:1]]

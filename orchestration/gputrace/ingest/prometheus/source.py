@@ -15,6 +15,7 @@ from gputrace.errors import UsageError
 from gputrace.home.catalog import Partition
 from gputrace.home.layout import Home
 from gputrace.home.pulls import Pull, load_pulls, now, save_pull
+from gputrace.home.removals import load_removals
 from gputrace.ingest.lazy import Lazy
 from gputrace.ingest.prometheus.periods import EARLIEST, RETENTION, period_of
 from gputrace.ingest.source import Option, Request, Source, Task
@@ -106,7 +107,9 @@ class PrometheusSource(Source):
         from gputrace.ingest.prometheus.pulling import Fetcher, pull_days
 
         as_stored = self.label_filter(pull, home, stored)
-        fetcher = Fetcher(self.fetch_day, self.freshness_table, self.gpu_metrics(), as_stored)
+        erasable = self.erasable([partition for partition in stored if partition.options["cluster"] == pull.cluster])
+        removals = load_removals(home, self.name, pull.cluster)
+        fetcher = Fetcher(self.fetch_day, self.freshness_table, self.gpu_metrics(), as_stored, erasable, removals)
         return pull_days(fetcher, pull, home, stored, goes_on=goes_on)
 
 

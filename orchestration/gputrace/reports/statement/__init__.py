@@ -1,1 +1,1 @@
-"""A month's use and cost of one cluster. See docs/your-site.md."""
+"""A period's use and cost of one cluster. See docs/billing.md."""

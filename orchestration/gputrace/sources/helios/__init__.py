@@ -24,6 +24,7 @@ class Helios(ArchiveSource):
     paper_settings = PaperSettings(
         Window.parse("2020-09-01", "2020-09-27T00:01"), Window.parse("2020-09-01", "2020-09-22"), 5
     )
+    has_zone = False
     main_table = "cluster_log"
     pins = (
         Pin(

@@ -12,6 +12,7 @@ from gputrace.ingest.prometheus.periods import day_of
 from gputrace.ingest.prometheus.source import OPTIONS, PrometheusSource
 from gputrace.ingest.slices import Reach, Slice, Slicing
 from gputrace.ingest.source import Option, Request, Task, flag_of
+from gputrace.sources.kubernetes.erasable import erasable
 from gputrace.sources.kubernetes.owner_labels import plan_owner_labels
 
 
@@ -32,7 +33,9 @@ class Kubernetes(PrometheusSource):
     telemetry_table = "gpu_samples"
     style = Style("#117733", (3, 1, 1, 1), ">")
     row_weights = MappingProxyType({"gpu_samples": 3})
+    other_job_ids = "select job_key from intermediate.int_kubernetes__pods where $1 in (pod_name, owner)"
 
+    erasable = staticmethod(erasable)
     fetch_day = Lazy("gputrace.sources.kubernetes.fetch:fetch_day")
     gpu_metrics = Lazy("gputrace.sources.kubernetes.fetch:gpu_metrics")
     write_sample = Lazy("gputrace.sources.kubernetes.sample:write_sample")

@@ -10,6 +10,7 @@ from gputrace.home.pulls import Pull
 from gputrace.ingest.lazy import Lazy
 from gputrace.ingest.prometheus.source import OPTIONS, PrometheusSource
 from gputrace.ingest.source import Option, Request, Task
+from gputrace.sources.slurm.erasable import erasable, name_as_stored
 from gputrace.sources.slurm.id_groups import slicing
 from gputrace.sources.slurm.inputs import plan_request
 from gputrace.sources.slurm.pulling import pull_sacct
@@ -39,10 +40,13 @@ class Slurm(PrometheusSource):
     other_telemetry_tables = (GPU_SAMPLES,)
     style = Style("#CC79A7", (1, 1.2), "^")
     reads_stdin = True
+    other_job_ids = "select job_key from intermediate.int_slurm__records where shown_job_id = $1"  # such as 12_3
     row_weights = MappingProxyType({SACCT: 20, GPU_LOGS: 20, GPU_SAMPLES: 3})
 
     slices = staticmethod(slicing)
     partitions_of = staticmethod(named_partitions)
+    erasable = staticmethod(erasable)
+    name_as_stored = staticmethod(name_as_stored)
     read = Lazy("gputrace.sources.slurm.read.partition:read_partition")
     fetch_day = Lazy("gputrace.sources.slurm.fetch:fetch_day")
     gpu_metrics = Lazy("gputrace.sources.slurm.fetch:gpu_metrics")

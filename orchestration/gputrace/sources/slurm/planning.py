@@ -4,7 +4,6 @@ The lake may be the only copy, so a partition is named by its cluster and its fi
 by another reading of the same bytes. Where inputs overlap, the models choose, and `revision` tells them which is newer.
 """
 
-import zoneinfo
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -40,6 +39,7 @@ from gputrace.sources.slurm.stored import (
 )
 from gputrace.sources.slurm.versions import Base, base_of
 from gputrace.window import parse_time
+from gputrace.zones import zone_name
 
 LOGS_IN_A_PARTITION = 2000
 
@@ -100,7 +100,7 @@ class Planner:
     def __init__(self, request: Request, home: Home, stored: list[Partition]) -> None:
         self.request, self.home, self.stored = request, home, stored
         self.cluster = cluster_name(request.options.get("cluster"), stored)
-        self.zone = _zone_name(request.options.get("timezone", "UTC"))
+        self.zone = zone_name(request.options.get("timezone", "UTC"))
         self.revision = max((facts_of(partition).revision for partition in stored), default=0)
         self.refreshed = [partition for partition in stored if partition.name in (request.only or ())]
         self.by_name = {partition.name: partition for partition in stored}
@@ -328,13 +328,3 @@ def _identity(facts: Facts) -> object:
     if not facts.pulled:
         return facts.digest
     return [facts.digest, replace(facts, path="", digest="").as_json("sharing")]
-
-
-def _zone_name(typed: str) -> str:
-    try:
-        return zoneinfo.ZoneInfo(typed).key
-    except (zoneinfo.ZoneInfoNotFoundError, ValueError, OSError):
-        for name in zoneinfo.available_timezones():
-            if name.lower() == typed.strip().lower():
-                return name
-        raise UsageError(f"--timezone takes a zone's name such as Europe/Oslo or UTC, not {typed!r}.") from None

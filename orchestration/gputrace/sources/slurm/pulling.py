@@ -17,6 +17,7 @@ from gputrace.files.hashes import sha256_of
 from gputrace.home.catalog import Partition
 from gputrace.home.layout import Home
 from gputrace.home.pulls import Pull, load_pulls, now, save_pull
+from gputrace.home.removals import load_removals
 from gputrace.ingest.clusters import cluster_name
 from gputrace.ingest.prometheus.periods import period_of
 from gputrace.ingest.recount import lake_rows
@@ -66,6 +67,7 @@ def pull_sacct(pull: Pull, home: Home, stored: list[Partition], *, goes_on: bool
     earlier = pull.partitions(stored)
     reached = _watermark(pull, earlier) if goes_on else None
     since = reached - OVERLAP if reached else datetime.fromisoformat(pull.since)
+    since = max(since, load_removals(home, pull.source, pull.cluster).before or since)
     until = min(now(), datetime.fromisoformat(pull.until or "9999-01-01"))
     starts = [since + number * PERIOD for number in range(math.ceil((until - since) / PERIOD))]
     say(f"Pulling {pull.title}: {count_text(len(starts), 'period')} from {since:%Y-%m-%d %H:%M} UTC")

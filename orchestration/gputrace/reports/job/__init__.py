@@ -1,0 +1,1 @@
+"""One job, for a support ticket. See docs/jobs-and-waste.md."""
