@@ -11,6 +11,7 @@ from gputrace.home.layout import Home
 from gputrace.warehouse.dbt import manifest_json
 from gputrace.warehouse.project import Project
 from support import projects, traces
+from support.campus import build_campus
 from support.homes import build_all, cli, run_steps
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
@@ -114,3 +115,15 @@ def home(tiny_home, tmp_path):
 def lean_home(built_once, lean_project, tmp_path):
     """The same, with `lean_project`."""
     return shutil.copytree(built_once("tiny-lean", build_tiny), tmp_path / ODD_NAME)
+
+
+@pytest.fixture(scope="session")
+def campus_home(built_once):
+    """The cluster of support/campus.py."""
+    return built_once("campus", build_campus) / "home"
+
+
+@pytest.fixture
+def campus(campus_home, tmp_path):
+    """A copy of `campus_home` to change."""
+    return shutil.copytree(campus_home, tmp_path / ODD_NAME)

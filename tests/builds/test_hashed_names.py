@@ -2,13 +2,13 @@
 
 import dagster as dg
 import duckdb
-import pyarrow.parquet as pq
 import pytest
 
 from gputrace.defs.history import forget_runs
 from gputrace.defs.metadata import preview
 from gputrace.errors import UsageError
 from support.homes import cli, rows
+from support.leaks import leaks
 from support.nights import export_night, read_only
 from support.runs import instance_of
 from support.sacct import COLUMNS, record, write_export
@@ -19,12 +19,6 @@ SECRETS = ("zelda_q", "secret_lab", "vip_queue", "by 424242")
 QUOTING = "select user_id as who, account as lab, qos as queue from {{ ref('jobs') }} where length(user_id) != 16"
 
 
-def leaks(home):
-    texts = {path: path.read_bytes() for path in home.rglob("*") if path.is_file()}
-    texts |= {path: str(pq.ParquetFile(path).read().to_pylist()).encode() for path in home.rglob("*.parquet")}
-    return {(path.name, secret) for path, text in texts.items() for secret in SECRETS if secret.encode() in text}
-
-
 @pytest.mark.usefixtures("lean_project")
 @pytest.mark.slow
 def test_hashing_after_a_plain_load_that_failed_leaves_no_name(tmp_path):
@@ -33,11 +27,11 @@ def test_hashing_after_a_plain_load_that_failed_leaves_no_name(tmp_path):
     export = write_export(tmp_path / "sacct.txt", job, columns=f"{COLUMNS}|QOS")
     command = ["build", "slurm", "--from", export, "--cluster", "ours", "--home", home]
     cli(*command, expect=1)
-    assert {"sacct.parquet", "build.log", "last_build.json"} <= {name for name, _ in leaks(home)}
-    assert any("zelda_q" in secret for _, secret in leaks(home / "dagster"))
-    assert not any("424242" in secret for _, secret in leaks(home / "dagster"))
+    assert {"sacct.parquet", "build.log", "last_build.json"} <= {name for name, _ in leaks(home, SECRETS)}
+    assert any("zelda_q" in secret for _, secret in leaks(home / "dagster", SECRETS))
+    assert not any("424242" in secret for _, secret in leaks(home / "dagster", SECRETS))
     cli(*command, "--hash-users")
-    assert leaks(home) == set() and rows(home, "select length(user_id) from marts.jobs") == [(16,)]
+    assert leaks(home, SECRETS) == set() and rows(home, "select length(user_id) from marts.jobs") == [(16,)]
     with instance_of(home) as instance:
         assert len(instance.get_runs()) == 1
 
@@ -51,7 +45,9 @@ def test_hashing_is_refused_while_a_plain_load_of_other_bytes_may_be_the_only_co
         read_only(home, export_night(home, 2), hash_users=True)
     assert (home / plain.file("sacct")).exists()
     cli(*cure.split()[1:], "--yes", "--home", home)
-    assert read_only(home, export_night(home, 2), hash_users=True).options["hash_users"] and leaks(home) == set()
+    assert (
+        read_only(home, export_night(home, 2), hash_users=True).options["hash_users"] and leaks(home, SECRETS) == set()
+    )
 
 
 def test_a_run_that_succeeded_loses_only_its_events_and_only_if_it_names_the_cluster(tmp_path):
@@ -59,9 +55,9 @@ def test_a_run_that_succeeded_loses_only_its_events_and_only_if_it_names_the_clu
         for text in ("ours has zelda_q", "yours has nobody"):
             run = instance.add_run(dg.DagsterRun("build_slurm", status=dg.DagsterRunStatus.SUCCESS))
             instance.report_engine_event(text, run)
-        assert leaks(tmp_path) and forget_runs(instance, "slurm", {"ours"}, "this run") == 1
+        assert leaks(tmp_path, SECRETS) and forget_runs(instance, "slurm", {"ours"}, "this run") == 1
         assert sorted(len(instance.all_logs(run.run_id)) for run in instance.get_runs()) == [0, 1]
-        assert leaks(tmp_path) == set()
+        assert leaks(tmp_path, SECRETS) == set()
 
 
 def test_a_preview_shows_no_person():

@@ -1,11 +1,16 @@
+import csv
 import os
 import re
 from datetime import UTC, datetime, timedelta
+from itertools import pairwise
+from zoneinfo import ZoneInfo
 
 import pytest
 
+from gputrace.sources.slurm.sreport import REPORT, parse_report
 from support.homes import cli, rows
 from support.processes import wait_for
+from support.prometheus import dcgm, real_prometheus
 from support.slurm import real_slurm
 
 pytestmark = pytest.mark.slow
@@ -109,3 +114,59 @@ def test_each_account_matches_sreport_and_a_runaway_is_explained_until_slurm_fix
         cli("build", "--home", home)
         assert rows(home, "select gpu_seconds / 60 from marts.jobs order by job_id") == [(180,), (100,), (0,)]
         assert re.search(r"(\d) of \1 monthly totals match sreport\.", verified())
+
+
+@pytest.mark.usefixtures("without_dagster")
+def test_pulls_give_statements_in_the_sites_zone_that_equal_sreport_in_that_zone(tmp_path, monkeypatch):
+    zone, home = ZoneInfo("America/Los_Angeles"), tmp_path / "home"
+    edge = (datetime.now(zone) - timedelta(2)).replace(day=1, hour=0, minute=0, second=0, microsecond=0)
+    months = [(edge - timedelta(1)).replace(day=1), edge, (edge + timedelta(32)).replace(day=1)]
+    edge_s = int(edge.timestamp())
+    since, until = (f"{datetime.fromtimestamp(edge_s + hours * 3600, UTC):%FT%T}" for hours in (-12, 12))
+    # Account, GPUs, and minutes from the month's edge. In UTC the first two would lie wholly in the later month.
+    runs = [("physics", 1, -100, 50), ("chemistry", 2, -200, -125), ("chemistry", 2, 17, 300)]
+    samples = []
+    with real_slurm() as slurm:
+        monkeypatch.setenv("PATH", f"{slurm.folder / 'bin'}:{os.environ['PATH']}")
+        monkeypatch.setenv("SLURM_CONF", slurm.environment["SLURM_CONF"])
+        slurm.run("sacctmgr", "--immediate", "add", "account", "physics,chemistry")
+        slurm.run("sacctmgr", "--immediate", "add", "user", "root", "account=physics,chemistry")
+        jobs = [slurm.submit("true", f"--gres=gpu:{n}", f"--account={name}", "--time=600") for name, n, _, _ in runs]
+        for job in jobs:
+            slurm.wait_until(job, "COMPLETED")
+        wait_for(lambda: slurm.run("sacct", "-nXP", "--format=Timelimit").split() == ["10:00:00"] * 3, 120)
+        for job, (_, gpus, first, last) in zip(jobs, runs, strict=True):
+            start, end = edge_s + 60 * first, edge_s + 60 * last
+            times = f"time_submit = {start}, time_eligible = {start}, time_start = {start}, time_end = {end}"
+            slurm.sql(f"update tiny_job_table set {times} where id_job = {job}")
+            used = [0 if gpus == 1 else 90] * (last - first)
+            samples += [dcgm("gpu01", gpus + n, used, start=start, step=60, hpc_job=job) for n in range(gpus)]
+        slurm.sql(f"update tiny_event_table set time_start = {edge_s - 86400}")
+        slurm.run("sacctmgr", "--immediate", "rollup", since, until)
+        cli("build", "slurm", "--sacct", "--since", since, "--home", home)
+        slurms = []
+        for start, end in pairwise(months):
+            report = slurm.run("env", f"TZ={zone.key}", "sreport", *REPORT, f"start={start:%F}", f"end={end:%F}")
+            slurms.append({account: usage.gpu_seconds for account, usage in parse_report(report).items()})
+    with real_prometheus(tmp_path / "prometheus", samples, "--storage.tsdb.retention.time=1y") as url:
+        cli("build", "slurm", "--prometheus", url, "--since", since, "--until", until, "--home", home)
+    (home / "prices.csv").write_text("gpu_model,price_per_gpu_hour\na100,3.6\n")
+    (home / "site.yml").write_text(f"clusters:\n  tiny:\n    timezone: {zone.key}\n    prices: prices.csv\n")
+    assert slurms == [{"physics": 100 * 60, "chemistry": 150 * 60}, {"physics": 50 * 60, "chemistry": 566 * 60}]
+    for month, seconds in zip(months, slurms, strict=False):
+        cli(
+            "statement",
+            "--cluster",
+            "tiny",
+            "--month",
+            f"{month:%Y-%m}",
+            "--out",
+            tmp_path / "bill.csv",
+            "--home",
+            home,
+        )
+        with (tmp_path / "bill.csv").open() as file:
+            lines = {line["account"]: line for line in csv.DictReader(file)}
+        assert {name: round(float(line["gpu_hours"]) * 3600) for name, line in lines.items()} == seconds
+        assert {name: round(float(line["cost"]) * 1000) for name, line in lines.items()} == seconds
+        assert round(float(lines["physics"]["idle_gpu_hours"]) * 3600) == seconds["physics"]

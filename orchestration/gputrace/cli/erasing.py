@@ -107,7 +107,7 @@ def _warn_of_other_places(build: Build, user: str) -> None:
     places = set()
     if home.warehouse.exists():
         with open_published(home) as connection:
-            sql = "select distinct source, cluster, unnest([user_id, account, qos, virtual_cluster]) from marts.jobs"
+            sql = "select distinct source, cluster, unnest([user_id, account, qos]) from marts.jobs"
             for source, cluster, name in connection.execute(sql).fetchall():
                 if name and name.lower() == user.lower():
                     places.add(f"the cluster {cluster} of {source}")

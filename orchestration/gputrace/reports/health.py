@@ -16,8 +16,13 @@ from gputrace.home.ownership import is_home
 from gputrace.home.pulls import now, repeated_pulls, stale_after
 from gputrace.home.site_file import Site, read_site
 from gputrace.progress import count_text
+from gputrace.warehouse.migration import knows_covered_hours
 from gputrace.window import EPOCH
 
+REACHED = """
+    select source, cluster, max(hour_start) + interval 1 hour from marts.hourly_cluster_usage
+    where is_covered and hour_start is not null group by all order by all
+"""
 METRICS = {
     "ok": "1 if `gputrace status --check` passes.",
     "last_build_success": "1 if the last build did not fail.",
@@ -120,10 +125,7 @@ def _examine_warehouse(home: Home, catalog: Catalog, site: Site, health: Health)
                 connection.execute("select status, count(*) from audit.check_results group by all").fetchall()
             )
             rejects = connection.execute("select source, sum(rows_rejected) from audit.loads group by all").fetchall()
-            reached = connection.execute(
-                "select source, cluster, max(hour_start) + interval 1 hour from marts.hourly_cluster_usage"
-                " where is_covered and hour_start is not null group by all order by all"
-            ).fetchall()
+            reached = connection.execute(REACHED).fetchall() if knows_covered_hours(connection) else []
         except duckdb.Error as error:
             raise explain_query_error(home, error) from error
     for status in ("pass", "warn"):

@@ -80,6 +80,11 @@ def require_current_bills(connection: DuckDBPyConnection) -> None:
         raise GputraceError("An earlier gputrace built this warehouse. Run `gputrace build` to bring it up to date.")
 
 
+def knows_covered_hours(connection: DuckDBPyConnection) -> bool:
+    """Version 1 did not record which hours a log covers."""
+    return bool(connection.execute("from duckdb_columns() where column_name = 'is_covered'").fetchall())
+
+
 def _slurm_facts(home: Home, partition: Partition) -> dict[str, Any]:
     """The groups of job ids, and for an export its days and periods, worked out from the stored rows."""
     import pyarrow as pa

@@ -131,8 +131,9 @@ def _price_notes(statement: Statement) -> list[str]:
     if not statement.figures.prices:
         return [HOW_TO_PRICE]
     return [
-        "Each cost is its hours times its price, rounded to two decimals, and the sums add those up. Time is billed "
-        "while it is held, idle or not. A part of a card is billed as that part, unless its price is for the slice."
+        "Hours are rounded to four decimals. Each cost is its hours times its price, rounded to two, and the sums add "
+        "those up. Time is billed while it is held, idle or not. A part of a card is billed as that part, unless its "
+        "price is for the slice."
     ]
 
 
