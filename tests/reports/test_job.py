@@ -20,7 +20,7 @@ def test_the_terminal_shows_each_gpu_over_time(campus_home):
     for part in (
         "User bo Account optics",
         "4 held, 3.5 measured, 2.5 idle",
-        "0.3 kWh, of which 0.05 while idle",
+        "0.3 kWh measured, of which 0.05 while idle",
         "2026-01-05 10:00 gpu02 before any work 60 min",
         "gpu02 GPU 0: 40% used, idle 60 min of 2.0 h (longest 60 min), up to 8 GiB, 0.3 kWh",
     ):
@@ -32,8 +32,8 @@ def test_the_terminal_shows_each_gpu_over_time(campus_home):
 
 def test_attempts_have_their_own_waits_and_charts_in_the_zone(campus_home):
     shown = flat(job(campus_home, 43, "--timezone", "Europe/Oslo"))
-    assert "1 node_failed gpu04 2026-01-05 11:00 2026-01-05 11:30 0 s 30 min 1" in shown
-    assert "2 completed gpu04 2026-01-05 11:45 2026-01-05 13:00 15 min 75 min 1" in shown
+    assert "1. node_failed from 2026-01-05 11:00 to 2026-01-05 11:30 on gpu04 0 s 30 min 1" in shown
+    assert "2. completed from 2026-01-05 11:45 to 2026-01-05 13:00 on gpu04 15 min 75 min 1" in shown
     assert "in attempt 1" in shown and "in attempt 2" in shown
 
 
@@ -60,7 +60,7 @@ def test_the_page_has_charts_and_keeps_names_as_text(campus_home, tmp_path):
     charted, odd = (BeautifulSoup((tmp_path / f"{name}.html").read_text(), "html.parser") for name in (40, 4))
     utilisation, _, second_gpu = charted.select("svg")
     assert [path["d"] for path in utilisation.select("path")[1:]] == [
-        "M0 100V0h60V100z",
+        "M0 100V92h60V100z",
         "M0 100V100h60V100zM60 100V20h60V100z",
     ]
     assert second_gpu.path["d"] == "M0 100V0h90V100z"  # the measured part

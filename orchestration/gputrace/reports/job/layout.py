@@ -46,9 +46,7 @@ class Clock:
     def of(cls, job: Row, zone: str) -> "Clock":
         return cls(zone, bool(job["submitted_at"] or job["started_at"]))
 
-    def __call__(self, offset_s: float | None) -> str:
-        if offset_s is None:
-            return NOT_MEASURED
+    def __call__(self, offset_s: float) -> str:
         time = EPOCH + timedelta(seconds=int(offset_s))
         return local_text(time, self.zone) if self.has_dates else f"day {(time - EPOCH).days} {time:%H:%M}"
 
@@ -111,7 +109,7 @@ def _facts(job: Row, measured: Row, clock: Clock) -> Table:
     }
     facts["GPU-hours"] = ", ".join(f"{number(value)} {name}" for name, value in hours.items() if value is not None)
     if measured["kwh"] is not None:
-        facts["Energy"] = f"{number(measured['kwh'])} kWh, of which {number(measured['idle_kwh'])} while idle"
+        facts["Energy"] = f"{number(measured['kwh'])} kWh measured, of which {number(measured['idle_kwh'])} while idle"
     elif measured["observed"]:
         facts["Energy"] = "not measured"
     return Table(
@@ -120,14 +118,12 @@ def _facts(job: Row, measured: Row, clock: Clock) -> Table:
 
 
 def _attempts(spans: list[Row], clock: Clock) -> Table:
-    cells: dict[str, Cell] = {"No.": text("span_number"), "Outcome": _outcome, "Machines": _machines}
-    if any(span["start_offset_s"] is not None for span in spans):
-        cells["Started"] = lambda span: clock(span["start_offset_s"])
-        cells["Ended"] = lambda span: clock(span["end_offset_s"])
-    text_columns = len(cells)
-    cells |= {"Waited": lambda span: duration(span["wait_s"]), "Ran": lambda span: duration(span["run_s"])}
-    cells["GPUs"] = lambda span: NOT_MEASURED if span["gpus"] is None else f"{span['gpus']:g}"
-    return table_of("Attempts", cells, spans, text_columns=text_columns)
+    rows = []
+    for span in spans:
+        gpus = NOT_MEASURED if span["gpus"] is None else f"{span['gpus']:g}"
+        cells = [f"{span['span_number']}. {_outcome(span)}", duration(span["wait_s"]), duration(span["run_s"]), gpus]
+        rows.append(TableRow(cells, note=_when_and_where(span, clock)))
+    return Table("Attempts", ["Attempt", "Waited", "Ran", "GPUs"], rows)
 
 
 def _outcome(span: Row) -> str:
@@ -141,10 +137,14 @@ def _outcome(span: Row) -> str:
     return ", ".join(parts)
 
 
-def _machines(span: Row) -> str:
-    machines = span["machines"] or [NOT_MEASURED]
-    more = f" and {len(machines) - SHOWN_MACHINES:,} more" if len(machines) > SHOWN_MACHINES else ""
-    return ", ".join(machines[:SHOWN_MACHINES]) + more
+def _when_and_where(span: Row, clock: Clock) -> str:
+    edges = {"from": span["start_offset_s"], "to": span["end_offset_s"]}
+    parts = [f"{word} {clock(offset_s)}" for word, offset_s in edges.items() if offset_s is not None]
+    if machines := span["machines"]:
+        parts.append(f"on {', '.join(machines[:SHOWN_MACHINES])}")
+        if len(machines) > SHOWN_MACHINES:
+            parts.append(f"and {len(machines) - SHOWN_MACHINES:,} more")
+    return " ".join(parts)
 
 
 def _idle_stretches(runs: list[Row], clock: Clock) -> Table:

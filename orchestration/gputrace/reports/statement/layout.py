@@ -73,11 +73,7 @@ def _tables(statement: Statement) -> list[Table]:
     if total["gpu_jobs_started"]:
         found.append(_waits(statement, [row for row in rows if row["gpu_jobs_started"]], total))
     if statement.idle_jobs:
-        cells = {"Job": text("job_id"), "User": text("user_id")}
-        if not statement.subject:
-            cells["Account"] = text("account")
-        jobs = map(asdict, statement.idle_jobs)
-        found.append(table_of("The jobs that idled most", cells | _hours(total), jobs, text_columns=len(cells)))
+        found.append(_idle_jobs(statement, total))
     return found
 
 
@@ -151,7 +147,7 @@ def _use(statement: Statement, rows: list[Row], total: Row) -> Table:
         )
     elif total["observed_gpu_hours"] is None:
         notes.append(f"No reading is loaded for these jobs, so idle time is {NOT_MEASURED}. --prometheus loads them.")
-    return table_of("Use", cells, [*rows, total], notes)
+    return table_of("Use, in GPU-hours", cells, [*rows, total], notes)
 
 
 def _against_previous(statement: Statement, rows: list[Row], total: Row) -> Table:
@@ -179,6 +175,14 @@ def _waits(statement: Statement, rows: list[Row], total: Row) -> Table:
     if waiting := sum(doubts.waiting for doubts in statement.figures.doubts):
         notes.append(f"The table leaves out {count_text(waiting, 'job')} still in the queue.")
     return table_of("Waits", cells, [*rows, total], notes)
+
+
+def _idle_jobs(statement: Statement, total: Row) -> Table:
+    cells, rows = {"Job": text("job_id"), **_hours(total)}, []
+    for job in statement.idle_jobs:
+        owner = ", ".join(filter(None, [job.user_id, None if statement.subject else job.account]))
+        rows.append(TableRow([cell(asdict(job)) for cell in cells.values()], note=owner))
+    return Table("The jobs that idled most", list(cells), rows)
 
 
 def _hours(total: Row) -> dict[str, Cell]:

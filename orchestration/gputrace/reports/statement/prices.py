@@ -150,7 +150,8 @@ def _rows(path: Path) -> list[dict[str, Any]]:
             )
         for rows in table.read(lambda rows: rows):
             for reject in rows.rejects:
-                raise GputraceError(f"{path.name}, line {reject.line}: {reject.reason}. {DECIMAL_COMMA}")
+                cure = DECIMAL_COMMA if reject.reason.startswith("the row has") else "Write a plain number."
+                raise GputraceError(f"{path.name}, line {reject.line}: {reject.reason}. {cure}")
             if rows.bad_bytes:
                 raise GputraceError(rows.bad_bytes)
             found += rows.table.to_pylist()
