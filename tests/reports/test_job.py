@@ -58,11 +58,9 @@ def test_the_page_has_charts_and_keeps_names_as_text(campus_home, tmp_path):
     job(campus_home, 40, "--out", tmp_path / "40.html")
     job(campus_home, 4, "--out", tmp_path / "4.html")
     charted, odd = (BeautifulSoup((tmp_path / f"{name}.html").read_text(), "html.parser") for name in (40, 4))
-    utilisation, _, second_gpu = charted.select("svg")
-    assert [path["d"] for path in utilisation.select("path")[1:]] == [
-        "M0 100V92h60V100z",
-        "M0 100V100h60V100zM60 100V20h60V100z",
-    ]
+    utilisation, idle, _, second_gpu, _ = charted.select("svg")
+    assert utilisation.select("path")[1]["d"] == "M0 100V100h60V100zM60 100V20h60V100z"
+    assert idle.path["d"] == "M0 100V0h60V100z"
     assert second_gpu.path["d"] == "M0 100V0h90V100z"  # the measured part
     assert "=<b>x</b>" in odd.text and not odd.select("script, b, [src], a")
 

@@ -10,7 +10,6 @@ from gputrace.reports.job.readings import Gpu, Timeline
 from gputrace.safe_text import printable
 
 TERMINAL_STEPS, PAGE_STEPS = 60, 300
-IDLE_MARK_PCT = 8  # the height of the strip that marks idle steps on a page
 BLOCKS, IDLE, UNMEASURED = "▁▂▃▄▅▆▇█", "·", " "
 LEGEND = f"A full block is 100%, or the most memory of any GPU. {IDLE} is exactly 0, and a gap has no reading."
 
@@ -55,7 +54,7 @@ def page_section(timeline: Timeline, clock: Clock) -> Section:
             _summary(gpu),
             len(gpu.util_pct),
             _area(gpu.util_pct, 100),
-            _area([IDLE_MARK_PCT if value == 0 else None for value in gpu.util_pct], 100),
+            _area([1 if value == 0 else None for value in gpu.util_pct], 1),
             _measured(gpu.util_pct),
             _area(gpu.memory_gib, top),
             _measured(gpu.memory_gib),

@@ -10,6 +10,7 @@ from gputrace.findings.wording import duration, number, percent
 from gputrace.progress import count_text
 from gputrace.reports.cluster import zone_label
 from gputrace.reports.document import NOT_MEASURED, Cell, Document, Table, TableRow, table_of, text
+from gputrace.sources import get_source, source_names
 from gputrace.warehouse.connection import records
 from gputrace.window import EPOCH
 from gputrace.zones import local_text
@@ -66,6 +67,8 @@ def document(connection: DuckDBPyConnection, job: Row, spans: list[Row], clock: 
         cautions = [*cautions, "Slurm missed this job's end, so it is counted up to its time limit."]
     elif job["censored"]:
         cautions = [*cautions, "The job reaches beyond what is loaded, so its time here is only a part."]
+    if job["source"] in source_names() and (caveat := get_source(job["source"]).caveat):
+        cautions = [*cautions, caveat]
     place = f"{job['cluster']} ({job['source']})" if job["cluster"] not in (None, job["source"]) else job["source"]
     times = f"Times are in {zone_label(job['source'], clock.zone)}." if clock.has_dates else "The trace has no dates."
     [(built_at,)] = connection.execute("select max(built_at) from audit.builds").fetchall()
@@ -148,7 +151,9 @@ def _when_and_where(span: Row, clock: Clock) -> str:
 
 
 def _idle_stretches(runs: list[Row], clock: Clock) -> Table:
-    cells: dict[str, Cell] = {"From": lambda run: clock(run["start_offset_s"]), "Machine": text("machine_id")}
+    cells: dict[str, Cell] = {"From": lambda run: clock(run["start_offset_s"])}
+    if any(run["machine_id"] for run in runs):
+        cells["Machine"] = text("machine_id")
     cells |= {
         "When": lambda run: POSITIONS[run["position"]],
         "Idle for": lambda run: duration(60 * run["idle_minutes"]),
@@ -157,4 +162,4 @@ def _idle_stretches(runs: list[Row], clock: Clock) -> Table:
     if len(runs) > SHOWN_RUNS:
         notes.append(f"These are the longest of {count_text(len(runs), 'idle run')} in marts.idle_runs.")
     shown = sorted(runs[:SHOWN_RUNS], key=lambda run: run["start_offset_s"])
-    return table_of("Idle stretches", cells, shown, notes, text_columns=3)
+    return table_of("Idle stretches", cells, shown, notes, text_columns=len(cells) - 1)

@@ -115,9 +115,11 @@ def _explained(statement: Statement, amount: Amount) -> str:
     if amount.line:
         parts.append(f"price for {amount.line.describe(statement.figures.use.period.zone)}")
     if amount.hours is None:
-        parts.append(f"{amount.gpu_hours:,.2f} GPU-hours on an unknown share of a card")
+        parts.append(f"{amount.gpu_hours:,.2f} GPU-hours held, on an unknown share of a card")
     elif amount.line and amount.line.names_profile:
         parts.append("billed by the slice")
+    elif not amount.gpu_hours and not amount.adjusts:
+        parts.append("shares of a card, which count as no GPU")
     elif amount.line and amount.hours != amount.gpu_hours:
         parts.append(f"{amount.gpu_hours:,.2f} GPU-hours held, billed as parts of a card")
     return "; ".join(parts)
