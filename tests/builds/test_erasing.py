@@ -1,5 +1,6 @@
 """`remove --before` and `remove --user`."""
 
+import shutil
 from datetime import datetime
 
 import pytest
@@ -38,7 +39,8 @@ def test_a_name_is_known_again_without_being_kept():
 @pytest.mark.usefixtures("lean_project", "without_dagster")
 def test_old_records_go_with_their_copies_and_steps_and_no_load_brings_them_back(tmp_path):
     home, folder = tmp_path / "home", tmp_path / "exports"
-    write_export(folder / "1.txt", record(1), waiting(2), record(3, "RUNNING", end="Unknown"))
+    write_export(folder / "0.txt", record(1))
+    write_export(folder / "1.txt", waiting(2), record(3, "RUNNING", end="Unknown"))
     records = [
         record(2, start="12:00", end="13:00"),
         record("2.0"),
@@ -50,9 +52,9 @@ def test_old_records_go_with_their_copies_and_steps_and_no_load_brings_them_back
     )
     build(home, "slurm", folder, cluster="ours")
     build(home, "slurm", write_export(tmp_path / "theirs.txt", record(7)), cluster="theirs")
-    assert "Removed 7 raw rows" in remove(home, "--before", "2026-01-07").err
-    kept = [("3",), ("3.0",), ("4",), ("6",), ("7",)]
-    assert stored(home, "job_id_raw") == kept and len(list(home.rglob("sacct.parquet"))) == 2
+    assert "Removed 6 raw rows" in remove(home, "--before", "2026-01-07").err
+    kept = [("3",), ("3",), ("3.0",), ("4",), ("6",), ("7",)]
+    assert stored(home, "job_id_raw") == kept and len(list(home.rglob("sacct.parquet"))) == 3
     assert "Nothing to do" in cli("build", "--home", home).err
     with (folder / "2.txt").open("a") as file:
         file.write(write_export(tmp_path / "more.txt", record(8), record(9, day="2026-01-09")).read_text())
@@ -60,6 +62,43 @@ def test_old_records_go_with_their_copies_and_steps_and_no_load_brings_them_back
     cli("build", "slurm", "--from", folder, "--cluster", "ours", "--home", home)
     assert stored(home, "job_id_raw") == [*kept, ("9",)]
     cli("status", "--check", "--home", home)
+
+
+@pytest.mark.usefixtures("lean_project", "without_dagster")
+def test_a_job_that_stays_keeps_its_earlier_attempts_and_the_record_that_ends_it(tmp_path):
+    def load(name, *records):
+        export = write_export(tmp_path / name, *records)
+        cli("build", "slurm", "--from", export, "--cluster", "ours", "--max-rejects", 90, "--home", home)
+
+    home, runaway = tmp_path / "home", {"state": "RUNNING", "end": "Unknown", "ElapsedRaw": 9 * DAY_S}
+    bad = [record(5, AllocTRES="old?"), record(6, day="2026-01-09", AllocTRES="new?")]
+    load("1.txt", record(1, **runaway), record(2, **runaway), record(3, "REQUEUED"), record(4), *bad)
+    load(
+        "2.txt",
+        record(1, end="10:00"),
+        record(3, submit="11:00", end="2026-01-09T00:00:00"),
+        record(4, day="2026-01-09"),
+    )
+    remove(home, "--before", "2026-01-07")
+    load("3.txt", record(2, end="10:00"), record(7))
+    assert stored(home, "job_id_raw", "state") == [
+        *((job, state) for job in "12" for state in ("COMPLETED", "RUNNING")),
+        ("3", "COMPLETED"),
+        ("3", "REQUEUED"),
+        ("4", "COMPLETED"),
+    ]
+    assert rows(home, "select raw_text[1] from audit.rejects") == [("6",)]
+
+
+def test_neither_a_backup_that_kept_old_folders_nor_a_failed_load_brings_a_name_back(site, tmp_path, without_dagster):
+    build(site, "slurm", write_export(tmp_path / "3.txt", record(3, User=NAME)), cluster="ours")
+    backup = shutil.copytree(site / "lake", tmp_path / "restored/lake", copy_function=shutil.copy)
+    remove(site, "--user", NAME)
+    shutil.copytree(site / "lake", backup, dirs_exist_ok=True)
+    cli("build", "--home", backup.parent)
+    shifted = write_export(tmp_path / "4.txt", record(4, Submit=NAME))
+    cli("build", "slurm", "--from", shifted, "--cluster", "ours", "--home", backup.parent, expect=1)
+    assert leaks(backup.parent, [NAME]) == set() and ("erased1",) in stored(backup.parent, "user")
 
 
 @pytest.mark.usefixtures("lean_project", "without_dagster")

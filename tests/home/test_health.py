@@ -48,6 +48,7 @@ def test_a_home_in_order_passes(pulled):
         (lambda home: save_pull(home, replace(PULL, cluster='new "one"')), "is stale"),
         (lambda home: next(home.lake.rglob("sacct.parquet")).write_text("x"), "is damaged"),
         (lambda home: home.warehouse.write_text("x"), "is corrupt"),
+        (lambda home: home.removals_file.write_text("{"), "removals.json is damaged"),
         (lambda home: home.warehouse.unlink(), "no warehouse"),
         (lambda home: home.site_file.write_text("typo: 1"), "no setting 'typo'"),
         (lambda home: shutil.rmtree(home.root), "not a gputrace home"),

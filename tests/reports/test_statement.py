@@ -218,6 +218,7 @@ def test_a_change_is_billed_once_in_the_next_open_month_also_after_a_restore(sta
     assert adjustments("2026-03") == [] and statement(month="2026-01").out == closed
     assert "--inventory" in statement(month="2026-03", expect=1).err
     assert "same currency" in statement(prices="gpu_model,price,currency\n*,1,USD\n", expect=1).err
+    assert "needs --prices" in statement("--close", prices="", expect=2).err
     assert "Total: 13.50 EUR (13.00 for this month and 0.50 in adjustments)" in statement("--close").out
 
     for path in set(campus.iterdir()) - {campus / "lake"}:
@@ -225,3 +226,18 @@ def test_a_change_is_billed_once_in_the_next_open_month_also_after_a_restore(sta
     load("later.txt", record(52, day="2026-01-10", Account="late", AllocTRES=V100))
     assert adjustments("2026-03") == [["late", 1, 0.5]]
     assert len(adjustments("2026-02")) == 3
+
+
+@pytest.mark.slow
+@pytest.mark.usefixtures("without_dagster")
+def test_what_a_closed_month_had_no_price_for_keeps_the_price_that_it_was_billed_at(statement, lines, campus, tmp_path):
+    def prices(h100):
+        return f"gpu_model,qos,price\na100,,3\nv100,,1\nv100,high,7\nh100,,{h100}\n"
+
+    statement("--close", month="2026-01", prices="gpu_model,price\na100,3\nv100,1\n")
+    late = [record(50, day="2026-01-09", AllocTRES="gres/gpu:h100=1"), record(51, day="2026-03-02", AllocTRES=V100)]
+    build(campus, "slurm", write_export(tmp_path / "late.txt", *late), cluster="ours")
+    assert lines("cost adjustment_cost", prices=prices(4))[0] == [19, 4]
+    cli("remove", "slurm", "--user", "high", "--yes", "--home", campus)  # a QOS that is named after its user
+    assert lines("cost adjustment_cost", "--close", prices=prices(4))[0] == [19, 4]
+    assert {line[0] for line in lines("adjustment_cost", month="2026-03", prices=prices(9))} == {0}

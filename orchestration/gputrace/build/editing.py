@@ -1,22 +1,36 @@
 """Writes a partition's files again without what its cluster's removals name."""
 
-import math
-from collections.abc import Mapping
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from datetime import timedelta
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
+from gputrace.files.checksums import find_damage
 from gputrace.files.clone import clone_file
 from gputrace.home.budget import Budget
-from gputrace.home.catalog import EDITED, REJECTS, Partition
+from gputrace.home.catalog import EDITED, REJECTS, Catalog, Partition, TableCounts
+from gputrace.home.layout import Home
 from gputrace.home.removals import Removals
-from gputrace.ingest.erasing import Erasable, plan_edit
+from gputrace.ingest.erasing import Erasable, find_pinned, plan_edit
 from gputrace.project import fingerprint
+from gputrace.sources import get_source
 from gputrace.sql import parquet_scan
 from gputrace.window import EPOCH
 
-REJECTED_ROWS = Erasable(columns={"raw_text": Removals.within, "reason": Removals.within})
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
+# A rejected row is old if all its dates are, by more than any zone, and it is not of a job that was still going.
+KEPT_REJECTS = r"""
+    from stored
+    where coalesce(list_max(regexp_extract_all(raw_text, '\d{4}-\d\d-\d\d')) >= ($before::date - 1)::varchar, true)
+        or regexp_matches(raw_text, 'RUNNING|PENDING')
+"""
+REJECTED_ROWS = Erasable(KEPT_REJECTS, {"raw_text": Removals.within, "reason": Removals.within})
 
 
 class Edited(NamedTuple):
@@ -25,52 +39,107 @@ class Edited(NamedTuple):
     had_names: bool
 
 
-def edit_partition(
-    partition: Partition, folder: Path, target: Path, tables: Mapping[str, Erasable], removals: Removals, budget: Budget
+class Editor:
+    """Edits the partitions of one cluster. `folders` are all of them, each with where its files are."""
+
+    def __init__(self, folders: list[tuple[Partition, Path]], removals: Removals, budget: Budget) -> None:
+        self.removals, self.budget = removals, budget
+        self.tables = get_source(folders[0][0].source).erasable([partition for partition, _ in folders])
+        self.folders, self._pinned = folders, dict[str, Any]()
+
+    def edit(self, partition: Partition, folder: Path, target: Path) -> Edited | None:
+        """Write the files in `folder` to the new folder `target`. Return None if they can stay as they are."""
+        removals, counts, dropped = self.removals, dict(partition.tables), 0
+        warnings = list(map(removals.within, partition.warnings))
+        had_names = warnings != partition.warnings
+        target.mkdir(parents=True)
+        with self._connected(target) as connection:
+            for file in (folder / path.name for path in partition.files):
+                table = REJECTED_ROWS if file.stem == REJECTS else self.tables.get(file.stem, Erasable())
+                if table.pinned and removals.before:
+                    connection.register("pinned", self._pinned_rows(connection, file.stem))
+                edit = plan_edit(connection, f"(select *, file_row_number from {parquet_scan(file)})", table, removals)
+                if edit.dropped or edit.has_names:
+                    _write(connection, edit.rows, file, target / file.name)
+                if edit.dropped and file.stem == REJECTS:
+                    counts = _with_rejects(connection, counts, edit.rows)
+                elif edit.dropped:
+                    own, gone = counts[file.stem], edit.dropped
+                    left = {"read": own.read - gone, "loaded": own.loaded - gone, "stored": own.stored - gone}
+                    counts[file.stem] = replace(own, **left)
+                dropped, had_names = dropped + edit.dropped, had_names or edit.has_names
+        facts = _without_old_hours(partition, removals)
+        if not (dropped or had_names or facts != partition.facts):
+            return None
+        for name in (path.name for path in partition.files if not (target / path.name).exists()):
+            clone_file(folder / name, target / name)
+        facts[EDITED] = fingerprint(facts.get(EDITED), str(removals.before), [name.digest for name in removals.names])
+        return Edited(replace(partition, tables=counts, facts=facts, warnings=warnings), dropped, had_names)
+
+    def _pinned_rows(self, connection: DuckDBPyConnection, table: str) -> Any:
+        if table not in self._pinned:
+            files = [folder / f"{table}.parquet" for partition, folder in self.folders if table in partition.tables]
+            self._pinned[table] = find_pinned(connection, files, self.tables[table], self.removals)
+        return self._pinned[table]
+
+    @contextmanager
+    def _connected(self, folder: Path) -> Iterator[DuckDBPyConnection]:
+        import duckdb
+
+        from gputrace.warehouse.connection import build_settings
+
+        with duckdb.connect(config=build_settings(self.budget, folder / "spill")) as connection:
+            yield connection.execute("set enable_progress_bar = false")
+
+
+def edit_new_load(
+    home: Home, partition: Partition, folder: Path, target: Path, removals: Removals, budget: Budget
 ) -> Edited | None:
-    """Write the files in `folder` to the new folder `target`. Return None if they can stay as they are."""
-    import duckdb
+    stored = [
+        p for p in stored_partitions(home, partition.source) if p.options["cluster"] == partition.options["cluster"]
+    ]
+    damaged = [damage.partition for damage in find_damage(home, stored)]
+    folders = [(partition, folder), *((p, home.root / p.folder) for p in stored if p not in damaged)]
+    return Editor(folders, removals, budget).edit(partition, folder, target)
+
+
+def stored_partitions(home: Home, source: str) -> list[Partition]:
+    """Return all that the lake has of a source, published or not."""
+    published = Catalog.load(home)
+    others = (Partition.in_folder(folder) for folder in published.unlisted_folders(home) if folder.parts[-3] == source)
+    return [*published.of(source), *filter(None, others)]
+
+
+def _write(connection: DuckDBPyConnection, rows: str, like: Path, path: Path) -> None:
     import pyarrow as pa
     import pyarrow.parquet as pq
 
     from gputrace.ingest.writer import ParquetFile
-    from gputrace.warehouse.connection import build_settings
 
-    counts, dropped, warnings = dict(partition.tables), 0, list(map(removals.within, partition.warnings))
-    had_names = warnings != partition.warnings
-    target.mkdir(parents=True)
-    with duckdb.connect(config=build_settings(budget, target / "spill")) as connection:
-        connection.execute("set enable_progress_bar = false")
-        for file in (folder / path.name for path in partition.files):
-            table = REJECTED_ROWS if file.stem == REJECTS else tables.get(file.stem, Erasable())
-            edit = plan_edit(connection, f"(select *, file_row_number from {parquet_scan(file)})", table, removals)
-            if not (edit.dropped or edit.has_names):
-                continue
-            schema = pq.read_schema(file)
-            written = ParquetFile(target / file.name, schema)
-            ordered = f"select * exclude (file_row_number) from ({edit.rows}) order by file_row_number"
-            for batch in connection.sql(ordered).to_arrow_reader(100_000):
-                written.write(pa.table(batch).cast(schema))
-            written.finish()
-            if edit.dropped:
-                own, gone = counts[file.stem], edit.dropped
-                counts[file.stem] = replace(
-                    own, read=own.read - gone, loaded=own.loaded - gone, stored=own.stored - gone
-                )
-            dropped, had_names = dropped + edit.dropped, had_names or edit.has_names
-    facts = _without_old_hours(partition, removals)
-    if not (dropped or had_names or facts != partition.facts):
-        return None
-    for name in (path.name for path in partition.files if not (target / path.name).exists()):
-        clone_file(folder / name, target / name)
-    facts[EDITED] = fingerprint(facts.get(EDITED), str(removals.before), [name.digest for name in removals.names])
-    return Edited(replace(partition, tables=counts, facts=facts, warnings=warnings), dropped, had_names)
+    schema = pq.read_schema(like)
+    written = ParquetFile(path, schema)
+    ordered = connection.sql(f"select * exclude (file_row_number) from ({rows}) order by file_row_number")
+    for batch in ordered.to_arrow_reader(100_000):
+        written.write(pa.table(batch).cast(schema))
+    written.finish()
 
 
-def _without_old_hours(partition: Partition, removals: Removals) -> dict[str, object]:
+def _with_rejects(
+    connection: DuckDBPyConnection, counts: dict[str, TableCounts], rejects: str
+) -> dict[str, TableCounts]:
+    sql = f"select table_name, count(*), count(*) filter (is_known_defect) from ({rejects}) group by all"
+    left = {table: numbers for table, *numbers in connection.execute(sql).fetchall()}
+    changed = {}
+    for table, own in counts.items():
+        rejected, known = left.get(table, (0, 0))
+        changed[table] = replace(own, read=own.read - own.rejected + rejected, rejected=rejected, known_defects=known)
+    return changed
+
+
+def _without_old_hours(partition: Partition, removals: Removals) -> dict[str, Any]:
     """An export no longer covers the hours whose jobs are gone. A pulled day's periods say only what was asked for."""
     facts = dict(partition.facts)
     if removals.before and facts.get("periods") and "day" not in facts:
-        first = math.ceil((removals.before - EPOCH) / timedelta(hours=1))
+        first = (removals.before - EPOCH) // timedelta(hours=1)
         facts["periods"] = [[max(start, first), end] for start, end in facts["periods"] if end >= first]
     return facts

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from pathlib import Path
 
 from gputrace.build import privacy, taking_up
-from gputrace.build.editing import Edited, edit_partition
+from gputrace.build.editing import Edited, Editor
 from gputrace.build.load import seal
 from gputrace.build.steps import Build
 from gputrace.errors import GputraceError
@@ -19,7 +19,6 @@ from gputrace.home.removals import Removals
 from gputrace.ingest.prometheus.periods import day_of
 from gputrace.ingest.source import STDIN
 from gputrace.progress import step_progress
-from gputrace.sources import get_source
 
 
 @dataclass
@@ -63,30 +62,21 @@ class Erasure:
             )
 
 
-def stored_partitions(home: Home, source: str) -> list[Partition]:
-    """Return all that the lake has of a source, published or not."""
-    published = Catalog.load(home)
-    others = (Partition.in_folder(folder) for folder in published.unlisted_folders(home) if folder.parts[-3] == source)
-    return [*published.of(source), *filter(None, others)]
-
-
 def prepare_erasure(build: Build, partitions: list[Partition], removals: Removals) -> Erasure:
     """`partitions` are one cluster's."""
     home, erasure = build.home, Erasure(build)
-    tables = get_source(partitions[0].source).erasable(partitions)
     erasure.outdated = [partition for partition in partitions if _is_old_day(partition, removals.before)]
     others = [partition for partition in partitions if not _is_old_day(partition, removals.before)]
     if damage := find_damage(home, others):
         raise GputraceError(describe_damage(home, damage))
+    editor = Editor([(p, home.root / p.folder) for p in partitions], removals, build.settings.budget)
     with step_progress("searching the lake", len(others), "partitions") as advance:
         for stored in others:
             files = home.scratch / f"pending-{uuid.uuid4().hex}"
-            if edited := edit_partition(
-                stored, home.root / stored.folder, files, tables, removals, build.settings.budget
-            ):
+            if edited := editor.edit(stored, home.root / stored.folder, files):
                 if find_damage(home, [stored], reread=True):  # the new checksums must not vouch for damaged rows
                     raise GputraceError(describe_damage(home, find_damage(home, [stored])))
-                erasure.edits.append((stored, edited, files))
+                erasure.edits.append((stored, edited._replace(partition=_a_moment_later(edited.partition)), files))
             advance(1)
     _drop_emptied(erasure, partitions)
     return erasure
@@ -121,6 +111,11 @@ def delete_inbox_files(home: Home, files: list[Path]) -> None:
     published.save(home)
     for file in files:
         file.unlink()
+
+
+def _a_moment_later(partition: Partition) -> Partition:
+    """Of two copies of a partition the later one counts, also when a backup brings the unedited one back."""
+    return replace(partition, loaded_at=str(datetime.fromisoformat(partition.loaded_at) + timedelta(seconds=1)))
 
 
 def _is_old_day(partition: Partition, before: datetime | None) -> bool:

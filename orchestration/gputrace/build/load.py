@@ -6,13 +6,13 @@ from dataclasses import asdict, dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 
-from gputrace.build.editing import edit_partition
+from gputrace.build.editing import edit_new_load
 from gputrace.build.shrinking import Shrunken, shortfall
 from gputrace.checks.results import CheckResult, ChecksFailed
 from gputrace.errors import GputraceError, is_disk_full
 from gputrace.files.checksums import CHECKSUMS, find_damage, write_checksums
 from gputrace.home.budget import Budget
-from gputrace.home.catalog import MANIFEST, UNPUBLISHED, Catalog, Partition, partition_folder
+from gputrace.home.catalog import MANIFEST, UNPUBLISHED, Partition, partition_folder
 from gputrace.home.layout import Home, write_json
 from gputrace.home.permissions import narrow, narrow_like
 from gputrace.home.removals import Removals, load_removals
@@ -51,11 +51,14 @@ def load_partition(home: Home, source_name: str, task: Task, settings: Settings)
     edited = pending.with_name(f"{pending.name}-edited")
     pending.mkdir(parents=True)
     try:
-        partition = _read(home, source_name, task, settings, pending)
+        partition = _read(home, source_name, task, settings, pending, removals)
         if isinstance(partition, Shrunken):
             return partition
-        if removals and (changed := _without_removed(home, partition, removals, settings, pending, edited)):
-            partition = changed
+        if removals and (changed := edit_new_load(home, partition, pending, edited, removals, settings.budget)):
+            if changed.dropped_rows:
+                rows = count_text(changed.dropped_rows, "row")
+                say(f"  leaving out {rows} from before {removals.before} UTC, as `remove --before` asked")
+            partition = changed.partition
             seal(home, partition, settings, edited)
         else:
             seal(home, partition, settings, pending)
@@ -71,19 +74,6 @@ def seal(home: Home, partition: Partition, settings: Settings, pending: Path) ->
     write_checksums(pending)
     write_json(pending / MANIFEST, asdict(partition))
     _commit(home, pending, home.root / partition.folder)
-
-
-def _without_removed(
-    home: Home, partition: Partition, removals: Removals, settings: Settings, folder: Path, target: Path
-) -> Partition | None:
-    cluster = partition.options["cluster"]
-    stored = [p for p in Catalog.load(home).of(partition.source) if p.options["cluster"] == cluster]
-    tables = get_source(partition.source).erasable(stored)
-    edited = edit_partition(partition, folder, target, tables, removals, settings.budget)
-    if edited and edited.dropped_rows:
-        rows = count_text(edited.dropped_rows, "row")
-        say(f"  {cluster}: leaving out {rows} from before {removals.before} UTC, as `remove --before` asked")
-    return edited.partition if edited else None
 
 
 def _whole_partition(home: Home, folder: Path) -> Partition | None:
@@ -115,11 +105,14 @@ def stored_origin(home: Home, origin: str | None) -> str | None:
     return origin
 
 
-def _read(home: Home, source_name: str, task: Task, settings: Settings, pending: Path) -> Partition | Shrunken:
+def _read(
+    home: Home, source_name: str, task: Task, settings: Settings, pending: Path, removals: Removals
+) -> Partition | Shrunken:
     from gputrace.ingest.writer import PartitionWriter, TooManyRejects
 
     source = get_source(source_name)
     writer = PartitionWriter(pending, source.schema.tables, settings.budget.threads, settings.max_rejects_pct)
+    writer.hide_names = removals.within
     try:
         source.read(task, home, writer)
         writer.finish()

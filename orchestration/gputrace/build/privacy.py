@@ -5,8 +5,8 @@ from pathlib import Path
 
 from gputrace.errors import UsageError
 from gputrace.files import origin
-from gputrace.files.checksums import remove_command
-from gputrace.home.catalog import Catalog, Partition, delete_folder
+from gputrace.files.checksums import find_damage, remove_command
+from gputrace.home.catalog import EDITED, Catalog, Partition, delete_folder
 from gputrace.home.layout import Home, delete
 from gputrace.home.permissions import denied_by
 from gputrace.ingest.source import Task
@@ -77,6 +77,17 @@ def delete_clear_copies(home: Home, stored: Catalog) -> None:
     for partition in _clear_loads(home):
         if partition.key in hashed:
             delete_folder(home.root / partition.folder)
+
+
+def delete_unedited_copies(home: Home) -> None:
+    """A backup that never deletes files brings back the folders from before `remove --user` or `--before`."""
+    published = Catalog.load(home)
+    if not (edited := {key: p for key, p in published.partitions.items() if EDITED in p.facts}):
+        return
+    for old in filter(None, map(Partition.in_folder, published.unlisted_folders(home))):
+        live = edited.get(old.key)
+        if live and old.content == live.content and old.loaded_at < live.loaded_at and not find_damage(home, [live]):
+            delete_folder(home.root / old.folder)
 
 
 def forget_earlier_messages(home: Home, own_pending: Path) -> None:

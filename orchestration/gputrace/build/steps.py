@@ -64,6 +64,7 @@ class Build:
                 with build.recording_failure():
                     recover(home, keep_ready=True)
                     repair(home)
+                    privacy.delete_unedited_copies(home)
                     taking_up.take_up_waiting(home, build.pending())
                 try:
                     yield build

@@ -19,6 +19,7 @@ from gputrace.home.layout import Home
 from gputrace.home.ledger import Ledger
 from gputrace.home.ownership import require_home
 from gputrace.home.pulls import now
+from gputrace.home.removals import load_removals
 from gputrace.progress import say, warn
 from gputrace.safe_text import file_name
 
@@ -100,6 +101,8 @@ def statement(
         if shown.prices:
             require_prices(shown.use.charges, f"{period.month:%Y-%m}" if period.month else "the period")
         if close and period.month and not figures.closed_at:
+            if not figures.prices and any(charge.line for charge in figures.adjustments):
+                raise UsageError("This month carries adjustments that have costs, so it needs --prices to be closed.")
             figures.closed_at = now()
             closing.save_closed(ledger, period.month, figures)
             _report_closing(figures)
@@ -148,7 +151,10 @@ def _name_as_stored(home: Home, cluster: Cluster, name: str) -> str:
     from gputrace.sources import get_source
 
     own = [p for p in Catalog.load(home).of(cluster.source) if p.options.get("cluster") == cluster.name]
-    return get_source(cluster.source).name_as_stored(name, home, own) if own else name
+    if not own:
+        return name
+    stored = get_source(cluster.source).name_as_stored(name, home, own)
+    return load_removals(home, cluster.source, cluster.name).whole(stored)
 
 
 def _find_account(cluster: Cluster, figures: Figures, spellings: list[str]) -> str:

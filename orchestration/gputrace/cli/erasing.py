@@ -4,8 +4,10 @@ import re
 import sys
 from collections.abc import Callable
 from dataclasses import replace
+from pathlib import Path
 
 from gputrace.build import erasing
+from gputrace.build.editing import stored_partitions
 from gputrace.build.steps import Build
 from gputrace.cli.building import run_planned
 from gputrace.cli.output import printable
@@ -14,7 +16,7 @@ from gputrace.home.catalog import Partition
 from gputrace.home.ledger import Ledger
 from gputrace.home.pulls import now
 from gputrace.home.removals import ALIAS, Removals, load_removals, save_removals
-from gputrace.home.site_file import read_site
+from gputrace.home.site_file import Site, read_site
 from gputrace.ingest.clusters import partitions_of_cluster
 from gputrace.progress import count_text, say
 from gputrace.reports.site import delete_site
@@ -46,7 +48,7 @@ def remove_user(build: Build, source: str, cluster: str | None, user: str, confi
     from gputrace.defs.history import forget_name
     from gputrace.reports.statement.closing import erase_names, has_names
 
-    home, user = build.home, user.strip()
+    home, site, user = build.home, read_site(build.home), user.strip()
     if not user or re.fullmatch(ALIAS, user, re.IGNORECASE):
         raise UsageError("--user takes the name to erase.")
     removals, erasures = {}, []
@@ -54,12 +56,12 @@ def remove_user(build: Build, source: str, cluster: str | None, user: str, confi
         earlier = load_removals(home, source, name)
         wanted = earlier.with_name(list({user, get_source(source).name_as_stored(user, home, own)}))
         erasure = erasing.prepare_erasure(build, own, wanted)
-        if erasure.with_names or wanted == earlier or has_names(Ledger(home, source, name), wanted):
+        if has_names(Ledger(home, source, name), wanted) or erasure.with_names or wanted == earlier:
             removals[name] = wanted
             erasures.append(erasure)
     if not removals:
         raise UsageError(f"{cluster or source} has no user {user!r}. marts.jobs has the names, in user_id.")
-    stored = [p for p in erasing.stored_partitions(home, source) if p.options["cluster"] in removals]
+    stored = [p for p in stored_partitions(home, source) if p.options["cluster"] in removals]
     had_names = {partition.key for erasure in erasures for partition in erasure.with_names}
     files = erasing.inbox_files(home, [partition for partition in stored if partition.key in had_names])
     inbox = f", and delete {count_text(len(files), 'loaded export')} with that name from the inbox" if files else ""
@@ -72,12 +74,12 @@ def remove_user(build: Build, source: str, cluster: str | None, user: str, confi
     forget_name(home, source, user)
     for name, own_removals in removals.items():
         say(f"Erased the name from {name}, where its jobs now belong to {own_removals.whole(user)}.")
-    _warn_of_other_places(build, user)
+    _warn_of_other_places(build, site, user)
 
 
 def _clusters(build: Build, source: str, cluster: str | None) -> dict[str, list[Partition]]:
     """Return the partitions of the named cluster, or of each."""
-    stored = erasing.stored_partitions(build.home, source)
+    stored = stored_partitions(build.home, source)
     if not get_source(source).erasable(stored):
         raise UsageError(f"--before and --user are for your own clusters. {source} can only be removed whole.")
     if not stored:
@@ -99,7 +101,7 @@ def _apply(build: Build, source: str, removals: dict[str, Removals], erasures: l
     delete_site(build.home)  # it shows that data too, and can be written again
 
 
-def _warn_of_other_places(build: Build, user: str) -> None:
+def _warn_of_other_places(build: Build, site: Site, user: str) -> None:
     from gputrace.warehouse.connection import open_published
 
     home = build.home
@@ -107,15 +109,17 @@ def _warn_of_other_places(build: Build, user: str) -> None:
     places = set()
     if home.warehouse.exists():
         with open_published(home) as connection:
-            sql = "select distinct source, cluster, unnest([user_id, account, qos]) from marts.jobs"
+            names = "unnest([*columns('^(user_id|account|qos|virtual_cluster)$')])"
+            sql = f"select distinct source, cluster, {names} from marts.jobs"
             for source, cluster, name in connection.execute(sql).fetchall():
                 if name and name.lower() == user.lower():
-                    places.add(f"the cluster {cluster} of {source}")
+                    places.add(f"the jobs of {cluster} ({source}), as a user, account, QOS or partition")
                 elif name and word.search(name):
                     places.add(f"the longer name {name} in {cluster}")
     origins = {str(p.origin) for source in build.known().sources for p in build.known().of(source)}
     places |= {f"the path {origin}" for origin in origins if word.search(origin)}
-    for file in (path for path in home.inbox.rglob("*") if path.is_file()):
+    prices = (choices.prices for choices in site.clusters.values() if choices.prices)
+    for file in filter(Path.is_file, [*home.inbox.rglob("*"), home.site_file, *prices]):
         with file.open(encoding="utf-8", errors="replace") as stream:
             if any(map(word.search, iter(lambda: stream.readline(INBOX_BYTES_AT_ONCE), ""))):
                 places.add(f"the file {file}")

@@ -10,6 +10,7 @@ from pathlib import Path
 from gputrace.home.layout import Home
 from gputrace.project import fingerprint
 
+FOLDER = "_ledger"
 MONTH_FILES = "[0-9][0-9][0-9][0-9]-[0-9][0-9].json"
 
 
@@ -21,7 +22,7 @@ class Ledger:
 
     @property
     def folder(self) -> Path:
-        return self.home.lake / "_ledger" / f"{self.source}-{fingerprint(self.cluster.casefold())}"
+        return self.home.lake / FOLDER / f"{self.source}-{fingerprint(self.cluster.casefold())}"
 
     @property
     def mailed_file(self) -> Path:
@@ -32,3 +33,7 @@ class Ledger:
 
     def closed_months(self) -> list[date]:
         return sorted(date.fromisoformat(f"{file.stem}-01") for file in self.folder.glob(MONTH_FILES))
+
+
+def closed_month_files(home: Home) -> list[Path]:
+    return sorted(home.lake.glob(f"{FOLDER}/*/{MONTH_FILES}"))

@@ -1,5 +1,6 @@
 """`<home>/site.yml`, which holds a site's lasting choices. Every value is read as text and then checked."""
 
+import os
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -81,7 +82,7 @@ def mail_address(text: str, setting: str) -> str:
 def _site(home: Home, root: yaml.Node | None) -> Site:
     sections = _entries(root, ["clusters", "report", "mail"])
     checks: dict[str, Check] = {"timezone": zone_name, "stale_after_hours": _amount}
-    checks["prices"] = lambda text, _: home.root / Path(text).expanduser()
+    checks["prices"] = lambda text, _: home.root / os.path.expanduser(text)
     clusters = {
         name: ClusterChoices(**_values(node, checks)) for name, node in _entries(sections.get("clusters")).items()
     }

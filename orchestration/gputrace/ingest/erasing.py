@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import glob
 import json
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, NamedTuple
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from gputrace.home.removals import Removals
 from gputrace.sql import identifier, literal
@@ -22,6 +24,9 @@ class Erasable:
 
     kept: str = "from stored"  # SQL for the rows of `stored` that are not older than `$before`
     columns: Mapping[str, Eraser] = field(default_factory=dict)
+    # SQL that finds, in `everything` that the cluster has of this table, the old rows that must stay. `kept` reads its
+    # result as `pinned`.
+    pinned: str = ""
 
 
 class Edit(NamedTuple):
@@ -37,7 +42,7 @@ def plan_edit(connection: DuckDBPyConnection, relation: str, table: Erasable, re
     connection.execute(f"create or replace temp view stored as from {relation}")
     kept, dropped = "from stored", 0
     if removals.before:
-        kept = table.kept.replace("$before", f"timestamp {literal(removals.before)}")
+        kept = _with_time(table.kept, removals)
         [(dropped,)] = connection.execute(f"select (select count(*) from stored) - count(*) from ({kept})").fetchall()
     # A file that an earlier release wrote lacks the newer columns.
     present = {name for name, *_ in connection.execute("describe stored").fetchall()}
@@ -52,6 +57,18 @@ def plan_edit(connection: DuckDBPyConnection, relation: str, table: Erasable, re
     if not replaced:
         return Edit(kept, dropped, has_names=False)
     return Edit(f"select kept.* replace ({', '.join(replaced)}) from ({kept}) as kept {' '.join(joins)}", dropped, True)
+
+
+def find_pinned(connection: DuckDBPyConnection, files: list[Path], table: Erasable, removals: Removals) -> Any:
+    """Return an Arrow table, to be registered as `pinned`."""
+    paths = ", ".join(literal(glob.escape(str(file))) for file in files)
+    scan = f"read_parquet([{paths}], hive_partitioning = false, union_by_name = true, filename = true)"
+    connection.execute(f"create or replace temp view everything as from {scan}")
+    return connection.sql(_with_time(table.pinned, removals)).to_arrow_table()
+
+
+def _with_time(sql: str, removals: Removals) -> str:
+    return sql.replace("$before", f"timestamp {literal(removals.before)}")
 
 
 def in_labels(eraser_of: Callable[[str], Eraser]) -> Eraser:

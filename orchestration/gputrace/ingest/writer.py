@@ -1,5 +1,6 @@
 """Writes one partition's Parquet files and keeps the account of its rows."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -36,6 +37,7 @@ class PartitionWriter:
         self.counts: dict[str, TableCounts] = {}
         self.warnings: list[str] = []  # shown to the user and kept in audit.check_results
         self.facts: dict[str, Any] = {}  # kept in the manifest and in audit.loads.facts
+        self.hide_names: Callable[[str], str] = str  # for an error that quotes a row, since errors are logged
         self._first_reject: dict[str, str] = {}
         self._files: dict[str, ParquetFile] = {}
         self._with_bad_bytes: set[str] = set()  # the files that have been warned about
@@ -92,7 +94,7 @@ class PartitionWriter:
     def _store_rejects(self, table: str, rows: Rows) -> None:
         rejects = sorted(rows.rejects, key=lambda reject: reject.line or 0)
         if first := next((reject for reject in rejects if not reject.is_known_defect), None):
-            self._first_reject.setdefault(table, f"{rows.file}, line {first.line}: {first.reason}")
+            self._first_reject.setdefault(table, f"{rows.file}, line {first.line}: {self.hide_names(first.reason)}")
         if REJECTS not in self._files:
             self._files[REJECTS] = ParquetFile(self.folder / f"{REJECTS}.parquet", REJECTS_SCHEMA)
         lines, reasons, texts, known = zip(*rejects, strict=True)

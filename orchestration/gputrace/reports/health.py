@@ -11,7 +11,8 @@ from gputrace.errors import GputraceError
 from gputrace.files.checksums import find_damage, find_gaps
 from gputrace.home.catalog import Catalog
 from gputrace.home.last_build import last_build
-from gputrace.home.layout import Home, disk_use
+from gputrace.home.layout import Home, disk_use, read_json
+from gputrace.home.ledger import closed_month_files
 from gputrace.home.ownership import is_home
 from gputrace.home.pulls import now, repeated_pulls, stale_after
 from gputrace.home.site_file import Site, read_site
@@ -89,6 +90,11 @@ def _examine_files(home: Home, health: Health) -> Catalog:
     damage = [*found.mismatches, *map(str, find_damage(home, catalog.partitions.values()) + find_gaps(home, catalog))]
     if home.warehouse.exists() and catalog.warehouse_crc and not is_published_warehouse(home, catalog):
         damage.append("warehouse.duckdb is not the file that was published.")
+    for path in (home.removals_file, *closed_month_files(home)):
+        try:
+            read_json(path)
+        except GputraceError as error:
+            damage.append(str(error))
     health.problems += damage
     health.measure("damaged_files", len(damage))
     waiting = find_waiting(home, catalog)

@@ -9,17 +9,19 @@ from gputrace.reports.cluster import OWN, Cluster
 from gputrace.reports.document import NOT_MEASURED
 from gputrace.reports.period import Period
 
-# Shared idle time is measured too: its readings are all 0. The rounding keeps 60 minutes from falling short of an hour.
+# Shared idle time is measured too: its readings are all 0. A shard counts as no GPU, yet it held what was measured.
+JOBS = f"""
+    select job_key,
+        coalesce(fsum(observed_gpu_hours), 0) + coalesce(fsum(shared_idle_gpu_hours), 0) as measured,
+        coalesce(fsum(idle_gpu_hours), 0) + coalesce(fsum(shared_idle_gpu_hours), 0) as idle,
+        greatest(fsum(gpu_hours), fsum(card_hours), measured) as held,
+        fsum(util_gpu_hours) / nullif(measured, 0) as gpu_util_pct
+    from {usage.TABLE} group by job_key
+"""
+# The rounding keeps the sum of 60 minutes from falling short of an hour.
 IDLE_JOBS = f"""
-    with measured as (
-        select job_key, fsum(gpu_hours) as gpu_hours,
-            coalesce(fsum(observed_gpu_hours), 0) + coalesce(fsum(shared_idle_gpu_hours), 0) as measured,
-            coalesce(fsum(idle_gpu_hours), 0) + coalesce(fsum(shared_idle_gpu_hours), 0) as idle,
-            fsum(util_gpu_hours) / nullif(measured, 0) as gpu_util_pct
-        from {usage.TABLE} group by job_key
-    ),
-    listed as (
-        from measured
+    with listed as (
+        from ({JOBS})
         where (idle > 0 and round(idle, 9) >= $idle_hours and round(100 * idle / measured, 9) >= $idle_pct)
             or (gpu_util_pct < $util_pct and round(measured, 9) >= $idle_hours)
     ),
@@ -27,15 +29,11 @@ IDLE_JOBS = f"""
         select *, count(*) over (partition by job_id) > 1 as shares_its_id from marts.jobs
         where {OWN} and job_id in (select job_id from {usage.TABLE} semi join listed using (job_key))
     )
-    select job_key, job_id, shares_its_id, user_id, account, started_at, listed.gpu_hours,
+    select job_key, job_id, shares_its_id, user_id, account, started_at, held as gpu_hours,
         measured as measured_gpu_hours, idle as idle_gpu_hours, gpu_util_pct
     from listed join jobs using (job_key) order by idle desc, job_id, job_key
 """
-MEASURED = f"""
-    select coalesce(fsum(gpu_hours), 0) as held,
-        coalesce(fsum(observed_gpu_hours), 0) + coalesce(fsum(shared_idle_gpu_hours), 0) as measured
-    from {usage.TABLE}
-"""
+MEASURED = f"select coalesce(fsum(held), 0) as held, coalesce(fsum(measured), 0) as measured from ({JOBS})"
 
 
 @dataclass(frozen=True)

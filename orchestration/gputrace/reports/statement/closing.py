@@ -40,19 +40,21 @@ def find_adjustments(cluster: Cluster, ledger: Ledger, month: date, prices: Pric
     """Return what has changed in the closed months just before this open one, and has not been billed since."""
     removed_before = load_removals(ledger.home, cluster.source, cluster.name).before
     later: list[Charge] = []  # the adjustments that closed months have carried
+    later_prices = [prices]  # oldest first
     found: list[Charge] = []
     while closed := load_closed(ledger, month := month_before(month)):
         # Data that was dropped for its age is no reason for a refund.
         if removed_before and closed.use.period.since < removed_before:
             break
         billed = [*closed.use.charges, *(charge for charge in later if charge.adjusts == month)]
-        # The month keeps its own prices. Today's are only for what those have no line for.
-        lists = [own for own in (closed.prices, prices) if own and closed.prices]
+        # The month keeps its own prices. What they have no line for keeps the first later price that it had.
+        later_prices.insert(0, closed.prices)
+        lists = [own for own in later_prices if own and closed.prices and own.has_currency_of(closed.prices)]
         current = find_charges(cluster, closed.use.period, lists, with_readings=False)
         changes = differences(billed, current, month)
         if changes and closed.prices:
-            require_prices(changes, f"the closed month {month:%Y-%m}")
             _require_one_currency(closed.prices, prices, month)
+            require_prices(changes, f"the closed month {month:%Y-%m}")
         found, later = changes + found, later + closed.adjustments
     return found
 
@@ -71,7 +73,7 @@ def differences(billed: list[Charge], current: list[Charge], month: date) -> lis
 
 
 def _require_one_currency(closed: Prices, prices: Prices | None, month: date) -> None:
-    if prices and prices.currency.casefold() != closed.currency.casefold():
+    if prices and not prices.has_currency_of(closed):
         raise GputraceError(
             f"{month:%Y-%m} has changed since it was closed in the currency {closed.currency!r}, and {prices.file} is "
             f"in {prices.currency!r}. One statement cannot add them up. Bill this month in the same currency."

@@ -44,7 +44,7 @@ def draw_up(home: Home, cluster: Cluster, period: Period, prices: Prices | None)
 
 
 def fitted_prices(cluster: Cluster, prices: Prices, zone: str, as_stored: Callable[[str], str]) -> Prices:
-    """Return the prices with each QOS as the home stores it, which may be hashed. Warn of lines that fit nothing."""
+    """Return the prices with each QOS as stored, which may be a hash or an alias. Warn of lines that fit nothing."""
     fitted = replace(prices, lines=tuple(replace(line, qos=line.qos and as_stored(line.qos)) for line in prices.lines))
     typed = {line.line: line for line in prices.lines}
     for line in unmatched_lines(cluster, fitted):
@@ -61,7 +61,7 @@ def _between_closed_months(ledger: Ledger, period: Period, month: date) -> Perio
 
 def _previous(cluster: Cluster, ledger: Ledger, month: date, zone: str, prices: Prices | None) -> Use:
     if closed := load_closed(ledger, month):
-        if prices and closed.prices and prices.currency.casefold() != closed.prices.currency.casefold():
+        if prices and closed.prices and not prices.has_currency_of(closed.prices):
             return replace(closed.use, charges=[replace(charge, line=None) for charge in closed.use.charges])
         return closed.use
     period = _between_closed_months(ledger, Period.of_month(month, zone), month)

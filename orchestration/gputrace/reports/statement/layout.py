@@ -142,6 +142,8 @@ def _use(statement: Statement, rows: list[Row], total: Row) -> Table:
         notes[0] += " Observed is the part of that with a reading of utilisation, and idle the part that read 0%."
         if statement.figures.prices:
             cells[_money(statement, "Cost of idle")] = number("idle_cost", 2)
+    if any(charge.observed_gpu_hours and not charge.gpu_hours for charge in statement.total.charges):
+        notes.append("A shard counts as no GPU, and has its whole card's readings. So observed can exceed held.")
     if total["shared_idle_gpu_hours"] is not None:
         notes.append(
             "Shared idle is time in which several jobs held a card or a node and all its GPUs read 0%. It is not part "

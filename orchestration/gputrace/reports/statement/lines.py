@@ -85,7 +85,7 @@ class Statement:
         ]
 
     def _cost(self, charges: list[Charge], of: Callable[[Charge], float | None] = lambda c: c.cost) -> float | None:
-        return sum_if_all_known(map(of, charges)) if self.figures.prices else None
+        return sum_if_all_known(map(of, charges)) if self.figures.prices or any(c.line for c in charges) else None
 
 
 def accounts_of(figures: Figures) -> list[str | None]:

@@ -81,6 +81,9 @@ class Prices:
     def names_models(self) -> bool:
         return any(words_of(line.gpu_model) not in ([], [UNKNOWN]) for line in self.lines)
 
+    def has_currency_of(self, other: "Prices") -> bool:
+        return self.currency.casefold() == other.currency.casefold()
+
     def line_for(self, gpu_model: str | None, partition: str | None, qos: str | None, at: datetime) -> PriceLine | None:
         found = [own for own in self.lines if own.matches(gpu_model, partition, qos) and (own.valid_from or at) <= at]
         # Time of an unknown model may be of a dearer one, so the line for any model would be a guess.
