@@ -9,6 +9,7 @@ import pytest
 
 from gputrace.errors import GputraceError, UsageError
 from gputrace.home.pulls import freshness, load_pulls
+from gputrace.home.removals import Removals, save_removals
 from gputrace.sources.slurm import pulling
 from support.homes import ingest
 from support.sacct import record, write_export
@@ -167,3 +168,10 @@ def test_a_pull_that_was_never_published_is_taken_up_and_the_next_goes_on_from_i
     site.on("01-11", record(1), record(2))
     site.refresh()
     assert site.asked()[0] == "01-09 01-11" and site.reached() == "01-11"
+
+
+def test_a_pull_does_not_ask_for_the_time_that_was_removed(site):
+    save_removals(site.opened.home, "slurm", "campus", Removals(before=datetime(2026, 1, 8)))
+    site.on("01-11", record(1), record(3, day="2026-01-09", User="bo"))
+    ingest(site.opened, "slurm", sacct=True, since="2025-12-20")
+    assert site.asked() == ["01-08 01-11"]
