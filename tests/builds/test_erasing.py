@@ -3,8 +3,10 @@
 import shutil
 from datetime import datetime
 
+import pyarrow.parquet as pq
 import pytest
 
+from gputrace.files.checksums import write_checksums
 from gputrace.home.catalog import Catalog
 from gputrace.home.layout import Home
 from gputrace.home.removals import Removals
@@ -109,6 +111,15 @@ def test_a_hashed_name_is_erased_by_its_clear_spelling_also_from_a_load_that_wai
     read_only(home, write_export(tmp_path / "2.txt", record(2, User=NAME)))
     remove(home, "--user", NAME)
     assert stored(home, "user") == [("erased1",)] * 2 and leaks(home, [NAME, hashed]) == set()
+
+
+@pytest.mark.usefixtures("without_dagster")
+def test_a_file_from_before_a_column_was_added_can_be_edited(site):
+    for file in site.rglob("sacct.parquet"):
+        pq.write_table(pq.ParquetFile(file).read().drop_columns(["qos", "may_be_cut"]), file)
+        write_checksums(file.parent)
+    remove(site, "--user", "ada")
+    assert stored(site, "user") == [("erased1",)] * 2
 
 
 @pytest.mark.parametrize(

@@ -87,7 +87,7 @@ def test_utf_16_with_no_byte_order_mark_is_refused(load):
 @pytest.mark.parametrize(
     ("reader", "text"),
     [
-        (read_prices, "gpu_model,price,currency\na100,1.5,€\n"),
+        (lambda file: read_prices(file, "UTC"), "gpu_model,price,currency\na100,1.5,€\n"),
         (read_nodes, "virtual_cluster,nodes,gpus_per_node\nkök,1,8\n"),
         (SavedReply, '{"data":\n{"result": [{"metric": {"pod": "kök"}, "value": [1, "1"]}]}}'),
     ],

@@ -45,7 +45,7 @@ class Erasure:
         unpublished = {folder.parts[-3:-1] for folder in published.unlisted_folders(home)}
         replacements = []
         for stored, edited, files in self.edits:
-            seal(home, edited.partition, build.settings, files)
+            seal(home, edited.partition, build.settings, files, is_new=False)
             if stored not in published.partitions.values():
                 delete_folder(home.root / stored.folder)
             elif stored.key not in unpublished:  # otherwise the newer of the two is taken up below

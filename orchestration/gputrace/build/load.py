@@ -68,9 +68,9 @@ def load_partition(home: Home, source_name: str, task: Task, settings: Settings)
     return partition
 
 
-def seal(home: Home, partition: Partition, settings: Settings, pending: Path) -> None:
-    """Check a partition's files in `pending`, and move them into the lake."""
-    _check(home, partition, settings, pending)
+def seal(home: Home, partition: Partition, settings: Settings, pending: Path, *, is_new: bool = True) -> None:
+    """Check a partition's files in `pending`, and move them into the lake. Older files may lack newer columns."""
+    _check(home, partition, settings, pending, is_new)
     write_checksums(pending)
     write_json(pending / MANIFEST, asdict(partition))
     _commit(home, pending, home.root / partition.folder)
@@ -143,7 +143,7 @@ def _read(
     )
 
 
-def _check(home: Home, partition: Partition, settings: Settings, pending: Path) -> None:
+def _check(home: Home, partition: Partition, settings: Settings, pending: Path, is_new: bool) -> None:
     import duckdb
 
     from gputrace.checks.raw import check_partition
@@ -152,6 +152,6 @@ def _check(home: Home, partition: Partition, settings: Settings, pending: Path) 
     tables, suites = get_source(partition.source).schema.tables, Project(home).suites.raw[partition.source]
     with duckdb.connect(config=build_settings(settings.budget, pending / "spill")) as connection:
         connection.execute("set enable_progress_bar = false")
-        results = check_partition(connection, partition, pending, tables, suites, is_new=True)
+        results = check_partition(connection, partition, pending, tables, suites, is_new=is_new)
     if any(result.stops_build for result in results):
         raise ChecksFailed(results)
