@@ -89,9 +89,9 @@ def year_of_nights(bench: Bench) -> Iterator[Result]:
             costs.append(bench.build("slurm", export, *_pull_flags(url, days), keep_home=True))
     yield Result(f"Night 30 of {gpus} GPUs", costs[0])
     yield Result("Night 365, against night 30", costs[1], costs[0])
-    query, longest = bench.run("query", "select 1"), busy_site.job_ids(gpus, 180)[-1]
-    yield Result("`job` on that year, against `query 'select 1'`", bench.run("job", longest), query)
-    yield Result("Its page", bench.run("job", longest, "--out", bench.folder / "job.html"), query)
+    query, job_id = bench.run("query", "select 1"), busy_site.job_ids(gpus, 180)[-1]
+    yield Result("`job` on that year, against `query 'select 1'`", bench.run("job", job_id), query)
+    yield Result("Its page", bench.run("job", job_id, "--out", bench.folder / "job.html"), query)
     month = ("--cluster", "campus", "--month", "2025-07", "--timezone", "Asia/Kolkata")
     yield Result("A month's statement, with edges inside an hour", bench.run("statement", *month), query)
 

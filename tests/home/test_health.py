@@ -27,7 +27,8 @@ def metrics(home):
 @pytest.fixture
 def pulled(campus, monkeypatch):
     """A home whose pull reached noon of the day before."""
-    monkeypatch.setattr("gputrace.reports.health.now", lambda: datetime(2026, 1, 6, 12))
+    for module in ("reports.health", "home.pulls"):
+        monkeypatch.setattr(f"gputrace.{module}.now", lambda: datetime(2026, 1, 6, 12))
     save_pull(Home(campus), PULL)
     return Home(campus)
 

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 from datetime import timedelta
 from pathlib import Path
@@ -15,7 +13,7 @@ from gputrace.home.budget import Budget
 from gputrace.home.catalog import EDITED, REJECTS, Catalog, Partition, TableCounts
 from gputrace.home.layout import Home
 from gputrace.home.removals import Removals
-from gputrace.ingest.erasing import Erasable, find_pinned, plan_edit
+from gputrace.ingest.erasing import Edit, Erasable, find_pinned, plan_edit
 from gputrace.project import fingerprint
 from gputrace.sources import get_source
 from gputrace.sql import parquet_scan
@@ -49,16 +47,15 @@ class Editor:
 
     def edit(self, partition: Partition, folder: Path, target: Path) -> Edited | None:
         """Write the files in `folder` to the new folder `target`. Return None if they can stay as they are."""
+        from gputrace.warehouse.connection import open_in_memory
+
         removals, counts, dropped = self.removals, dict(partition.tables), 0
         warnings = list(map(removals.within, partition.warnings))
         had_names = warnings != partition.warnings
         target.mkdir(parents=True)
-        with self._connected(target) as connection:
+        with open_in_memory(self.budget, target / "spill") as connection:
             for file in (folder / path.name for path in partition.files):
-                table = REJECTED_ROWS if file.stem == REJECTS else self.tables.get(file.stem, Erasable())
-                if table.pinned and removals.before:
-                    connection.register("pinned", self._pinned_rows(connection, file.stem))
-                edit = plan_edit(connection, f"(select *, file_row_number from {parquet_scan(file)})", table, removals)
+                edit = self._plan(connection, file)
                 if edit.dropped or edit.has_names:
                     _write(connection, edit.rows, file, target / file.name)
                 if edit.dropped and file.stem == REJECTS:
@@ -76,38 +73,31 @@ class Editor:
         facts[EDITED] = fingerprint(facts.get(EDITED), str(removals.before), [name.digest for name in removals.names])
         return Edited(replace(partition, tables=counts, facts=facts, warnings=warnings), dropped, had_names)
 
-    def _pinned_rows(self, connection: DuckDBPyConnection, table: str) -> Any:
-        if table not in self._pinned:
-            files = [folder / f"{table}.parquet" for partition, folder in self.folders if table in partition.tables]
-            self._pinned[table] = find_pinned(connection, files, self.tables[table], self.removals)
-        return self._pinned[table]
-
-    @contextmanager
-    def _connected(self, folder: Path) -> Iterator[DuckDBPyConnection]:
-        import duckdb
-
-        from gputrace.warehouse.connection import build_settings
-
-        with duckdb.connect(config=build_settings(self.budget, folder / "spill")) as connection:
-            yield connection.execute("set enable_progress_bar = false")
+    def _plan(self, connection: DuckDBPyConnection, file: Path) -> Edit:
+        name, rows = file.stem, f"(select *, file_row_number from {parquet_scan(file)})"
+        table = REJECTED_ROWS if name == REJECTS else self.tables.get(name, Erasable())
+        if not (table.pinned and self.removals.before):
+            return plan_edit(connection, rows, table, self.removals)
+        if name not in self._pinned:
+            # A night's export has nothing to drop, and finding that out needs none of the cluster's other files.
+            connection.register("pinned", find_pinned(connection, [file], table, self.removals))
+            edit = plan_edit(connection, rows, table, self.removals)
+            if not edit.dropped:
+                return edit
+            files = [folder / file.name for partition, folder in self.folders if name in partition.tables]
+            self._pinned[name] = find_pinned(connection, files, table, self.removals)
+        connection.register("pinned", self._pinned[name])
+        return plan_edit(connection, rows, table, self.removals)
 
 
 def edit_new_load(
     home: Home, partition: Partition, folder: Path, target: Path, removals: Removals, budget: Budget
 ) -> Edited | None:
-    stored = [
-        p for p in stored_partitions(home, partition.source) if p.options["cluster"] == partition.options["cluster"]
-    ]
+    stored = Catalog.load(home).in_lake(home, partition.source)
+    stored = [other for other in stored if other.options["cluster"] == partition.options["cluster"]]
     damaged = [damage.partition for damage in find_damage(home, stored)]
     folders = [(partition, folder), *((p, home.root / p.folder) for p in stored if p not in damaged)]
     return Editor(folders, removals, budget).edit(partition, folder, target)
-
-
-def stored_partitions(home: Home, source: str) -> list[Partition]:
-    """Return all that the lake has of a source, published or not."""
-    published = Catalog.load(home)
-    others = (Partition.in_folder(folder) for folder in published.unlisted_folders(home) if folder.parts[-3] == source)
-    return [*published.of(source), *filter(None, others)]
 
 
 def _write(connection: DuckDBPyConnection, rows: str, like: Path, path: Path) -> None:

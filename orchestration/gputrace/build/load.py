@@ -144,14 +144,11 @@ def _read(
 
 
 def _check(home: Home, partition: Partition, settings: Settings, pending: Path, is_new: bool) -> None:
-    import duckdb
-
     from gputrace.checks.raw import check_partition
-    from gputrace.warehouse.connection import build_settings
+    from gputrace.warehouse.connection import open_in_memory
 
     tables, suites = get_source(partition.source).schema.tables, Project(home).suites.raw[partition.source]
-    with duckdb.connect(config=build_settings(settings.budget, pending / "spill")) as connection:
-        connection.execute("set enable_progress_bar = false")
+    with open_in_memory(settings.budget, pending / "spill") as connection:
         results = check_partition(connection, partition, pending, tables, suites, is_new=is_new)
     if any(result.stops_build for result in results):
         raise ChecksFailed(results)

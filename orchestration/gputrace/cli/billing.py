@@ -150,7 +150,7 @@ def _is_folder(out: str) -> bool:
 def _name_as_stored(home: Home, cluster: Cluster, name: str) -> str:
     from gputrace.sources import get_source
 
-    own = [p for p in Catalog.load(home).of(cluster.source) if p.options.get("cluster") == cluster.name]
+    own = Catalog.load(home).of_cluster(cluster.source, cluster.name)
     if not own:
         return name
     stored = get_source(cluster.source).name_as_stored(name, home, own)

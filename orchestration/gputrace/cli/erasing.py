@@ -7,12 +7,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from gputrace.build import erasing
-from gputrace.build.editing import stored_partitions
 from gputrace.build.steps import Build
 from gputrace.cli.building import run_planned
 from gputrace.cli.output import printable
 from gputrace.errors import UsageError
-from gputrace.home.catalog import Partition
+from gputrace.home.catalog import Catalog, Partition
 from gputrace.home.ledger import Ledger
 from gputrace.home.pulls import now
 from gputrace.home.removals import ALIAS, Removals, load_removals, save_removals
@@ -61,9 +60,7 @@ def remove_user(build: Build, source: str, cluster: str | None, user: str, confi
             erasures.append(erasure)
     if not removals:
         raise UsageError(f"{cluster or source} has no user {user!r}. marts.jobs has the names, in user_id.")
-    stored = [p for p in stored_partitions(home, source) if p.options["cluster"] in removals]
-    had_names = {partition.key for erasure in erasures for partition in erasure.with_names}
-    files = erasing.inbox_files(home, [partition for partition in stored if partition.key in had_names])
+    files = erasing.inbox_files(home, [partition for erasure in erasures for partition in erasure.with_names])
     inbox = f", and delete {count_text(len(files), 'loaded export')} with that name from the inbox" if files else ""
     confirm(f"Erase the name {user!r} from {' and '.join(removals)} for good{inbox}? The hours stay.")
     _apply(build, source, removals, erasures)
@@ -79,7 +76,7 @@ def remove_user(build: Build, source: str, cluster: str | None, user: str, confi
 
 def _clusters(build: Build, source: str, cluster: str | None) -> dict[str, list[Partition]]:
     """Return the partitions of the named cluster, or of each."""
-    stored = stored_partitions(build.home, source)
+    stored = Catalog.load(build.home).in_lake(build.home, source)
     if not get_source(source).erasable(stored):
         raise UsageError(f"--before and --user are for your own clusters. {source} can only be removed whole.")
     if not stored:
@@ -116,7 +113,7 @@ def _warn_of_other_places(build: Build, site: Site, user: str) -> None:
                     places.add(f"the jobs of {cluster} ({source}), as a user, account, QOS or partition")
                 elif name and word.search(name):
                     places.add(f"the longer name {name} in {cluster}")
-    origins = {str(p.origin) for source in build.known().sources for p in build.known().of(source)}
+    origins = {str(partition.origin) for partition in build.known().partitions.values()}
     places |= {f"the path {origin}" for origin in origins if word.search(origin)}
     prices = (choices.prices for choices in site.clusters.values() if choices.prices)
     for file in filter(Path.is_file, [*home.inbox.rglob("*"), home.site_file, *prices]):

@@ -66,7 +66,7 @@ def remove(
             say(f"Stopped pulling {' and '.join(pull.title for pull in ended)}.")
             return
         unpublished = [folder for folder in published.unlisted_folders(located) if folder.parts[-3] == name]
-        known = [*published.of(name), *filter(None, map(Partition.in_folder, unpublished))]
+        known = published.in_lake(located, name)
         if cluster is not None:
             wanted = {p.name for p in get_source(name).partitions_of(known, cluster, export)}
         gaps = {gap.lacks for gap in find_gaps(located, build.known()) if gap.partition.source == name}

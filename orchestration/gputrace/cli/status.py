@@ -19,7 +19,6 @@ from gputrace.home.ownership import is_home
 from gputrace.home.pulls import freshness
 from gputrace.home.site_file import read_site
 from gputrace.progress import count_text, size_text
-from gputrace.reports.health import examine
 from gputrace.warehouse.project import Project
 
 SHOWN_WARNINGS = 15
@@ -39,6 +38,8 @@ def status(
     if output_format == "text":
         _print_status(located)
     if check or output_format == "prometheus":
+        from gputrace.reports.health import examine
+
         health = examine(located)
         if output_format == "prometheus":
             print(*health.as_prometheus(), sep="\n")

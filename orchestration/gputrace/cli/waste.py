@@ -81,7 +81,7 @@ def waste(
             found = find_cluster(connection, source, cluster)
             period = Period.between(since, until, choose_zone(found.source, found.name, timezone, site))
             idle = find_waste(found, period, Limits(min_idle_hours, min_idle_pct, below_util_pct))
-        own = [p for p in catalog.of(found.source) if p.options.get("cluster") == found.name]
+        own = catalog.of_cluster(found.source, found.name)
         if send and (not own or any(partition.options.get("hash_users") for partition in own)):
             raise UsageError(f"The user names of {found.name} are hashed or anonymous, so they give no addresses.")
         ledger, is_synthetic = Ledger(located, found.source, found.name), catalog.is_synthetic(located)

@@ -146,6 +146,14 @@ class Catalog:
     def of(self, source: str) -> list[Partition]:
         return [partition for (owner, _), partition in sorted(self.partitions.items()) if owner == source]
 
+    def of_cluster(self, source: str, cluster: str) -> list[Partition]:
+        return [partition for partition in self.of(source) if partition.options.get("cluster") == cluster]
+
+    def in_lake(self, home: Home, source: str) -> list[Partition]:
+        """Return all that the lake has of a source, published or not."""
+        others = (Partition.in_folder(folder) for folder in self.unlisted_folders(home) if folder.parts[-3] == source)
+        return [*self.of(source), *filter(None, others)]
+
     @property
     def sources(self) -> list[str]:
         return sorted({source for source, _ in self.partitions})

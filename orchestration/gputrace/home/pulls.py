@@ -41,8 +41,14 @@ class Pull:
 
 @dataclass(frozen=True)
 class Freshness:
+    pull: Pull
+    reached: datetime | None
+    is_stale: bool
     text: str
-    is_fresh: bool
+
+    @property
+    def is_fresh(self) -> bool:
+        return not (self.is_stale or self.pull.error)
 
 
 def now() -> datetime:
@@ -99,7 +105,7 @@ def freshness(home: Home, catalog: Catalog) -> list[Freshness]:
             ago = f"{age.days} days" if hours >= 48 else f"{hours} h" if hours else "under an hour"
             text, is_recent = f"the data reaches {reached:%Y-%m-%d %H:%M} UTC, {ago} ago", age < limit
         failure = f" The last pull failed: {pull.error}" if pull.error else ""
-        found.append(Freshness(f"{pull.title}: {text}.{failure}", is_recent and not failure))
+        found.append(Freshness(pull, reached, not is_recent, f"{pull.title}: {text}.{failure}"))
     return found
 
 

@@ -10,6 +10,7 @@ from gputrace.errors import UsageError
 from gputrace.findings.charts import Row
 from gputrace.home.site_file import Site
 from gputrace.sources import get_source, source_names
+from gputrace.warehouse.connection import records
 from gputrace.warehouse.migration import require_current_bills
 from gputrace.zones import zone_name
 
@@ -26,9 +27,7 @@ class Cluster:
     def ask(self, sql: str, **parameters: Any) -> list[Row]:
         """The SQL may use `$source`, `$cluster` and any of the parameters."""
         known = {"source": self.source, "cluster": self.name, **parameters}
-        result = self.connection.execute(sql, {name: known[name] for name in re.findall(r"\$(\w+)", sql)})
-        names = [column[0] for column in result.description]
-        return [dict(zip(names, row, strict=True)) for row in result.fetchall()]
+        return records(self.connection, sql, **{name: known[name] for name in re.findall(r"\$(\w+)", sql)})
 
 
 def find_cluster(connection: DuckDBPyConnection, source: str | None, typed: str) -> Cluster:

@@ -14,7 +14,7 @@ from gputrace.home.last_build import last_build
 from gputrace.home.layout import Home, disk_use, read_json
 from gputrace.home.ledger import closed_month_files
 from gputrace.home.ownership import is_home
-from gputrace.home.pulls import now, repeated_pulls, stale_after
+from gputrace.home.pulls import freshness, now, stale_after
 from gputrace.home.site_file import Site, read_site
 from gputrace.progress import count_text
 from gputrace.warehouse.migration import knows_covered_hours
@@ -66,9 +66,8 @@ def examine(home: Home) -> Health:
             raise GputraceError(f"{home.root} is not a gputrace home.")
         _examine_last_build(home, health)
         catalog = _examine_files(home, health)
-        site = read_site(home)
-        _examine_pulls(home, catalog, site, health)
-        _examine_warehouse(home, catalog, site, health)
+        _examine_pulls(home, catalog, health)
+        _examine_warehouse(home, catalog, read_site(home), health)
     except GputraceError as error:
         health.problems.append(str(error))
     health.measure("ok", not health.problems)
@@ -107,15 +106,16 @@ def _examine_files(home: Home, health: Health) -> Catalog:
     return catalog
 
 
-def _examine_pulls(home: Home, catalog: Catalog, site: Site, health: Health) -> None:
-    for pull in repeated_pulls(home):
+def _examine_pulls(home: Home, catalog: Catalog, health: Health) -> None:
+    for found in freshness(home, catalog):
+        pull = found.pull
         labels = {"source": pull.source, "cluster": pull.cluster or "", "kind": pull.kind}
         health.measure("pull_success", not pull.error, **labels)
         if pull.error:
             health.problems.append(f"The last pull of {pull.title} failed.")
-        if reached := pull.reached(catalog.partitions.values()):
-            health.measure("pull_data_timestamp_seconds", reached, **labels)
-        if not reached or now() - reached >= stale_after(site, pull.cluster):
+        if found.reached:
+            health.measure("pull_data_timestamp_seconds", found.reached, **labels)
+        if found.is_stale:
             health.problems.append(f"The data of {pull.title} is stale.")
 
 

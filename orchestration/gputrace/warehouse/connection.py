@@ -41,6 +41,13 @@ def open_draft(home: Home, budget: Budget) -> Iterator[duckdb.DuckDBPyConnection
 
 
 @contextmanager
+def open_in_memory(budget: Budget, spill_folder: Path) -> Iterator[duckdb.DuckDBPyConnection]:
+    """For work on a partition's files, which needs no warehouse."""
+    with duckdb.connect(config=build_settings(budget, spill_folder)) as connection:
+        yield connection.execute("set enable_progress_bar = false")
+
+
+@contextmanager
 def writable(database: Path) -> Iterator[None]:
     """DuckDB cannot write a file with `?` in its real path, so move such a file away for now and link to it."""
     if "?" not in str(database):
@@ -123,8 +130,10 @@ def _corrupt(home: Home, error: duckdb.Error) -> GputraceError:
     return GputraceError(f"{home.warehouse} is corrupt ({error}). `gputrace build` makes it again from the lake.")
 
 
-def records(connection: duckdb.DuckDBPyConnection, sql: str, *parameters: object) -> list[dict[str, Any]]:
-    rows = connection.execute(sql, parameters).fetchall()
+def records(
+    connection: duckdb.DuckDBPyConnection, sql: str, *parameters: object, **named: object
+) -> list[dict[str, Any]]:
+    rows = connection.execute(sql, named or parameters).fetchall()
     return [dict(zip((column[0] for column in connection.description), row, strict=True)) for row in rows]
 
 

@@ -38,11 +38,12 @@ class Section(NamedTuple):
 
 def terminal_lines(timeline: Timeline, clock: Clock) -> list[str]:
     start, end = _edges(timeline, clock)
+    top = timeline.peak_memory_gib or 1
     lines = [_title(timeline), f"From {start} to {end}, in steps of {duration(60 * timeline.step_minutes)}."]
     for gpu in timeline.gpus:
         lines += [printable(f"{_name(gpu)}: {_summary(gpu)}"), f"  utilisation |{_blocks(gpu.util_pct, 100)}|"]
         if gpu.totals["peak_memory_gib"] is not None:
-            lines.append(f"  memory      |{_blocks(gpu.memory_gib, timeline.peak_memory_gib or 1)}|")
+            lines.append(f"  memory      |{_blocks(gpu.memory_gib, top)}|")
     return lines
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import duckdb
 
 from gputrace.findings.charts import Row
+from gputrace.findings.finding import grouped
 from gputrace.warehouse.connection import records
 from gputrace.warehouse.narrowing import narrowed_to_readings
 
@@ -78,9 +79,7 @@ def read_timelines(connection: duckdb.DuckDBPyConnection, job: Row, spans: list[
     else:
         with narrowed_to_readings(connection, job["source"], own):
             connection.execute(MINUTES, [job["source"], job["job_key"], first * 60, last * 60 + 59])
-    by_span: dict[int | None, list[Row]] = {}
-    for gpu in records(connection, TOTALS):
-        by_span.setdefault(gpu["span_number"], []).append(gpu)
+    by_span = grouped(records(connection, TOTALS), "span_number")
     by_number = {span["span_number"]: span for span in spans}
     return [_timeline(connection, by_number.get(number), gpus, steps) for number, gpus in by_span.items()]
 

@@ -45,7 +45,7 @@ class Statement:
         for waits in figures.waits:
             for line in lines_of(waits.owner):
                 line.waits_s += waits.waits_s
-        # A job on two models has a wait under both their names, and its hours under each.
+        # The wait of a job on two models is under a name such as a100+v100. That has no hours, and so gets no line.
         self.lines = sorted((lines[names] for names in with_hours), key=_largest_first)
         self.idle_jobs = figures.idle_jobs[:IDLE_JOBS]
 
