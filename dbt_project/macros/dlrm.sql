@@ -1,6 +1,6 @@
 {% macro dlrm__entities() -%}
     {{ return([
-        'jobs', 'spans', 'placements', 'figures',
+        'jobs', 'spans', 'requests', 'placements', 'figures',
         'raw_job_totals'
     ]) }}
 {%- endmacro %}

@@ -1,6 +1,6 @@
 {% macro openb__entities() -%}
     {{ return([
-        'jobs', 'spans', 'placements', 'machines', 'coverage', 'figures',
+        'jobs', 'spans', 'requests', 'placements', 'machines', 'coverage', 'figures',
         'raw_job_totals'
     ]) }}
 {%- endmacro %}

@@ -1,6 +1,6 @@
 {% macro pai__entities() -%}
     {{ return([
-        'jobs', 'spans', 'placements', 'span_totals', 'machines', 'capacity', 'figures',
+        'jobs', 'spans', 'requests', 'placements', 'span_totals', 'machines', 'capacity', 'figures',
         'raw_job_totals', 'raw_reading_totals', 'raw_capacity'
     ]) }}
 {%- endmacro %}

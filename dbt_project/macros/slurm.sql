@@ -1,7 +1,7 @@
 {% macro slurm__entities() -%}
     {{ return([
-        'jobs', 'spans', 'placements', 'capacity', 'machines', 'periods', 'gpu_models', 'gpu_minutes', 'hosts',
-        'shared_idle', 'raw_job_totals', 'raw_reading_totals', 'raw_capacity', 'raw_model_totals'
+        'jobs', 'spans', 'requests', 'placements', 'capacity', 'machines', 'periods', 'gpu_models', 'gpu_minutes',
+        'hosts', 'shared_idle', 'raw_job_totals', 'raw_reading_totals', 'raw_capacity', 'raw_model_totals'
     ]) }}
 {%- endmacro %}
 

@@ -1,8 +1,8 @@
 stg_openb__pod_list:
   - expect: table_schema_to_match
-    columns: {line: bigint, job_id: varchar, gpus: double, cpu_cores: double, memory_gib: double, priority: varchar,
-              source_status: varchar, submit_offset_s: double, start_offset_s: double,
-              end_offset_s: double}
+    columns: {line: bigint, job_id: varchar, gpus: double, cpu_cores: double, memory_gib: double,
+              gpu_models: "varchar[]", priority: varchar, source_status: varchar, submit_offset_s: double,
+              start_offset_s: double, end_offset_s: double}
   - {expect: table_row_count_to_equal, value: {sql: select count(*) from raw.openb__pod_list}}
   - name: job_ids_are_not_repeated
     problem: share their name with another pod

@@ -7,7 +7,9 @@ stg_slurm__sacct:
               memory_gib: double, machines: "varchar[]", node_count: integer, has_stated_end: boolean,
               may_be_cut: boolean, account: varchar, qos: varchar, time_limit_s: double, array_job_id: varchar,
               eligible_at: timestamp, exit_code: integer, exit_signal: integer, gpu_sharing: varchar, card_parts: double,
-              gpus_by_model: "struct(gpu_model varchar, gpus double)[]", requested_gpus: double, source_partition: varchar}
+              gpus_by_model: "struct(gpu_model varchar, gpus double)[]", requested_gpus: double,
+              requested_gpu_models: "varchar[]", requested_cpu_cores: double, requested_memory_gib: double,
+              billing: double, source_partition: varchar}
   - {expect: table_row_count_to_equal, value: {sql: select count(*) from raw.slurm__sacct where not is_step}}
 
 stg_slurm__capacity:

@@ -36,6 +36,9 @@ models:
       - name: largest_placement_gpus
         data_type: double
         description: The most GPUs that one span held on it. More than `gpus` is a warning.
+      - name: gpus_by_model
+        data_type: integer[]
+        description: Where `gpu_model` joins several models with `+`, the GPUs of each, in that order. Otherwise NULL, as it is where some have no model.
 
   - name: placements
     description: One row for each span and machine that it ran on, where the log names machines.

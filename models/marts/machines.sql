@@ -25,6 +25,7 @@ select
     machines.cpu_cores,
     machines.memory_gib,
     machines.partitions,
-    largest.largest_placement_gpus
+    largest.largest_placement_gpus,
+    machines.gpus_by_model
 from machines
 left join largest using (source, cluster, machine_id)

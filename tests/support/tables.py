@@ -9,7 +9,7 @@ OPENB = {
     "openb_pod_list_default.csv": lines(
         POD_COLUMNS,
         "shared,4000,2048,1,500,,LS,Running,12895200,12902960,12895260",
-        "gone,4000,2048,2,1000,,BE,Running,12890000,12890100,12890000",
+        "gone,4000,2048,2,1000,V100M32|G2|V100M32,BE,Running,12890000,12890100,12890000",
         "done,4000,2048,0,0,,BE,Succeeded,0,10,0",
         "waiting,4000,2048,1,1000,,LS,Pending,12900000,12902960,",
     ),

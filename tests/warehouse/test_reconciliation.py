@@ -147,3 +147,9 @@ def test_idle_minutes_that_the_readings_cannot_give_are_found(warehouse, bits, c
     table = "intermediate.int_telemetry_hours"
     caught = warehouse.caught("idle_machines_have_only_idle_gpus", f"update {table} set idle_minute_bits = {bits}")
     assert caught >= warehouse.sources(table, condition) > set()
+
+
+@pytest.mark.parametrize("lost", ["span_number is null", "span_number = 1 and job_key % 2 = 0"])
+def test_lost_requests_are_found(warehouse, lost):
+    caught = warehouse.caught("spans_are_in_the_requests", f"delete from marts.job_requests where {lost}")
+    assert caught == warehouse.sources("marts.job_requests", lost) > set()

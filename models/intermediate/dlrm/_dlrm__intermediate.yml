@@ -8,6 +8,9 @@ models:
   - name: int_dlrm__spans
     description: One row for each instance, cut to the window.
 
+  - name: int_dlrm__requests
+    description: One row for each instance.
+
   - name: int_dlrm__placements
     description: One row for each instance, with no machine.
 

@@ -9,6 +9,7 @@ select
     null::integer as cards,
     null::double as cpu_cores,
     null::double as memory_gib,
-    null::varchar as partitions
+    null::varchar as partitions,
+    null::integer[] as gpus_by_model  -- where gpu_model is several models joined by +
 where false
 {{ union_sources('machines') }}

@@ -8,6 +8,9 @@ models:
   - name: int_openb__spans
     description: One row for each pod that was scheduled.
 
+  - name: int_openb__requests
+    description: One row for each pod.
+
   - name: int_openb__placements
     description: One row for each pod that was scheduled, with no machine.
 

@@ -11,6 +11,9 @@ models:
   - name: int_pai__spans
     description: One row for each job with an instance that started.
 
+  - name: int_pai__requests
+    description: One row for each job, with the GPU models of its tasks.
+
   - name: int_pai__placements
     description: One row for each usable instance, with its own times.
 

@@ -12,6 +12,9 @@ models:
   - name: int_slurm__spans
     description: One row for each record that started.
 
+  - name: int_slurm__requests
+    description: One row for each record that started, and the last record of each job that never did.
+
   - name: int_slurm__placements
     description: One row for each node of each span.
 

@@ -37,6 +37,30 @@ amounts as (
     from resources
 ),
 
+-- A node lists a model once for each socket that has some.
+models as (
+    select
+        cluster,
+        taken_on,
+        revision,
+        machine_id,
+        gpu_type,
+        sum(amount)::integer as gpus
+    from amounts
+    where resource = 'gpu' and amount > 0
+    group by all
+),
+
+-- Counts are given only where they add up to the node's GPUs, and `gpu_models` can be split at each plus.
+mixed as (
+    select
+        * exclude (gpu_type, gpus),
+        list(gpus order by gpu_type) as gpus_by_model
+    from models
+    group by all
+    having count(*) > 1 and bool_and(gpu_type is not null and not contains(gpu_type, '+'))
+),
+
 sizes as (
     select
         cluster,
@@ -62,10 +86,12 @@ select
     periods.first_day,
     periods.next_day,
     nullif(array_to_string(sizes.gpu_types, '+'), '') as gpu_models,
+    mixed.gpus_by_model,
     -- A job that names no model may have had any of the node's GPUs, so these two are known only if all are alike.
     if(len(sizes.gpu_types) = 1, sizes.gpu_types[1], null) as gpu_model,
     if(len(sizes.card_shares) = 1, sizes.card_shares[1], null) as gpu_card_share,
     ceil(round(sizes.card_total, 6))::integer as cards
 from sizes
 inner join periods using (cluster, taken_on, revision)
+left join mixed using (cluster, taken_on, revision, machine_id)
 where periods.first_day < periods.next_day

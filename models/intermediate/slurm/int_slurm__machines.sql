@@ -8,6 +8,7 @@ select
     cards,
     cpu_cores,
     memory_gib,
-    partitions
+    partitions,
+    gpus_by_model
 from {{ ref('int_slurm__inventory') }}
 where next_day = date '9999-01-01'

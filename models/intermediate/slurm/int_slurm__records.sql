@@ -2,7 +2,8 @@
 
 {% set filled_in = [
     'shown_job_id', 'user_id', 'account', 'virtual_cluster', 'qos', 'time_limit_s', 'array_job_id', 'eligible_at',
-    'gpu_model', 'gpu_sharing', 'card_parts', 'gpus_by_model', 'cpu_cores', 'memory_gib', 'node_count', 'requested_gpus'
+    'gpu_model', 'gpu_sharing', 'card_parts', 'gpus_by_model', 'cpu_cores', 'memory_gib', 'node_count', 'billing',
+    'requested_gpus', 'requested_gpu_models', 'requested_cpu_cores', 'requested_memory_gib'
 ] %}
 {% set restarting = "('REQUEUED', 'PREEMPTED', 'NODE_FAIL', 'RESIZING')" %}
 
@@ -197,7 +198,7 @@ numbered as (
         exported.*,
         false as has_conflict,
         submitted_at as first_submitted_at,
-        1 as spans_so_far,
+        (started_at is not null)::integer as spans_so_far,
         true as is_last_record,
         eligible_at as first_eligible_at,
         gpu_sharing as job_gpu_sharing,
@@ -221,8 +222,9 @@ judged as (
 select
     'slurm' as source,
     * exclude (
-        stage, spans_so_far, printed_submit, has_stated_end, may_be_cut, eligible_at, revision, file_number, line
+        stage, spans_so_far, printed_submit, has_stated_end, may_be_cut, revision, file_number, line
     ) replace (if(is_runaway, started_at + to_seconds(time_limit_s), ended_at) as ended_at),
     {{ job_key("'slurm'", 'cluster', 'job_id', 'epoch_us(first_submitted_at)') }} as job_key,
-    if(started_at is null, null, spans_so_far)::integer as span_number
+    if(started_at is null, null, spans_so_far)::integer as span_number,
+    is_last_record and spans_so_far = 0 as has_never_started
 from judged

@@ -11,6 +11,10 @@ with records as (
         replace(lower(req_tres), ' ', '') as request,
         regexp_extract(request, '(?:^|,)gres/gpu=([^,]+)', 1) as generic_request,
         regexp_extract_all(request, '(?:^|,)gres/gpu:[^=,]+=([^,]+)', 1) as typed_requests,
+        regexp_extract_all(request, '(?:^|,)gres/gpu:([^=,]+)=', 1) as requested_types,
+        regexp_extract(request, '(?:^|,)cpu=([^,]+)', 1) as requested_cpus,
+        regexp_extract(request, '(?:^|,)mem=([^,]+)', 1) as requested_memory,
+        regexp_extract(tres, '(?:^|,)billing=([^,]+)', 1) as billed,
         regexp_extract(tres, '(?:^|,)cpu=([^,]+)', 1) as cpus,
         regexp_extract(tres, '(?:^|,)mem=([^,]+)', 1) as memory,
         -- Slurm may print a start for a job that is still waiting, or was cancelled while it waited.
@@ -71,5 +75,9 @@ select
     )[] as gpus_by_model,
     if(request is null, null, round(coalesce({{ tres_amount('generic_request') }}, list_sum(requested_counts), 0)))
         as requested_gpus,
+    if(len(requested_types) > 0, list_sort(requested_types), null) as requested_gpu_models,
+    {{ tres_amount('requested_cpus') }} as requested_cpu_cores,
+    {{ tres_amount('requested_memory', bare_power=2) }} / pow(1024, 3) as requested_memory_gib,
+    {{ tres_amount('billed') }} as billing,
     source_partition
 from records

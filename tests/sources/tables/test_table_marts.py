@@ -37,6 +37,22 @@ def test_dlrm_spans_run_to_the_windows_edges_and_noise_is_rounded(tables_home):
     }
 
 
+def test_requests_have_what_each_trace_says_of_them(tables_home):
+    sql = """
+        select source, job_id, span_number, cpu_cores, memory_gib, gpu_models, accepts_any_gpu_model
+        from marts.job_requests where job_id not in ('always', 'early', 'inside', 'done') order by all
+    """
+    assert rows(tables_home, sql) == [
+        ("dlrm", "late", 1, 48, 240, None, None),
+        ("openb", "gone", 1, 4, 2, ["G2", "V100M32"], False),
+        ("openb", "shared", 1, 4, 2, None, True),
+        ("openb", "waiting", None, 4, 2, None, True),
+        ("pai", "j1", 1, None, None, ["T4"], None),
+        ("pai", "j2", 1, None, None, ["V100"], None),
+        ("pai", "j3", None, None, None, None, None),
+    ]
+
+
 def test_genai_spans_are_inferred_from_samples(tables_home):
     spans = (
         "select start_offset_s, end_offset_s, censored, status from marts.job_spans where source = 'genai' order by 1"
