@@ -47,6 +47,28 @@ stg_slurm__host_map:
   - {expect: table_schema_to_match, columns: {cluster: varchar, line: bigint, host: varchar, machine_id: varchar}}
   - {expect: table_row_count_to_equal, value: {sql: select count(*) from raw.slurm__host_map}}
 
+stg_slurm__config:
+  - expect: table_schema_to_match
+    columns: {cluster: varchar, revision: integer, line: bigint, setting: varchar, value: varchar}
+  - {expect: table_row_count_to_equal, value: {sql: select count(*) from raw.slurm__config}}
+
+stg_slurm__shares:
+  - expect: table_schema_to_match
+    columns: {cluster: varchar, revision: integer, line: bigint, account: varchar, user_id: varchar,
+              parent_account: varchar, virtual_cluster: varchar, shares: bigint, uses_parent_shares: boolean}
+  - {expect: table_row_count_to_equal, value: {sql: select count(*) from raw.slurm__shares}}
+
+stg_slurm__partitions:
+  - expect: table_schema_to_match
+    columns: {cluster: varchar, revision: integer, line: bigint, virtual_cluster: varchar, priority_job_factor: varchar,
+              priority_tier: varchar}
+  - {expect: table_row_count_to_equal, value: {sql: select count(*) from raw.slurm__partitions}}
+
+stg_slurm__qos:
+  - expect: table_schema_to_match
+    columns: {cluster: varchar, revision: integer, line: bigint, qos: varchar, priority: varchar, usage_factor: varchar}
+  - {expect: table_row_count_to_equal, value: {sql: select count(*) from raw.slurm__qos}}
+
 int_slurm__records:
   - {expect: column_values_to_not_be_null, column: user_id}
   - expect: column_values_to_be_in_set

@@ -67,6 +67,45 @@ def test_two_pulls_match_sacct_and_a_failure_between_them_moves_nothing(tmp_path
     assert rows(home, JOBS) == expected and len(expected) == 3
     assert rows(home, "select count(*) from audit.loads where table_name = 'inventory'") == [(1,)]
     assert "warning: tiny" not in cli("status", "--home", home).out
+    assert rows(home, "select value from marts.scheduler_settings where setting = 'PriorityType'") == [
+        ("priority/basic",)
+    ]
+
+
+@pytest.mark.usefixtures("without_dagster")
+def test_a_pull_has_the_weights_and_the_tree_of_shares_and_the_next_adds_none(tmp_path, monkeypatch):
+    home = tmp_path / "home"
+    with real_slurm(PriorityType="priority/multifactor", PriorityWeightFairShare=4000) as slurm:
+        monkeypatch.setenv("PATH", f"{slurm.folder / 'bin'}:{os.environ['PATH']}")
+        monkeypatch.setenv("SLURM_CONF", slurm.environment["SLURM_CONF"])
+        for words in (
+            "account science fairshare=10",
+            "account physics parent=science fairshare=parent",
+            "user nobody account=physics partition=gpu fairshare=3",
+            "qos high priority=100 usagefactor=2.5",
+        ):
+            slurm.run("sacctmgr", "--immediate", "add", *words.split())
+        slurm.run("scontrol", "update", "PartitionName=gpu", "PriorityTier=7")
+        slurm.wait_until(slurm.submit("sleep 1", "--gres=gpu:1"), "COMPLETED")
+        assert "gave nothing" not in cli("build", "slurm", "--sacct", "--home", home).err
+        loads = "select fingerprint from audit.loads where table_name != 'sacct' order by all"
+        first = rows(home, loads)
+        slurm.wait_until(slurm.submit("sleep 1", "--gres=gpu:1"), "COMPLETED")
+        cli("build", "--home", home)
+    assert rows(home, loads) == first and len(first) == 5
+    assert {
+        ("cluster", None, "PriorityWeightFairShare", "4000"),
+        ("partition", "gpu", "PriorityTier", "7"),
+        ("qos", "high", "Priority", "100"),
+        ("qos", "high", "UsageFactor", "2.500000"),
+    } < set(rows(home, "select scope, name, setting, value from marts.scheduler_settings"))
+    assert rows(home, "select * exclude (source, cluster) from marts.account_shares order by all") == [
+        ("physics", "nobody", "physics", 3, False, "gpu"),
+        ("physics", None, "science", None, True, None),
+        ("root", "root", "root", 1, False, None),
+        ("root", None, None, None, False, None),
+        ("science", None, "root", 10, False, None),
+    ]
 
 
 @pytest.mark.usefixtures("without_dagster")

@@ -12,7 +12,9 @@ from gputrace.home.pulls import freshness, load_pulls
 from gputrace.home.removals import Removals, save_removals
 from gputrace.sources.slurm import pulling
 from support.homes import ingest
+from support.leaks import leaks
 from support.sacct import record, write_export
+from support.scheduler import CONFIG, OUTPUTS, SHARES, save_outputs
 
 # It prints the records that were alive in the period, or those named by --jobs.
 SACCT = """
@@ -35,6 +37,17 @@ for job in state["jobs"]:
     if job["Submit"] < until and job["End"] >= since and str(job["JobID"]) in options.get("--jobs", str(job["JobID"])):
         print("|".join(str(job.get(name, "")) for name in names))
 """
+# Each prints a saved output. gputrace looks for them only beside sacct, so no test reaches a real one.
+CLIENT = """#!/bin/sh
+case "${0##*/} $1 $2" in
+    "scontrol show nodes") echo NodeName=gpu01 Gres=gpu:1 ;;
+    "scontrol show config") cat "${0%/*}/slurm_config.txt" ;;
+    "scontrol show partition") cat "${0%/*}/partitions.txt" ;;
+    "sshare --all --parsable2") cat "${0%/*}/shares.txt" ;;
+    "sacctmgr show qos") cat "${0%/*}/qos.txt" ;;
+    *) exit 2 ;;
+esac
+"""
 
 
 class Site:
@@ -50,6 +63,26 @@ class Site:
 
     def refresh(self):
         return [p.tables["sacct"].loaded for p in self.opened.ingest("slurm", self.opened.plan_refresh("slurm"))]
+
+    def install_clients(self):
+        save_outputs(self.folder)
+        for name in ("scontrol", "sshare", "sacctmgr"):
+            (self.folder / name).write_text(CLIENT)
+            (self.folder / name).chmod(0o700)
+
+    def pulled_tables(self, day, **texts):
+        """Pull again with these outputs. Returns the tables that were loaded beside the jobs and nodes."""
+        self.on(day)
+        save_outputs(self.folder, **OUTPUTS | texts)
+        loaded = self.opened.ingest("slurm", self.opened.plan_refresh("slurm"))
+        assert self.reached() == day
+        return [table for partition in loaded for table in partition.tables if table not in ("sacct", "inventory")]
+
+    def shares(self):
+        """The origin of each partition of shares. The last counts."""
+        own = [p for p in self.opened.catalog().of("slurm") if "shares" in p.tables]
+        assert len({p.facts["revision"] for p in own}) == len(own)
+        return [os.path.basename(p.origin) for p in sorted(own, key=lambda p: p.facts["revision"])]
 
     def asked(self):
         return [line.strip() for line in (self.folder / "asked.txt").read_text().splitlines()]
@@ -175,3 +208,50 @@ def test_a_pull_does_not_ask_for_the_time_that_was_removed(site):
     site.on("01-11", record(1), record(3, day="2026-01-09", User="bo"))
     ingest(site.opened, "slurm", sacct=True, since="2025-12-20")
     assert site.asked() == ["01-08 01-11"]
+
+
+def test_a_pull_stores_the_schedulers_outputs_only_when_they_change(site, capsys):
+    site.install_clients()
+    capsys.readouterr()
+    assert site.pulled_tables("01-11") == ["config", "shares", "partitions", "qos"]
+    later = {"shares": SHARES.replace("777", "999"), "slurm_config": CONFIG.replace("2026", "2027")}
+    assert site.pulled_tables("01-12", **later) == []
+    assert site.pulled_tables("01-13", shares=SHARES.replace("|10|", "|11|")) == ["shares"]
+    assert site.shares() == ["sshare"] and "warning" not in capsys.readouterr().err
+
+
+def test_clients_that_are_missing_or_fail_give_one_warning(site, capsys):
+    site.install_clients()
+    (site.folder / "sacctmgr").unlink()
+    capsys.readouterr()
+    assert site.pulled_tables("01-11", shares="") == ["config", "partitions"]
+    (warning,) = [line for line in capsys.readouterr().err.splitlines() if line.startswith("warning")]
+    assert "sshare failed" in warning and "There is no sacctmgr" in warning
+    assert load_pulls(site.opened.home)[0].error is None
+
+
+@pytest.mark.parametrize("shares", ["", "Account|User|RawShares\n"])
+def test_a_site_without_multifactor_priority_needs_no_shares(site, capsys, shares):
+    site.install_clients()
+    capsys.readouterr()
+    basic = CONFIG.replace("multifactor", "basic")
+    assert site.pulled_tables("01-11", slurm_config=basic, shares=shares) == ["config", "partitions", "qos"]
+    assert "warning" not in capsys.readouterr().err
+
+
+def test_a_file_of_shares_counts_until_the_next_pull(site, tmp_path):
+    site.install_clients()
+    site.on("01-11")
+    ingest(site.opened, "slurm", sacct=True, **save_outputs(tmp_path / "saved", shares=SHARES))
+    assert site.shares() == ["shares.txt"]
+    save_outputs(tmp_path / "saved", shares=SHARES.replace("|10|", "|11|"))
+    site.pulled_tables("01-12")
+    assert site.shares() == ["shares.txt", "shares.txt", "sshare"]
+    assert site.pulled_tables("01-13") == []
+
+
+def test_a_pull_that_turns_hashing_on_hashes_the_shares_and_qos(site):
+    site.install_clients()
+    site.opened.drop([partition.key for partition in site.opened.catalog().of("slurm")])
+    assert len(ingest(site.opened, "slurm", sacct=True, since="2026-01-04", hash_users=True)) == 6
+    assert leaks(site.opened.home.lake, ["zelda_q", "secret_lab", "vip_queue"]) == set()

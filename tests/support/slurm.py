@@ -14,7 +14,8 @@ import pytest
 from gputrace.project import project_root
 from support.processes import wait_for
 
-PROGRAMS = ("ip", "munged", "mariadbd", "slurmdbd", "slurmctld", "slurmd", "sacct", "sreport")
+CLIENTS = ("sacct", "sreport", "scontrol", "sshare", "sacctmgr")
+PROGRAMS = ("ip", "munged", "mariadbd", "slurmdbd", "slurmctld", "slurmd", *CLIENTS)
 
 
 class Slurm:
@@ -54,8 +55,8 @@ class Slurm:
 
 
 @contextmanager
-def real_slurm():
-    """`folder / "bin"` then has an sacct, an sreport and an scontrol that reach it."""
+def real_slurm(**settings):
+    """`folder / "bin"` then has one of each of the CLIENTS, which reaches it. `settings` go into slurm.conf."""
     if os.geteuid() or not all(map(shutil.which, PROGRAMS)):
         pytest.skip(f"it needs root, and Debian's {', '.join(PROGRAMS)}")
     with ExitStack() as stack:
@@ -68,7 +69,7 @@ def real_slurm():
         slurm = Slurm(folder, stack)
         slurm.run("ip", "link", "set", "lo", "up")
         slurm.run("ip", "address", "add", "127.0.0.2/8", "dev", "lo")  # with one address, name lookups find nothing
-        _configure(slurm)
+        _configure(slurm, settings)
         slurm.run("mungekey", "--create", f"--keyfile={folder}/key")
         files = {"key-file": "key", "socket": "munge", "pid-file": "munged.pid", "seed-file": "seed"}
         slurm.start("munged", "--foreground", "--force", *(f"--{flag}={folder}/{name}" for flag, name in files.items()))
@@ -87,7 +88,7 @@ def real_slurm():
         yield slurm
 
 
-def _configure(slurm):
+def _configure(slurm, more):
     folder, host = slurm.folder, socket.gethostname().partition(".")[0]
     both = {"SlurmUser": "root", "AuthInfo": f"socket={folder}/munge"}
     settings = {
@@ -104,7 +105,8 @@ def _configure(slurm):
         | {"AccountingStoragePass": folder / "munge", "AccountingStorageTRES": "gres/gpu,gres/gpu:a100"}
         | {"Prolog": folder / "hpc-job.sh", "Epilog": folder / "hpc-job.sh", "PrologFlags": "Alloc"}
         | {"NodeName": f"gpu01 NodeHostname={host} NodeAddr=127.0.0.1 CPUs=8 Gres=gpu:a100:4"}
-        | {"PartitionName": "gpu Nodes=gpu01 Default=YES"},
+        | {"PartitionName": "gpu Nodes=gpu01 Default=YES"}
+        | more,
         "gres.conf": {"Name": f"gpu Type=a100 File={folder}/card[0-3]"},
         "cgroup.conf": {"CgroupPlugin": "cgroup/v1"},
     }
@@ -117,6 +119,6 @@ def _configure(slurm):
     for card in range(4):
         os.mknod(folder / f"card{card}", stat.S_IFCHR | 0o600, os.stat(os.devnull).st_rdev)
     (folder / "bin").mkdir()
-    for name in ("sacct", "sreport", "scontrol"):
+    for name in CLIENTS:
         (folder / "bin" / name).write_text(f'#!/bin/sh\nexec {" ".join(slurm.inside)} {shutil.which(name)} "$@"\n')
         (folder / "bin" / name).chmod(0o700)

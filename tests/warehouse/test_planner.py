@@ -111,6 +111,15 @@ def test_a_day_pulled_again_outdates_the_hours_of_the_jobs_that_ran_then(planned
     assert not change(plan, "int_slurm__records").stale
 
 
+@pytest.mark.parametrize("stored", [nights(20), [export(0)]], ids=["in slices", "a short history"])
+@pytest.mark.parametrize("table", ["config", "shares", "partitions", "qos"])
+def test_the_schedulers_outputs_outdate_no_job_and_no_day(planned, stored, table):
+    large = replace(partition("slurm", f"ours.{table}", table), tables={table: TableCounts(stored=500_000)})
+    plan = planned(stored, [*stored, large])
+    assert {piece.kind for own in plan.changes.values() for piece in own.stale} == {"source"}
+    assert change(plan, "account_shares" if table == "shares" else "scheduler_settings").stale == [Slice("slurm")]
+
+
 def test_a_removed_day_is_deleted_and_not_built(planned):
     plan = planned(alibaba_days(1, 2, 3), alibaba_days(1, 3))
     hours = change(plan, "hourly_pod_usage")

@@ -53,3 +53,9 @@ models:
 
   - name: int_slurm__node_gpus
     description: One row for each node of each GPU span whose log names no model, where the inventory or the exporter knows the node.
+
+  - name: int_slurm__scheduler_settings
+    description: One row for each setting in the latest configuration, list of partitions and list of QOS.
+
+  - name: int_slurm__account_shares
+    description: One row for each association in the latest output of sshare.

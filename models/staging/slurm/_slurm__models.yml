@@ -19,3 +19,15 @@ models:
 
   - name: stg_slurm__inventory
     description: One row for each node of each inventory.
+
+  - name: stg_slurm__config
+    description: One row for each setting of each configuration.
+
+  - name: stg_slurm__shares
+    description: One row for each association of each output of sshare.
+
+  - name: stg_slurm__partitions
+    description: One row for each partition of each list of them.
+
+  - name: stg_slurm__qos
+    description: One row for each QOS of each list of them.

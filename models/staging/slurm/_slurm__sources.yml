@@ -409,3 +409,131 @@ sources:
             data_type: varchar
             description: Partitions, separated by commas.
             config: {meta: {derived: true}}
+
+      - name: config
+        identifier: slurm__config
+        description: One row for each setting that bears on scheduling, in each output of `scontrol show config`.
+        config: {meta: {on_request: true, added_later: true}}
+        columns:
+          - name: cluster
+            data_type: varchar
+            description: The name given to --cluster.
+            config: {meta: {derived: true}}
+          - name: revision
+            data_type: integer
+            description: Numbers the loads; only the highest counts.
+            config: {meta: {derived: true}}
+          - name: line
+            data_type: bigint
+            description: '{{ doc("line") }}'
+            config: {meta: {derived: true}}
+          - name: setting
+            data_type: varchar
+            description: Its name, as Slurm spells it.
+            config: {meta: {derived: true}}
+          - name: value
+            data_type: varchar
+            description: As printed. NULL for (null) or nothing.
+            config: {meta: {derived: true}}
+
+      - name: shares
+        identifier: slurm__shares
+        description: One row for each association in each output of sshare. Its usage is not kept.
+        config: {meta: {on_request: true, added_later: true}}
+        columns:
+          - name: cluster
+            data_type: varchar
+            description: The name given to --cluster.
+            config: {meta: {derived: true}}
+          - name: revision
+            data_type: integer
+            description: Numbers the loads; only the highest counts.
+            config: {meta: {derived: true}}
+          - name: line
+            data_type: bigint
+            description: '{{ doc("line") }}'
+            config: {meta: {derived: true}}
+          - name: account
+            data_type: varchar
+            description: The account's name, or its hash.
+            config: {meta: {derived: true}}
+          - name: user
+            data_type: varchar
+            description: The user's name, or its hash. NULL on an account's own row.
+            config: {meta: {derived: true}}
+          - name: parent_account
+            data_type: varchar
+            description: The account that the row is indented under, or its hash.
+            config: {meta: {derived: true}}
+          - name: partition
+            data_type: varchar
+            description: Partition, where sshare printed one.
+            config: {meta: {derived: true}}
+          - name: raw_shares
+            data_type: bigint
+            description: RawShares, where it is a number. NULL for root.
+            config: {meta: {derived: true}}
+          - name: uses_parent_shares
+            data_type: boolean
+            description: Whether RawShares is `parent`.
+            config: {meta: {derived: true}}
+
+      - name: partitions
+        identifier: slurm__partitions
+        description: One row for each partition in each output of `scontrol show partition`.
+        config: {meta: {on_request: true, added_later: true}}
+        columns:
+          - name: cluster
+            data_type: varchar
+            description: The name given to --cluster.
+            config: {meta: {derived: true}}
+          - name: revision
+            data_type: integer
+            description: Numbers the loads; only the highest counts.
+            config: {meta: {derived: true}}
+          - name: line
+            data_type: bigint
+            description: '{{ doc("line") }}'
+            config: {meta: {derived: true}}
+          - name: partition
+            data_type: varchar
+            description: PartitionName.
+            config: {meta: {derived: true}}
+          - name: priority_job_factor
+            data_type: varchar
+            description: PriorityJobFactor, as printed.
+            config: {meta: {derived: true}}
+          - name: priority_tier
+            data_type: varchar
+            description: PriorityTier, as printed.
+            config: {meta: {derived: true}}
+
+      - name: qos
+        identifier: slurm__qos
+        description: One row for each QOS in each output of `sacctmgr show qos`.
+        config: {meta: {on_request: true, added_later: true}}
+        columns:
+          - name: cluster
+            data_type: varchar
+            description: The name given to --cluster.
+            config: {meta: {derived: true}}
+          - name: revision
+            data_type: integer
+            description: Numbers the loads; only the highest counts.
+            config: {meta: {derived: true}}
+          - name: line
+            data_type: bigint
+            description: '{{ doc("line") }}'
+            config: {meta: {derived: true}}
+          - name: qos
+            data_type: varchar
+            description: Its name, or its hash.
+            config: {meta: {derived: true}}
+          - name: priority
+            data_type: varchar
+            description: Priority, as printed.
+            config: {meta: {derived: true}}
+          - name: usage_factor
+            data_type: varchar
+            description: UsageFactor, as printed.
+            config: {meta: {derived: true}}

@@ -14,7 +14,7 @@ KEY_COLUMNS = (
     *("span_number", "trace_hour", "trace_minute", "day", "date", "hour", "minute", "line", "job_key", "file_number"),
 )
 # Never shown, because run logs outlive a removed source.
-PERSONAL_COLUMNS = ("user", "user_id", "id_user", "account", "qos", "kill_requid")
+PERSONAL_COLUMNS = ("user", "user_id", "id_user", "account", "parent_account", "qos", "name", "kill_requid")
 SHOWN_KEYS, SHOWN_ROWS = 3, 2
 FETCHED_ROWS = 10_000  # with fewer at fault, a slow query need not run again to count them
 

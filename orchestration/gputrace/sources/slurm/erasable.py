@@ -6,7 +6,7 @@ from gputrace.home.removals import Removals
 from gputrace.ingest.erasing import Erasable, in_labels
 from gputrace.sources.slurm.facts import facts_of
 from gputrace.sources.slurm.salt import ensure_salt, hashed, load_salt
-from gputrace.sources.slurm.stored import GPU_LOGS, GPU_SAMPLES, SACCT
+from gputrace.sources.slurm.stored import GPU_LOGS, GPU_SAMPLES, QOS, SACCT, SHARES
 
 # A record with no times after its submission is as old as its export, unless the export also has its end.
 TIMED = """
@@ -47,6 +47,8 @@ NAMES = {"user": Removals.whole, "account": Removals.whole, "qos": Removals.whol
 def erasable(stored: list[Partition]) -> dict[str, Erasable]:
     return {
         SACCT: Erasable(KEPT_RECORDS, NAMES, PINNED_RECORDS),
+        SHARES: Erasable(columns=dict.fromkeys(("user", "account", "parent_account"), Removals.whole)),
+        QOS: Erasable(columns={"qos": Removals.whole}),
         GPU_LOGS: Erasable("from stored where timestamp_utc >= $before"),
         GPU_SAMPLES: Erasable("from stored where sampled_at >= $before"),
         "series": Erasable("from stored where last_at >= $before", {"labels": in_labels(lambda _: Removals.within)}),

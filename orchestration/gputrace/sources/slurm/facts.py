@@ -40,7 +40,7 @@ class Facts:
     taken_on: str = ""  # the UTC date from which it holds
 
     # A pull
-    pulled: str = ""  # "sacct", "scontrol" or "prometheus"
+    pulled: str = ""  # "prometheus", or the program that was run, such as "sacct"
     since: str = ""  # the start and end of the period that was asked for, in UTC
     reaches: str = ""
     goes_on: bool | None = None  # whether an earlier period had jobs, so that a quiet one is no surprise

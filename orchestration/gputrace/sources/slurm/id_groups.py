@@ -14,7 +14,7 @@ from gputrace.home.catalog import Partition
 from gputrace.ingest.prometheus.periods import day_of
 from gputrace.ingest.slices import ALL, Kind, Reach, Slice, Slicing
 from gputrace.sources.slurm.facts import facts_of
-from gputrace.sources.slurm.stored import GPU_LOGS, INVENTORY, SACCT, inventories
+from gputrace.sources.slurm.stored import GPU_LOGS, INVENTORY, SACCT, SCHEDULER_TABLES, inventories
 from gputrace.sql import text_list
 
 IDS_IN_A_ROW = 25_000  # this many consecutive ids share a group
@@ -27,11 +27,14 @@ DateRange = tuple[date, date]  # the first and last day, both included
 
 def slicing(partitions: list[Partition]) -> Slicing:
     """Exports and GPU logs fill slices of job ids. Each day that is pulled from Prometheus is a slice of its own."""
+    # No job or day depends on the scheduler's settings, and their rows do not count toward a long history.
+    apart = {partition.name: Reach() for partition in partitions if partition.tables.keys() & SCHEDULER_TABLES}
+    partitions = [partition for partition in partitions if partition.name not in apart]
     days = {partition.name: day for partition in partitions if (day := day_of(partition))}
     rows = sum(counts.stored for partition in partitions for counts in partition.tables.values())
     if rows < SLICED_FROM_ROWS and not days:
         one_group = Reach((Slice("slurm", ALL, "job_group"),))
-        return Slicing(KINDS, {partition.name: one_group for partition in partitions}, _label_as_one_group)
+        return Slicing(KINDS, {partition.name: one_group for partition in partitions} | apart, _label_as_one_group)
 
     with_jobs = [partition for partition in partitions if partition.tables.keys() & {SACCT, GPU_LOGS}]
     groups = _groups_filled(with_jobs)
@@ -52,7 +55,7 @@ def slicing(partitions: list[Partition]) -> Slicing:
         reach[partition.name] = Reach((Slice("slurm", f"day-{day}", "day", str(day)),), outdated)
     reach |= _reach_of_inventories(partitions, with_jobs, groups)
     has_array_logs = any(facts_of(partition).named_array_groups for partition in with_jobs)
-    return Slicing(KINDS, reach, partial(_label_by_id, has_array_logs=has_array_logs))
+    return Slicing(KINDS, reach | apart, partial(_label_by_id, has_array_logs=has_array_logs))
 
 
 def _reach_of_inventories(

@@ -10,7 +10,7 @@ from gputrace.ingest.prometheus.source import PrometheusSource
 from gputrace.ingest.source import Request, Task, flag_of
 from gputrace.sources.slurm.planning import Planner, plan_tasks
 from gputrace.sources.slurm.pulling import set_up_sacct
-from gputrace.sources.slurm.stored import SIDE_INPUTS
+from gputrace.sources.slurm.stored import SACCT, SCHEDULER_TABLES, SIDE_INPUTS
 
 # Each of these options is only allowed together with one of the options listed for it.
 NEEDS = {
@@ -38,13 +38,16 @@ def plan_request(source: PrometheusSource, request: Request, home: Home, stored:
         raise UsageError("--sacct makes its own export, in UTC. Leave out --from, --columns and --timezone.")
     tasks = plan_tasks(request, home, stored) if request.origin else []
     if "sacct" in given:
-        tasks += set_up_sacct(request, home, stored)
+        # A file that is given in the same command counts in place of what the pull fetches.
+        as_files = {table for table in SCHEDULER_TABLES if SIDE_INPUTS[table] in given}
+        tasks += [task for task in set_up_sacct(request, home, stored) if task.payload.table not in as_files]
     if not given.keys() & {"prometheus", *SIDE_INPUTS.values()}:
         return tasks
     cluster = _cluster(request, tasks, stored)
     if not request.origin and given.keys() & SIDE_INPUTS.values():
         side = Planner(replace(request, options=given | {"cluster": cluster}), home, stored)
         side.revision = max([side.revision, *(task.payload.facts.revision for task in tasks)])
+        side.exports = [task for task in tasks if task.payload.table == SACCT]
         tasks += side.side_tasks() if tasks else side.tasks([])
     if "prometheus" in given:
         tasks += source.set_up_prometheus(request, cluster, home, stored)

@@ -7,16 +7,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from gputrace.errors import GputraceError
-from gputrace.files import origin
 from gputrace.home.pulls import now
-from gputrace.ingest.text.decoding import decoded
 from gputrace.project import fingerprint
+from gputrace.sources.slurm.saved_output import SavedOutput
 
-LARGEST_FILE_BYTES = 100_000_000  # about 100,000 nodes
 CURE = "Save the output of `scontrol show nodes`, without --json or --yaml."
-_NODE_START = re.compile(r"[\s\"]*NodeName=", re.IGNORECASE)
-_FREE_TEXT = re.compile(r"\s(?:Reason|Comment|Extra)=.*", re.IGNORECASE)
-_SETTING = re.compile(r"(?<![^\s\"])(\w+)=([^\s\"]*)")
 
 
 class Node(NamedTuple):
@@ -30,19 +25,7 @@ class Node(NamedTuple):
 
 
 def read_nodes(path: Path) -> list[Node]:
-    with origin.file_member(path).open() as stream:
-        data = stream.read(LARGEST_FILE_BYTES + 1)
-    if len(data) > LARGEST_FILE_BYTES:
-        raise GputraceError(f"{path} is over the limit of {LARGEST_FILE_BYTES // 10**6} MB. {CURE}")
-    records: dict[int, dict[str, str]] = {}  # each node's settings, by its first line
-    settings: dict[str, str] = {}
-    for number, line in enumerate("".join(decoded([data], str(path))).splitlines(), 1):
-        if _NODE_START.match(line):
-            settings = records[number] = {}
-        for name, value in _SETTING.findall(_FREE_TEXT.sub("", f" {line}")):
-            settings.setdefault(name.lower(), value)
-    if not records:
-        raise GputraceError(f"{path} has no line that begins with NodeName=. {CURE}")
+    records = SavedOutput(path, CURE).records("NodeName")
     if any("[" in settings["nodename"] or settings["nodename"].upper() == "DEFAULT" for settings in records.values()):
         raise GputraceError(f"{path} names ranges of nodes, as slurm.conf does. {CURE}")
     # A file that was cut short ends in a node that lacks a setting which all the others have.

@@ -4,9 +4,10 @@ The lake may be the only copy, so a partition is named by its cluster and its fi
 by another reading of the same bytes. Where inputs overlap, the models choose, and `revision` tells them which is newer.
 """
 
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import Any
 
 from gputrace.errors import GputraceError, UsageError
 from gputrace.files import origin
@@ -15,14 +16,17 @@ from gputrace.files.hashes import content_hashes
 from gputrace.home.catalog import Partition
 from gputrace.home.layout import Home
 from gputrace.ingest.clusters import cluster_name, cluster_slug
-from gputrace.ingest.source import Request, Task
+from gputrace.ingest.source import Request, Task, flag_of
 from gputrace.progress import count_text, say, warn
 from gputrace.project import fingerprint
 from gputrace.sources.slurm import files
 from gputrace.sources.slurm.exports import Export, existing, find_exports, stated_clusters, stored_path
 from gputrace.sources.slurm.facts import Facts, facts_of
 from gputrace.sources.slurm.inventory import day_taken, digest_of, read_nodes
+from gputrace.sources.slurm.payload import Payload, ZoneChecks
 from gputrace.sources.slurm.salt import ensure_salt
+from gputrace.sources.slurm.scheduler.kinds import KINDS
+from gputrace.sources.slurm.scheduler.planning import plan_file
 from gputrace.sources.slurm.stored import (
     CAPACITY,
     GPU_LOGS,
@@ -30,6 +34,7 @@ from gputrace.sources.slurm.stored import (
     INVENTORY,
     SACCT,
     SIDE_INPUTS,
+    WITH_NAMES,
     inventories,
     last_zone,
     name_given_to,
@@ -42,29 +47,6 @@ from gputrace.window import parse_time
 from gputrace.zones import zone_name
 
 LOGS_IN_A_PARTITION = 2000
-
-
-@dataclass(frozen=True)
-class ZoneChecks:
-    """The checks by which an export's reader finds out that it was given the wrong time zone."""
-
-    # Its times must state their UTC offset, because no zone was given and the cluster's last export was not in UTC.
-    needs_offsets: bool = False
-    # The stored exports to compare its jobs' times with. None if it has been compared before.
-    others: list[Partition] | None = None
-    # The exports that the same build reads before it, which are compared too: each task's content, by its name.
-    loaded_with: dict[str, str] = field(default_factory=dict)
-    is_correction: bool = False  # the home already has this export, read in another zone
-
-
-@dataclass(frozen=True)
-class Payload:
-    table: str
-    inputs: list[Any]  # paths, or one remote file
-    facts: Facts
-    warnings: list[str] = field(default_factory=list)
-    base: Base = field(default_factory=Base)
-    zones: ZoneChecks = field(default_factory=ZoneChecks)
 
 
 def plan_tasks(request: Request, home: Home, stored: list[Partition]) -> list[Task]:
@@ -83,10 +65,8 @@ def plan_tasks(request: Request, home: Home, stored: list[Partition]) -> list[Ta
         for cluster, name in zip(stated, names, strict=True):
             own = Export(export.file, replace(export.facts, clusters=stated, stated_cluster=cluster))
             by_cluster.setdefault(name if names.count(name) == 1 else cluster, []).append(own)
-    if len(by_cluster) != 1 and request.options.keys() & SIDE_INPUTS.values():
-        raise UsageError(
-            "--inventory, --capacity, --gpu-logs and --host-map are for one cluster. Load them later, with --cluster."
-        )
+    if len(by_cluster) != 1 and (sides := request.options.keys() & SIDE_INPUTS.values()):
+        raise UsageError(f"{flag_of(min(sides))} is for one cluster. Load it later, with --cluster.")
     tasks = []
     for name, own_exports in by_cluster.items():
         # A refresh covers one cluster, and also loads any cluster that is new in the file.
@@ -105,20 +85,23 @@ class Planner:
         self.refreshed = [partition for partition in stored if partition.name in (request.only or ())]
         self.by_name = {partition.name: partition for partition in stored}
         self.is_hashed = self._settle_hashing()
+        self.exports: list[Task] = []  # those that the same command loads
 
     def tasks(self, exports: list[Export]) -> list[Task]:
         if not self.refreshed and self.request.origin is None:
             self._follow_the_exports()
-        return self._exports(exports) + self.side_tasks()
+        self.exports = self._exports(exports)
+        return self.exports + self.side_tasks()
 
     def side_tasks(self) -> list[Task]:
-        """Plan the inputs other than exports: the inventory, capacity file, GPU logs and host map."""
+        """Plan the inputs other than exports."""
         paths = {table: self.request.options.get(option) for table, option in SIDE_INPUTS.items()}
         if self.refreshed:
             # Each partition remembers its own file or folder as its origin.
             paths = {table: self.request.origin for partition in self.refreshed for table in partition.tables}
-        planners = {CAPACITY: self._capacity, GPU_LOGS: self._gpu_logs, HOST_MAP: self._host_map}
-        planners[INVENTORY] = self._inventory_file
+        planners: dict[str, Callable[[str], list[Task]]] = {CAPACITY: self._capacity, GPU_LOGS: self._gpu_logs}
+        planners |= {HOST_MAP: self._host_map, INVENTORY: self._inventory_file}
+        planners |= {table: partial(plan_file, self, kind) for table, kind in KINDS.items()}
         return [task for table, planner in planners.items() if (path := paths.get(table)) for task in planner(path)]
 
     def inventory(self, path: Path, place: str, facts: Facts, *, keeps_its_day: bool = False) -> list[Task]:
@@ -130,10 +113,10 @@ class Planner:
             if (known.digest, known.pulled) == (facts.digest, facts.pulled):
                 facts.taken_on = known.taken_on
                 break
-        name = self._name(INVENTORY, [facts.digest, facts.taken_on, facts.pulled])
+        name = self.name(INVENTORY, [facts.digest, facts.taken_on, facts.pulled])
         is_in_force = bool(self.refreshed) or [partition.name for partition in earlier[-1:]] == [name]
-        task = self._task(name, place, Payload(INVENTORY, [path], facts), renew=not is_in_force)
-        return [task] if self._may_load(name, INVENTORY) else []
+        task = self.task(name, place, Payload(INVENTORY, [path], facts), renew=not is_in_force)
+        return [task] if self.may_load(name, INVENTORY) else []
 
     def _inventory_file(self, place: str) -> list[Task]:
         path, typed = existing(place, "--inventory"), self.request.options.get("inventory_date")
@@ -154,13 +137,18 @@ class Planner:
         """Return whether to hash names. Once one load of a cluster has hashed them, all later loads do."""
         own = [partition for partition in self.stored if partition.options["cluster"] == self.cluster]
         is_hashed = any(given.get("hash_users") for given in (self.request.options, *(p.options for p in own)))
-        if is_hashed and any(not export.options.get("hash_users") for export in self._stored(SACCT)):
+        if is_hashed and any(p.tables.keys() & WITH_NAMES and not p.options.get("hash_users") for p in own):
             raise UsageError(
                 f"{self.home.root} already holds the user names of {self.cluster} in the clear, and may be the only "
                 "copy of that data. Load the exports with --hash-users into a new --home, then delete this one. Or "
                 "delete that data with `gputrace remove slurm --cluster`, and run this command again."
             )
         return is_hashed
+
+    def salt(self) -> str:
+        """Return the mark of the salt that names are hashed with, or "" if they are not."""
+        used = {facts.salt for facts in map(facts_of, self.stored) if facts.salt}
+        return ensure_salt(self.home, used) if self.is_hashed else ""
 
     def _follow_the_exports(self) -> None:
         """With no export in the request, require a stored one, and take its zone unless another was given."""
@@ -178,16 +166,15 @@ class Planner:
             return []
         if self.is_hashed and self.request.is_remote:
             raise UsageError("A download would put clear names in the home. Save the export and give its path.")
-        used = {facts.salt for facts in map(facts_of, self.stored) if facts.salt}
-        salt = ensure_salt(self.home, used) if self.is_hashed else ""
-        names = {self._name(SACCT, _identity(export.facts)): export for export in exports}
+        salt = self.salt()
+        names = {self.name(SACCT, _identity(export.facts)): export for export in exports}
         tasks, stored = list[Task](), self._stored(SACCT)
         is_zone_given = "timezone" in self.request.options
         if not is_zone_given:
             self.zone = last_zone(stored)
         others = [partition for partition in stored if partition.name not in names]
         for name, export in names.items():
-            if not self._may_load(name, SACCT, names_its_cluster=bool(export.facts.stated_cluster)):
+            if not self.may_load(name, SACCT, names_its_cluster=bool(export.facts.stated_cluster)):
                 continue
             # Loading an export again without --timezone must keep the zone that it has.
             same = self.by_name.get(name)
@@ -205,7 +192,7 @@ class Planner:
                 for other in sorted(zones_of_files - {zone})
             ]
             payload = Payload(SACCT, [export.file], facts, warnings, Base() if same else self._base(export), zones)
-            tasks.append(self._task(name, str(self.request.origin), payload, zone=zone))
+            tasks.append(self.task(name, str(self.request.origin), payload, zone=zone))
         return tasks
 
     def _base(self, export: Export) -> Base:
@@ -229,22 +216,22 @@ class Planner:
         path = existing(place, "--capacity")
         if path.is_dir():
             raise UsageError(f"{path} is a folder. --capacity takes a CSV file with the columns date and gpus.")
-        name = self._name(CAPACITY, content_hashes([path], self.home))
+        name = self.name(CAPACITY, content_hashes([path], self.home))
         # Going back to an earlier file makes it the newest again.
         latest = newest([p for p in self.refreshed or self._stored(CAPACITY) if CAPACITY in p.tables])
         is_newest = latest is not None and latest.name == name
         payload = Payload(CAPACITY, [path], Facts(path=stored_path(path, self.home)))
-        task = self._task(name, place, payload, renew=not is_newest)
-        return [task] if self._may_load(name, CAPACITY) else []
+        task = self.task(name, place, payload, renew=not is_newest)
+        return [task] if self.may_load(name, CAPACITY) else []
 
     def _host_map(self, place: str) -> list[Task]:
         """A cluster has only one host map, so a new file replaces the old one."""
-        path, name = existing(place, "--host-map"), self._name(HOST_MAP, "")
+        path, name = existing(place, "--host-map"), self.name(HOST_MAP, "")
         if path.is_dir():
             raise UsageError(f"{path} is a folder. --host-map takes a CSV file with the columns host and node.")
         [digest], same = content_hashes([path], self.home), self.by_name.get(name)
         payload = Payload(HOST_MAP, [path], Facts(digest=digest))
-        return [self._task(name, place, payload, renew=not same or facts_of(same).digest != digest)]
+        return [self.task(name, place, payload, renew=not same or facts_of(same).digest != digest)]
 
     def _gpu_logs(self, place: str) -> list[Task]:
         """A partition is a batch of log files. Files that are new or have grown go into a new batch."""
@@ -261,13 +248,13 @@ class Planner:
 
         def batch(marks: list[str]) -> Task:
             payload = Payload(GPU_LOGS, [present[mark] for mark in marks], Facts(logs=marks))
-            return self._task(self._name(GPU_LOGS, marks), place, payload)
+            return self.task(self.name(GPU_LOGS, marks), place, payload)
 
         tasks, covered = [], set()
         for partition in sorted(self._stored(GPU_LOGS), key=lambda partition: facts_of(partition).revision):
             marks = facts_of(partition).logs
             is_whole = present.keys() >= set(marks)
-            if is_whole and self._may_load(partition.name, GPU_LOGS):
+            if is_whole and self.may_load(partition.name, GPU_LOGS):
                 tasks.append(batch(marks))
             if is_whole or self.refreshed or zone_of(partition) == self.zone:
                 covered.update(marks)
@@ -275,9 +262,9 @@ class Planner:
                 covered.difference_update(marks)
         new = [mark for mark in present if mark not in covered]
         batches = (batch(new[at : at + LOGS_IN_A_PARTITION]) for at in range(0, len(new), LOGS_IN_A_PARTITION))
-        return tasks + [task for task in batches if self._may_load(task.name, GPU_LOGS)]
+        return tasks + [task for task in batches if self.may_load(task.name, GPU_LOGS)]
 
-    def _may_load(self, name: str, table: str, *, names_its_cluster: bool = False) -> bool:
+    def may_load(self, name: str, table: str, *, names_its_cluster: bool = False) -> bool:
         """People reuse file names, so a refresh loads a changed file only if it is clear which cluster it is of."""
         if not self.refreshed or name in self.by_name:
             return not self.refreshed or name in (self.request.only or ())
@@ -292,7 +279,7 @@ class Planner:
             return False
         return newest(sharing) in self.refreshed
 
-    def _task(self, name: str, place: str, payload: Payload, *, renew: bool = False, zone: str | None = None) -> Task:
+    def task(self, name: str, place: str, payload: Payload, *, renew: bool = False, zone: str | None = None) -> Task:
         options = {"cluster": self.cluster}
         if payload.table in (SACCT, GPU_LOGS):
             options["timezone"] = zone or self.zone
@@ -316,7 +303,7 @@ class Planner:
         payload = replace(payload, facts=facts)
         return Task(name, content, request, len(payload.inputs), transfer, size, payload=payload)
 
-    def _name(self, table: str, content: object) -> str:
+    def name(self, table: str, content: object) -> str:
         return f"{cluster_slug(self.cluster)}.{table}-{fingerprint(self.cluster, content)}"
 
     def _stored(self, table: str) -> list[Partition]:

@@ -1,6 +1,6 @@
 """Runs sacct for one period after another, from where the last pull ended. Each output is then an export.
 
-Each pull also asks scontrol for the nodes.
+Each pull also asks for the nodes, and for the scheduler's settings and shares.
 """
 
 import math
@@ -28,6 +28,7 @@ from gputrace.sources.slurm.clients import Clients, PeriodTooWide
 from gputrace.sources.slurm.exports import Export
 from gputrace.sources.slurm.facts import Facts, facts_of
 from gputrace.sources.slurm.planning import Planner
+from gputrace.sources.slurm.scheduler.pulling import pull_settings
 from gputrace.sources.slurm.stored import SACCT, name_given_to
 from gputrace.window import EPOCH
 
@@ -102,6 +103,7 @@ def pull_sacct(pull: Pull, home: Home, stored: list[Partition], *, goes_on: bool
         planner = Planner(Request(SACCT, options), home, stored)
         yield from planner.tasks(exports)
         yield from _pull_inventory(pull, planner, folder / SCONTROL)
+        yield from pull_settings(Clients.of_pull(pull), planner, folder)
     elif not failure:
         warn(f"sacct has no jobs from {since:%Y-%m-%d} to {until:%Y-%m-%d}, so nothing is loaded yet.")
     if failure:

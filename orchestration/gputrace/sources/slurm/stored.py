@@ -10,8 +10,11 @@ from gputrace.sources.slurm.facts import facts_of
 # The raw tables. Each partition has rows of only one of them, though a pulled day also has its series.
 SACCT, CAPACITY, GPU_LOGS, HOST_MAP, GPU_SAMPLES = "sacct", "capacity", "nvidia_smi", "host_map", "gpu_samples"
 INVENTORY = "inventory"
+SCHEDULER_TABLES = CONFIG, SHARES, PARTITIONS, QOS = "config", "shares", "partitions", "qos"
+WITH_NAMES = (SACCT, SHARES, QOS)  # these name users, accounts or QOS
 # The option that gives each table other than the exports.
 SIDE_INPUTS = {CAPACITY: "capacity", GPU_LOGS: "gpu_logs", HOST_MAP: "host_map", INVENTORY: "inventory"}
+SIDE_INPUTS |= {CONFIG: "slurm_config", SHARES: "shares", PARTITIONS: "partitions", QOS: "qos"}
 
 
 def zone_of(partition: Partition) -> str:

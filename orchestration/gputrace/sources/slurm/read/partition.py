@@ -1,4 +1,4 @@
-"""Reads one partition: an export, an inventory, a capacity file, a host map or a batch of GPU logs."""
+"""Reads one partition: an export, a batch of GPU logs, or a small input such as an inventory."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -23,16 +23,17 @@ from gputrace.progress import count_text, warn
 from gputrace.sources.slurm import files
 from gputrace.sources.slurm.facts import facts_of
 from gputrace.sources.slurm.inventory import read_nodes
-from gputrace.sources.slurm.planning import Payload
+from gputrace.sources.slurm.payload import Payload
 from gputrace.sources.slurm.read.clock import Clock
 from gputrace.sources.slurm.read.export import ExportFile
 from gputrace.sources.slurm.read.gpu_log import GpuLog
 from gputrace.sources.slurm.read.notes import ExportNotes, note_logs, note_records
 from gputrace.sources.slurm.read.sacct import typed_records
-from gputrace.sources.slurm.salt import load_salt
-from gputrace.sources.slurm.stored import CAPACITY, GPU_LOGS, HOST_MAP, INVENTORY, SACCT
+from gputrace.sources.slurm.salt import hashed, load_salt
+from gputrace.sources.slurm.stored import CAPACITY, GPU_LOGS, HOST_MAP, INVENTORY, SACCT, SCHEDULER_TABLES
 from gputrace.sources.slurm.zones import check_zone
 
+NAMED = ("user", "account", "parent_account", "qos")  # the columns of shares and QOS that --hash-users hashes
 STORED_EVEN_IF_EMPTY = {
     SACCT: ("sections", "periods", "days", "sharing", "groups", "array_groups"),
     GPU_LOGS: ("groups", "named_array_groups"),
@@ -47,7 +48,7 @@ def read_partition(task: Task, home: Home, writer: PartitionWriter) -> None:
     table, clock = task.payload.table, reader.clock
     writer.warnings += task.payload.warnings
     readers = {SACCT: reader.exports, CAPACITY: reader.capacity, GPU_LOGS: reader.gpu_logs, HOST_MAP: reader.host_map}
-    readers[INVENTORY] = reader.inventory
+    readers |= {INVENTORY: reader.inventory, **dict.fromkeys(SCHEDULER_TABLES, reader.scheduler_table)}
     for rows in readers[table]():
         rows.set("cluster", task.request.options["cluster"])
         rows.set("revision", reader.facts.revision)
@@ -94,6 +95,17 @@ class _Reader:
         table = pa.Table.from_pylist([node._asdict() | day for node in nodes if not node.problem], schema)
         rejects = [Reject(node.line, node.problem, f"NodeName={node.node}") for node in nodes if node.problem]
         rows = Rows(path.name, table, len(nodes), rejects)
+        rows.note_bad_bytes()
+        yield rows
+
+    def scheduler_table(self) -> Iterator[Rows]:
+        path, table, records = self.payload.inputs[0], self.payload.table, self.payload.rows
+        self.writer.count_file(table)
+        self.writer.note_input(path.name, sha256_of(path))
+        if self.facts.salt:
+            salt = load_salt(self.home)
+            records = [row | {name: hashed(row[name], salt) for name in NAMED if row.get(name)} for row in records]
+        rows = Rows(path.name, pa.Table.from_pylist(records, self.writer.tables[table].arrow_schema), len(records))
         rows.note_bad_bytes()
         yield rows
 

@@ -1,0 +1,7 @@
+select
+    cluster,
+    revision,
+    line,
+    setting,
+    value
+from {{ source('slurm', 'config') }}

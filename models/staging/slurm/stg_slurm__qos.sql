@@ -1,0 +1,8 @@
+select
+    cluster,
+    revision,
+    line,
+    qos,
+    priority,
+    usage_factor
+from {{ source('slurm', 'qos') }}
