@@ -114,7 +114,6 @@ def test_hashing_replaces_an_unpublished_load_of_clear_shares(tmp_path):
 def test_a_refresh_loads_other_shares_but_not_other_usage(opened, tmp_path, capsys):
     export = export_to(tmp_path / "in")
     ingest(opened, "slurm", export.parent, **save_outputs(export.parent))
-    assert "Passed over" not in capsys.readouterr().err
 
     def refreshed(**texts):
         save_outputs(export.parent, **texts)
@@ -122,6 +121,7 @@ def test_a_refresh_loads_other_shares_but_not_other_usage(opened, tmp_path, caps
         return [(partition.facts["revision"], partition.tables["shares"].loaded) for partition in loaded]
 
     assert refreshed(shares=SHARES.replace("777", "999"), slurm_config=CONFIG.replace("2026", "2027")) == []
+    assert "Passed over" not in capsys.readouterr().err
     assert refreshed(shares=MORE) == [(6, 11)]
     assert refreshed(shares=SHARES) == [(7, 9)]  # fewer rows, and the same as an earlier version
     assert refreshed(shares=SHARES[:-20]) == [] and "cut short" in capsys.readouterr().err

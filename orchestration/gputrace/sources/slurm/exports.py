@@ -17,7 +17,7 @@ from gputrace.progress import say, warn
 from gputrace.project import fingerprint
 from gputrace.sources.slurm import files
 from gputrace.sources.slurm.facts import Facts, facts_of
-from gputrace.sources.slurm.stored import SIDE_INPUTS
+from gputrace.sources.slurm.stored import INVENTORY, SCHEDULER_TABLES, SIDE_INPUTS
 from gputrace.sources.slurm.versions import base_of
 
 
@@ -27,7 +27,7 @@ class Export:
     facts: Facts  # what is known before the file is read
 
 
-def find_exports(request: Request, home: Home) -> list[Export]:
+def find_exports(request: Request, home: Home, stored: list[Partition]) -> list[Export]:
     place, has_columns = str(request.origin), "columns" in request.options
     if request.is_remote:
         from gputrace.files.remote import probe
@@ -40,6 +40,8 @@ def find_exports(request: Request, home: Home) -> list[Export]:
     paths = [path]
     if path.is_dir():
         given = [Path(request.options[name]) for name in SIDE_INPUTS.values() if name in request.options]
+        # A refresh names no other input, and should not warn each night of those that the home has loaded.
+        given += [home.root / facts_of(p).path for p in stored if p.tables.keys() & {INVENTORY, *SCHEDULER_TABLES}]
         paths, notes = files.exports_in(path, has_columns, [other for other in given if not path.is_relative_to(other)])
         if not paths:
             raise GputraceError(f"{path} holds no sacct export. {files.passed_over(notes)}")

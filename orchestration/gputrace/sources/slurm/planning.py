@@ -52,7 +52,7 @@ LOGS_IN_A_PARTITION = 2000
 def plan_tasks(request: Request, home: Home, stored: list[Partition]) -> list[Task]:
     refreshed = [partition for partition in stored if partition.name in (request.only or ())]
     has_exports = any(SACCT in p.tables for p in refreshed) if refreshed else request.origin is not None
-    exports = find_exports(request, home) if has_exports else []
+    exports = find_exports(request, home, stored) if has_exports else []
     # A refresh splits the file by its Cluster column only if the original load did.
     if (latest := newest(refreshed)) and not facts_of(latest).clusters:
         return Planner(request, home, stored).tasks(exports)
