@@ -4,6 +4,8 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
+import deep_queue
+import gputrace
 from bench import Bench, Result
 from gputrace.sources.alibaba import sample as alibaba_sample
 from gputrace.sources.helios import sample as helios_sample
@@ -83,8 +85,21 @@ def studies(bench: Bench) -> Iterator[Result]:
     yield Result("`predict` with `trees`", bench.run("predict", "--predictor", "trees"))
 
 
+def backfill(bench: Bench) -> Iterator[Result]:
+    """By the end, about 60,000 jobs wait."""
+    jobs = int(1_000_000 * bench.scale)
+    folder = bench.input("deep-queue", lambda path: deep_queue.write_cluster(path, jobs))
+    bench.build("slurm", folder / "sacct.txt", "--inventory", str(folder / "nodes.txt"))
+    with gputrace.connect(bench.folder / "home") as connection:
+        [(middle,)] = connection.execute("select median(submitted_at) from marts.jobs").fetchall()
+    flags = ("simulate", "--policy", "backfill")
+    whole, half = bench.run(*flags), bench.run(*flags, "--until", middle.isoformat())
+    yield Result("`backfill`, 1 M jobs on 500 nodes, against the first half", whole, half)
+    yield Result("The same against `fifo`", whole, bench.run("simulate", "--policy", "fifo"))
+
+
 def _helios(bench: Bench, name: str, scale: float) -> Path:
     return bench.input(name, lambda path: helios_sample.write_archive(path, scale, 0))
 
 
-CASES = (small, helios, philly, alibaba, alibaba_summary, supercloud, pai, studies)
+CASES = (small, helios, philly, alibaba, alibaba_summary, supercloud, pai, studies, backfill)

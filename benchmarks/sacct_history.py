@@ -41,17 +41,15 @@ def _lines(day: int, jobs: int) -> Iterator[str]:
         started = submitted + random.geometric(0.005, jobs)
         run_s = np.minimum(random.lognormal(6.5, 1.8, jobs), 5 * 86400).astype(int) + 1
         nodes = random.integers(100, 349, jobs)
-        tres = _joined(
-            "cpu=8,", np.where(gpus, _joined("gres/gpu:a100=", gpus, ",gres/gpu=", gpus, ","), ""), "mem=48G"
-        )
-        node_list = np.where(gpus > 4, _joined("n[", nodes, "-", nodes + 1, "]"), _joined("n", nodes))
+        tres = joined("cpu=8,", np.where(gpus, joined("gres/gpu:a100=", gpus, ",gres/gpu=", gpus, ","), ""), "mem=48G")
+        node_list = np.where(gpus > 4, joined("n[", nodes, "-", nodes + 1, "]"), joined("n", nodes))
         submit, start, end = (np.datetime_as_string(times) for times in (submitted, started, started + run_s))
-        fields = [ids, ids, _joined("user", users), _joined("lab", users % 40), "normal", np.where(gpus, "gpu", "cpu")]
+        fields = [ids, ids, joined("user", users), joined("lab", users % 40), "normal", np.where(gpus, "gpu", "cpu")]
         fields += [states, "0:0", submit, submit, start, end, run_s, "7200", "8", 1 + (gpus > 4), node_list, tres, tres]
-        yield from _joined(*fields, "campus", separator="|").filter(chosen).to_pylist()
+        yield from joined(*fields, "campus", separator="|").filter(chosen).to_pylist()
         chosen, submitted, states = states == "REQUEUED", started + run_s, np.full(jobs, "COMPLETED")
 
 
-def _joined(*parts: object, separator: str = "") -> pa.Array:
+def joined(*parts: object, separator: str = "") -> pa.Array:
     texts = (part if isinstance(part, str) else pa.array(part).cast(pa.string()) for part in parts)
     return pc.binary_join_element_wise(*texts, separator)

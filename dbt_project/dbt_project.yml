@@ -32,7 +32,7 @@ models:
         # dbt enforces no contract on a Python model, so the suite checks the declared columns.
         +contract: {enforced: false}
         # Raise the version when the code in gputrace/studies would give other rows.
-        +meta: {slice_by: source, only_with: [placements], study_version: 1}
+        +meta: {slice_by: source, only_with: [placements], study_version: 2}
     detail:
       +schema: detail
       +materialized: view

@@ -1,6 +1,6 @@
 {{ config(meta={
     'dagster': {'ref': {'name': 'replay_summary'}},
-    'expects': 'a prediction for every GPU job, and a count of each as replayed or left out'
+    'expects': 'a prediction for every GPU job, and a count of each as scored, left out or already running'
 }) }}
 
 with counts as (
@@ -16,7 +16,7 @@ with counts as (
         source,
         cluster,
         'replay' as study,
-        jobs + left_out as jobs
+        jobs + left_out + warm_jobs as jobs
     from {{ this_slice('replay_summary') }}
 ),
 
@@ -25,13 +25,14 @@ expected as (
         source,
         cluster,
         unnest(['prediction', 'replay']) as study,
-        count(*) as gpu_jobs
+        unnest([count(*) filter (submit_offset_s is not null and gpus > 0), count(*)]) as gpu_jobs
     from {{ this_slice('jobs') }}
-    where submit_offset_s is not null and gpus > 0 and run_s > 0
+    where (gpus > 0 or gpu_sharing in ('shard', 'mps')) and run_s > 0 and start_offset_s is not null
     group by source, cluster
+    having count(submit_offset_s) > 0
 )
 
 select *
 from expected
 full join counts using (source, cluster, study)
-where counts.jobs is distinct from expected.gpu_jobs
+where coalesce(counts.jobs, 0) is distinct from expected.gpu_jobs

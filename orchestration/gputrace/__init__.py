@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import os
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     import duckdb
 
-__all__ = ["connect"]
+    from gputrace.studies.replay.notebook import Replay
+
+__all__ = ["connect", "simulate"]
 
 
 def connect(home: str | os.PathLike[str] | None = None) -> duckdb.DuckDBPyConnection:
@@ -20,3 +22,25 @@ def connect(home: str | os.PathLike[str] | None = None) -> duckdb.DuckDBPyConnec
     from gputrace.warehouse.connection import open_published
 
     return open_published(Home.locate(home))
+
+
+def simulate(
+    home: str | os.PathLike[str] | None = None,
+    *,
+    source: str | None = None,
+    cluster: str | None = None,
+    since: Any = None,
+    until: Any = None,
+    **options: Any,
+) -> Replay:
+    """Do what `gputrace simulate` does, and return its `summary` and `jobs` as data frames.
+
+    The options are the command's flags, such as `policy="backfill"`, `add_nodes={"a01": 2}` or `cold_start=True`.
+    A policy may also be a subclass of `gputrace.policy.Policy` or an instance of one. Give several as a list, or as a
+    dictionary by the names that they are to have.
+    """
+    from gputrace.home.layout import Home
+    from gputrace.studies.replay.notebook import replay
+    from gputrace.studies.replay.options import Options
+
+    return replay(Home.locate(home), source, cluster, since, until, Options.checked(**options))

@@ -84,9 +84,9 @@ def test_one_sources_tables_come_with_its_licence_alone(small_home, tmp_path):
 def test_helios_keeps_its_fields_and_defuses_formulas(small_home, tmp_path):
     export(small_home, "helios", tmp_path / "log.csv", "--source", "helios")
     assert (tmp_path / "log.csv").read_text().splitlines()[1:] == [
-        "9,'-2+3,vcB,0,4,1,NODE_FAIL,2020-04-01 00:00:00,2020-04-01 00:00:00,2020-04-01 00:00:30,30,0",
-        "10,'=cmd(),vcA,16,64,2,COMPLETED,2020-04-01 00:01:00,2020-04-01 00:02:00,2020-04-01 01:02:00,3600,60",
-        '11,"a,b",vcA,1,4,1,CANCELLED,2020-04-02 00:00:00,2020-04-02 00:00:05,2020-04-02 00:01:45,100,5',
+        "9,'-2+3,vcB,0,4,1,NODE_FAIL,2020-04-01 00:00:00,2020-04-01 00:00:00,2020-04-01 00:00:30,30,0,9",
+        "10,'=cmd(),vcA,16,64,2,COMPLETED,2020-04-01 00:01:00,2020-04-01 00:02:00,2020-04-01 01:02:00,3600,60,10",
+        '11,"a,b",vcA,1,4,1,CANCELLED,2020-04-02 00:00:00,2020-04-02 00:00:05,2020-04-02 00:01:45,100,5,11',
     ]
 
 

@@ -37,9 +37,10 @@ def test_the_commands_need_no_studies_and_leave_the_home_alone(tiny_home, tmp_pa
     assert "recent stood in" in predicted.err
     assert table(out.read_text(), "predictor", "predicted_run_s")[:2] == [("recent", "600.0"), ("recent", "4800.0")]
     replayed = run(tiny_home, "simulate", *helios, "--policy", "fifo", "--out", out)
-    assert replayed.out.splitlines()[1] == "Venus,fifo,1,1,4800,0,0,,false,8,1800"
+    assert replayed.out.splitlines()[1].startswith("Venus,fifo,1,1,4800,0,0,,false,8,1800,")
+    assert "No job waits at all" in replayed.err
     assert "each virtual cluster's daily GPUs" in replayed.err
-    assert out.read_text().splitlines()[1].endswith("2020-04-01 00:20:00,2020-04-01 01:40:00,0.0,0")
+    assert "2020-04-01 00:20:00,2020-04-01 01:40:00,0.0,0," in out.read_text().splitlines()[1]
     slept = run(
         tiny_home, "forecast", *helios, "--predictor", "persistence", "--buffer", "0", "--until", "2020-04-01T01"
     )
@@ -89,6 +90,16 @@ def test_a_bad_file_is_refused_by_line(tiny_home, tmp_path, flag, text, message)
         ("simulate --source helios --policy fifo,lottery", 2, "'lottery'. Choose from: fifo"),
         ("simulate --source helios --gpus-scale nan", 2, "--gpus-scale"),
         ("simulate --source helios --predictor recent,trees", 2, "one --predictor"),
+        ("simulate --source helios --load 0", 2, "--load takes"),
+        ("simulate --source helios --preemption-cost -1", 2, "--preemption-cost takes"),
+        ("simulate --source helios --placement best", 2, "packed, pooled"),
+        ("simulate --source helios --add-nodes vcA", 2, "such as a01=2"),
+        ("simulate --source helios --add-nodes vcA=2", 2, "for one cluster"),
+        ("simulate --source slurm --add-nodes gpu99=2", 2, "such as gpu01 (4 a100)"),
+        ("simulate --source slurm --add-nodes gpu01=-99", 2, "there are only 8"),
+        ("simulate --source slurm --add-nodes gpu01=999999999", 2, "at most 1,000,000 nodes"),
+        ("simulate --source slurm --policy fairshare", 2, "--slurm-config"),
+        ("simulate --source slurm --policy absent.py:Mine", 2, "does not exist"),
         ("simulate --source alibaba", 2, "no arrival times"),
         ("predict", 2, "Give --source one of"),
         ("predict --source helios --since yesterday", 2, "--since takes a date"),

@@ -56,3 +56,55 @@ def replay(jobs, nodes, size, priority=None):
         for job in (job for job in chosen if job not in held):
             start(job)
     return [(starts[job], ends[job], preemptions[job]) for job in range(len(jobs))]
+
+
+def backfill(jobs, sizes, whole_nodes=False, depth=500):
+    """Each job's start under EASY, worked out afresh at each moment.
+
+    Jobs are (submit, nodes, GPUs and CPUs on each, run time, limit), and `sizes` has each node's GPUs and CPUs. With
+    `whole_nodes`, a job takes the first nodes with room and a reservation leaves nothing spare, as on Slurm.
+    """
+    starts, held, nodes = {}, {}, range(len(sizes))
+
+    def free(node, at=None):
+        staying = [job for job, own in held.items() if node in own and (at is None or starts[job] + jobs[job][5] > at)]
+        return [sizes[node][part] - sum(jobs[job][2 + part] for job in staying) for part in (0, 1)]
+
+    def covers(room, job):
+        return room[0] >= jobs[job][2] and room[1] >= jobs[job][3]
+
+    def start(job, spare):
+        fitting = [node for node in nodes if covers(free(node), job) and covers(spare.get(node, sizes[node]), job)]
+        if len(fitting) >= jobs[job][1]:
+            held[job] = sorted(fitting, key=lambda node: 0 if whole_nodes else free(node)[0])[: jobs[job][1]]
+            starts[job] = now
+        return job in held
+
+    def reserve(job):
+        kept = sorted((node for node in nodes if covers(free(node), job)), key=lambda node: free(node)[0])
+        for ending in sorted(held, key=lambda other: starts[other] + jobs[other][5]):
+            at = starts[ending] + jobs[ending][5]
+            kept += [node for node in held[ending] if node not in kept and covers(free(node, at), job)]
+            if len(kept) >= jobs[job][1]:
+                rooms = {node: free(node, at) for node in kept[: jobs[job][1]]}
+                spare = {node: [room[0] - jobs[job][2], room[1] - jobs[job][3]] for node, room in rooms.items()}
+                return at, {node: [0, 0] if whole_nodes else room for node, room in spare.items()}
+        raise AssertionError("the job fits nowhere")
+
+    now = -1
+    while len(starts) < len(jobs):
+        now = min([job[0] for job in jobs if job[0] > now] + [starts[job] + jobs[job][4] for job in held])
+        for job in [job for job in held if starts[job] + jobs[job][4] == now]:
+            del held[job]
+        waiting = [job for job in range(len(jobs)) if jobs[job][0] <= now and job not in starts]
+        while waiting and start(waiting[0], {}):
+            waiting.pop(0)
+        if not waiting:
+            continue
+        until, spare = reserve(waiting[0])
+        for job in waiting[1:depth]:
+            outlasts = now + jobs[job][5] > until
+            if start(job, spare if outlasts else {}) and outlasts:
+                for node in set(held[job]) & set(spare):
+                    spare[node] = [spare[node][0] - jobs[job][2], spare[node][1] - jobs[job][3]]
+    return [starts[job] for job in range(len(jobs))]

@@ -94,16 +94,16 @@ models:
         description: fifo, sjf, srtf, smallest or qssf.
       - name: jobs
         data_type: bigint
-        description: The jobs replayed.
+        description: The jobs replayed and scored.
       - name: left_out
         data_type: bigint
-        description: Jobs with no queue, or larger than their queue.
+        description: Jobs that cannot be replayed, such as those with no queue or too large for their nodes.
       - name: mean_completion_s
         data_type: double
-        description: The mean time from submission to the end.
+        description: The mean of wait plus run time.
       - name: mean_wait_s
         data_type: double
-        description: The mean of that less the run time.
+        description: The mean time for which a job was eligible and did not run.
       - name: queued_jobs
         data_type: bigint
         description: Jobs that waited at all.
@@ -125,6 +125,39 @@ models:
       - name: wait_percentiles_s
         data_type: double[]
         description: The replayed waits at the percentiles 1 to 100.
+      - name: median_wait_s
+        data_type: double
+        description: The median wait.
+      - name: p99_wait_s
+        data_type: double
+        description: The wait that 99% of the jobs do not exceed.
+      - name: recorded_p99_wait_s
+        data_type: double
+        description: The same of the recorded waits.
+      - name: wait_rank_correlation
+        data_type: double
+        description: Spearman's correlation of the replayed and the recorded waits. NULL where either are all equal.
+      - name: mean_slowdown
+        data_type: double
+        description: The mean of wait plus run time over run time. A run counts as at least 10 s, and a slowdown as at least 1.
+      - name: p99_slowdown
+        data_type: double
+        description: The slowdown that 99% of the jobs do not exceed.
+      - name: user_fairness
+        data_type: double
+        description: Jain's index of the users' mean slowdowns. It is 1 if all are equal.
+      - name: utilisation_pct
+        data_type: double
+        description: The share of the GPUs' time that was held, from the first arrival to the last.
+      - name: preemptions
+        data_type: bigint
+        description: How often a job was preempted.
+      - name: warm_jobs
+        data_type: bigint
+        description: Jobs that were already running when the trace began. They are replayed and not scored.
+      - name: left_out_gpu_hours
+        data_type: double
+        description: The GPU time of the jobs that were left out.
 
   - name: node_forecasts
     description: One row for each cluster, predictor and ten-minute step, with the nodes that the sleep policy keeps awake.

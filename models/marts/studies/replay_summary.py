@@ -7,6 +7,12 @@ def model(dbt: Any, session: Any) -> Any:
     dbt.config(materialized="incremental")
     # The study reads these through the session.
     dbt.ref("jobs")
+    dbt.ref("job_spans")
+    dbt.ref("job_requests")
+    dbt.ref("placements")
+    dbt.ref("machines")
+    dbt.ref("scheduler_settings")
+    dbt.ref("account_shares")
     dbt.ref("job_predictions")
     dbt.ref("daily_quotas")
     dbt.ref("hourly_cluster_usage")
@@ -26,4 +32,15 @@ def model(dbt: Any, session: Any) -> Any:
         sized_by="varchar",
         recorded_mean_wait_s="double",
         wait_percentiles_s="double[]",
+        median_wait_s="double",
+        p99_wait_s="double",
+        recorded_p99_wait_s="double",
+        wait_rank_correlation="double",
+        mean_slowdown="double",
+        p99_slowdown="double",
+        user_fairness="double",
+        utilisation_pct="double",
+        preemptions="bigint",
+        warm_jobs="bigint",
+        left_out_gpu_hours="double",
     )

@@ -72,6 +72,11 @@ def export(
                 beside = [staged / f"{path.name}.options.json"]
                 write_record(replay, name, beside[0])
                 summary.append(f"The options are recorded in {beside[0].name}.")
+            if name == "tiresias":
+                from gputrace.exports.cluster_spec import write_cluster_spec
+
+                beside.append(staged / f"{path.name}.cluster_spec.csv")
+                summary.append(write_cluster_spec(replay, beside[-1]))
         else:
             only = owner_of(name) or (source and chosen_source(connection, source))
             files = writer_of(name)(connection, staged, *([] if owner_of(name) else [only]))

@@ -1,6 +1,5 @@
-"""The commands that predict, replay and forecast. They write nothing to the home."""
+"""The commands that predict and forecast. They write nothing to the home."""
 
-import math
 from pathlib import Path
 from typing import Annotated
 
@@ -8,7 +7,6 @@ import typer
 
 from gputrace.cli.options import FormatOption, HomeOption, locate
 from gputrace.errors import GputraceError, UsageError
-from gputrace.progress import count_text
 from gputrace.window import Window
 
 SourceOption = Annotated[str | None, typer.Option(help="The source, where the home holds several.")]
@@ -31,12 +29,13 @@ def predict(
     home: HomeOption = None,
 ) -> None:
     """Predict each job's run time from what was known at its submission, and score the predictions."""
-    from gputrace.cli.study_run import Results, choosing, names_in, note_fallback
+    from gputrace.cli.study_run import Results, note_fallback
     from gputrace.studies import details
+    from gputrace.studies.choice import names_in
     from gputrace.studies.predict import PREDICTORS, scores
 
     names, results = names_in(predictor, PREDICTORS, "--predictor"), Results(locate(home), out)
-    with choosing(results, source, cluster, since, until) as choice:
+    with results.choosing(source, cluster, since, until) as choice:
         for history, wanted in choice.arrivals():
             jobs = history.part(wanted)
             for name in names:
@@ -44,69 +43,6 @@ def predict(
                 note_fallback(jobs.cluster, prediction.is_fallback, "job", "recent")
                 row = {"cluster": jobs.cluster, "predictor": name, **scores(jobs, prediction)}
                 results.add(row, details.predictions(jobs, name, prediction))
-    results.show(output_format)
-
-
-def simulate(
-    policy: Annotated[
-        str | None, typer.Option(help="The policies to replay.", show_default="fifo,sjf,srtf,smallest,qssf")
-    ] = None,
-    predictor: Annotated[str | None, typer.Option(help="What qssf predicts with.", show_default="trees")] = None,
-    estimates: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Your own predictions: a CSV of job_id,predicted_run_s.")
-    ] = None,
-    nodes: Annotated[
-        Path | None,
-        typer.Option(
-            metavar="FILE", help="The queues: a CSV of virtual_cluster,nodes,gpus_per_node. * takes the rest."
-        ),
-    ] = None,
-    gpus_scale: Annotated[float, typer.Option(help="Multiplies each queue's nodes: 0.9 is a tenth fewer.")] = 1,
-    source: SourceOption = None,
-    cluster: ClusterOption = None,
-    since: SinceOption = None,
-    until: UntilOption = None,
-    output_format: FormatOption = "table",
-    out: OutOption = None,
-    home: HomeOption = None,
-) -> None:
-    """Replay the jobs under other scheduling policies, or on more or fewer GPUs."""
-    from gputrace.cli.study_run import Results, choosing, names_in, note, note_fallback
-    from gputrace.studies import details, inputs
-    from gputrace.studies.policies import POLICIES
-    from gputrace.studies.predict import PREDICTORS
-    from gputrace.studies.queues import OTHERS, Queues
-    from gputrace.studies.simulate import Simulation
-
-    policies = list(POLICIES) if policy is None else names_in(policy, POLICIES, "--policy")
-    chosen, *others = names_in("trees" if predictor is None else predictor, PREDICTORS, "--predictor")
-    if others or (predictor and estimates):
-        raise UsageError("A replay takes one --predictor, or --estimates in its place.")
-    if not (math.isfinite(gpus_scale) and gpus_scale > 0):
-        raise UsageError(f"--gpus-scale takes a number above 0, such as 0.9; not {gpus_scale:g}.")
-    results = Results(locate(home), out)
-    given_queues, given = nodes and inputs.read_nodes(nodes), estimates and inputs.Estimates(estimates)
-    with choosing(results, source, cluster, since, until) as choice:
-        for history, wanted in choice.arrivals():
-            jobs, predicted_s = history.part(wanted), None
-            simulation = Simulation(jobs, (given_queues or Queues.of(choice.connection, jobs)).scaled(gpus_scale))
-            note(f"{jobs.cluster}: {simulation.queues}.")
-            if unused := given_queues and given_queues.shapes.keys() - {OTHERS, *jobs.codes("virtual_cluster")[1]}:
-                note(f"{jobs.cluster}: no job names these queues of {nodes}: {', '.join(sorted(unused))}.")
-            if left_out := len(jobs) - len(simulation.jobs):
-                count = count_text(left_out, "job")
-                note(f"{jobs.cluster}: left out {count} with no queue or too small a one. --nodes sets the queues.")
-            needs_prediction = any(POLICIES[name].needs_prediction for name in policies)
-            if needs_prediction and given:
-                predicted_s = given.of(simulation.jobs)
-            elif needs_prediction:
-                prediction = PREDICTORS[chosen](history, wanted)
-                note_fallback(jobs.cluster, prediction.is_fallback[simulation.is_replayed], "job", "recent")
-                predicted_s = prediction.run_s[simulation.is_replayed]
-            for name in policies:
-                replayed = simulation.replay(name, predicted_s)
-                summary = simulation.summary(name, replayed, "estimates" if given else chosen)
-                results.add({"cluster": jobs.cluster, "policy": name, **summary}, details.replayed_jobs(name, replayed))
     results.show(output_format)
 
 
@@ -127,8 +63,9 @@ def forecast(
     home: HomeOption = None,
 ) -> None:
     """Forecast the busy nodes three hours ahead, put spare ones to sleep, and count the energy saved."""
-    from gputrace.cli.study_run import Results, choosing, names_in, note, note_fallback
+    from gputrace.cli.study_run import Results, note_fallback
     from gputrace.studies import details, inputs
+    from gputrace.studies.choice import names_in, note
     from gputrace.studies.demand import Demand
     from gputrace.studies.forecast import FORECASTERS
     from gputrace.studies.sleep import sleep
@@ -141,7 +78,7 @@ def forecast(
     if series:
         window, demands = Window.parse(since, until), [inputs.read_series(series, cluster or series.name.split(".")[0])]
     else:
-        with choosing(results, source, cluster, since, until) as choice:
+        with results.choosing(source, cluster, since, until) as choice:
             found = (Demand.read(choice.connection, choice.source, name) for name in choice.clusters)
             window, demands = choice.window, list(filter(None, found))
         note("Busy nodes are the GPUs held, packed perfectly onto nodes of 8. A real cluster keeps more nodes busy.")

@@ -77,7 +77,8 @@ select
         when status = 'node_failed' then 'NODE_FAIL'
         else upper(status)
     end as state,
-    arrived_at as submit_time, started_at as start_time, ended_at as end_time, run_s as duration, wait_s as queue
+    arrived_at as submit_time, started_at as start_time, ended_at as end_time, run_s as duration, wait_s as queue,
+    {escape_formula_sql("job_id")} as jobname  -- no trace has names, and Helios's simulator needs the column
 from replay order by number
 """
 

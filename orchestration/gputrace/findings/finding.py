@@ -33,6 +33,8 @@ class Finding:
     source: str | None  # the one source that it is about
     only: str  # the readings that count for it; it is said when others are loaded
     is_sample: bool  # whether its query picks some clusters, so that an absent one lacks nothing
+    # In place of `sql`, for rows that no query gives. It returns them, and the commands that give the same.
+    compute: Callable[[], tuple[list[Row], str]] | None = None
 
 
 @dataclass(kw_only=True)

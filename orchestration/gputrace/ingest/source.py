@@ -122,6 +122,7 @@ class Source(ABC):
     telemetry_table: str | None = None  # the raw table that `recount` takes its readings from
     other_telemetry_tables: tuple[str, ...] = ()
     paper_settings: PaperSettings | None = None
+    replay_policy = "backfill"  # for a user's own clusters: the policy that is nearest to their scheduler
     # Formats for `gputrace export`. Each writes files into a folder and returns their paths.
     exports: Mapping[str, Callable[[DuckDBPyConnection, Path], list[Path]]] = MappingProxyType({})
     page_names: tuple[str, ...] = ()  # where its pages of findings are, each as "package.module:PAGE"

@@ -1,6 +1,6 @@
 """The flags that narrow a report."""
 
-from gputrace.window import parse_period
+from gputrace.window import Window, parse_period
 
 
 class Selection:
@@ -10,6 +10,7 @@ class Selection:
         self.source = source.strip().lower() if source else None
         self.cluster = cluster.strip() if cluster else None
         self.since, self.until = parse_period(since, until)
+        self.window = Window.parse(since, until)
         self.has_period = bool(self.since or self.until)
 
     def __str__(self) -> str:

@@ -8,38 +8,21 @@ import pyarrow as pa
 from gputrace.studies.arrivals import Arrivals
 from gputrace.studies.demand import Demand
 from gputrace.studies.predict import Prediction
-from gputrace.studies.simulate import Replayed
 from gputrace.studies.sleep import Sleep
 
 
 def predictions(jobs: Arrivals, predictor: str, prediction: Prediction) -> pa.Table:
     columns = {name: jobs.table[name] for name in ("job_key", "job_id", "submitted_at", "gpus", "run_s")}
     more = {"submit_offset_s": jobs.submit_s, "is_fallback": prediction.is_fallback}
-    return _table(len(jobs), predictor=predictor, **columns, predicted_run_s=prediction.run_s, **more)
-
-
-def replayed_jobs(policy: str, replayed: Replayed) -> pa.Table:
-    jobs = replayed.jobs
-    return _table(
-        len(jobs),
-        policy=policy,
-        **{name: jobs.table[name] for name in ("job_key", "job_id", "virtual_cluster", "gpus", "submitted_at")},
-        started_at=_times(replayed.start_s, jobs.has_dates),
-        ended_at=_times(replayed.end_s, jobs.has_dates),
-        wait_s=replayed.wait_s,
-        preemptions=replayed.preemptions,
-        submit_offset_s=jobs.submit_s,
-        start_offset_s=replayed.start_s,
-        end_offset_s=replayed.end_s,
-    )
+    return filled_table(len(jobs), predictor=predictor, **columns, predicted_run_s=prediction.run_s, **more)
 
 
 def steps(demand: Demand, window: slice, predictor: str, sleep: Sleep) -> pa.Table:
-    return _table(
+    return filled_table(
         len(sleep.busy),
         cluster=demand.cluster,
         predictor=predictor,
-        step_start=_times(demand.start_s[window], demand.has_dates),
+        step_start=timestamps(demand.start_s[window], demand.has_dates),
         busy_nodes=sleep.busy,
         total_nodes=sleep.total,
         forecast_nodes=pa.array(sleep.forecast, mask=np.isnan(sleep.forecast)),
@@ -50,11 +33,11 @@ def steps(demand: Demand, window: slice, predictor: str, sleep: Sleep) -> pa.Tab
     )
 
 
-def _table(rows: int, **columns: Any) -> pa.Table:
+def filled_table(rows: int, **columns: Any) -> pa.Table:
     """A text fills its column."""
     return pa.table({name: pa.repeat(v, rows) if isinstance(v, str) else v for name, v in columns.items()})
 
 
-def _times(seconds: np.ndarray, has_dates: bool) -> pa.Array:
+def timestamps(seconds: np.ndarray, has_dates: bool) -> pa.Array:
     kind = pa.timestamp("us")
     return pa.array(np.rint(seconds * 1e6).astype(np.int64), kind) if has_dates else pa.nulls(len(seconds), kind)

@@ -12,14 +12,13 @@ from gputrace.files.origin import file_member
 from gputrace.ingest.schema import Column
 from gputrace.ingest.text.table import table_rows
 from gputrace.progress import count_text
-from gputrace.studies.arrivals import Arrivals
 from gputrace.studies.demand import Demand
-from gputrace.studies.queues import MAX_NODES, Queues
+from gputrace.studies.replay.hardware import MAX_NODES, Hardware
 
 MAX_SERIES_YEARS = 20
 
 
-def read_nodes(path: Path) -> Queues:
+def read_nodes(path: Path) -> Hardware:
     rows = _read(path, _name("virtual_cluster"), _number("nodes"), _number("gpus_per_node"))
     _check_range(path, rows, "nodes", 0, MAX_NODES)
     _check_range(path, rows, "gpus_per_node", 1, MAX_JOB_GPUS)
@@ -30,7 +29,7 @@ def read_nodes(path: Path) -> Queues:
                 f"{path}, line {row['line']}: {row['virtual_cluster']!r} is listed twice. Keep one row."
             )
         shapes[row["virtual_cluster"]] = row["nodes"], row["gpus_per_node"]
-    return Queues(shapes, path.name)
+    return Hardware.of_equal_nodes(shapes, "file", path.name)
 
 
 class Estimates:
@@ -44,15 +43,16 @@ class Estimates:
         for row in rows.filter(differs)[:1].to_pylist():
             raise GputraceError(f"{path}, line {row['line']}: job {row['job_id']!r} already has another estimate.")
 
-    def of(self, jobs: Arrivals) -> np.ndarray:
-        places = pc.index_in(jobs.table["job_id"], self.ids)
-        if places.null_count:
-            example = jobs.table["job_id"].filter(places.is_null())[0].as_py()
+    def of(self, job_ids: pa.ChunkedArray) -> np.ndarray:
+        """NaN for a job that the file lacks."""
+        return np.r_[self.run_s, np.nan][pc.index_in(job_ids, self.ids).fill_null(-1).to_numpy()]
+
+    def require(self, job_ids: pa.ChunkedArray, cluster: str) -> None:
+        if missing := job_ids.filter(pc.invert(pc.is_in(job_ids, self.ids))).unique():
             raise GputraceError(
-                f"{self.path} has no estimate for {count_text(places.null_count, 'job')} of {jobs.cluster}, such as "
-                f"{example!r}. Add the missing ones, or choose other jobs with --cluster, --since and --until."
+                f"{self.path} has no estimate for {count_text(len(missing), 'job')} of {cluster}, such as "
+                f"{missing[0].as_py()!r}. Add them, or choose other jobs with --cluster, --since and --until."
             )
-        return self.run_s[places.to_numpy()]
 
 
 def read_series(path: Path, cluster: str) -> Demand:

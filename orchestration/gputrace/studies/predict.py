@@ -64,9 +64,13 @@ def scores(jobs: Arrivals, prediction: Prediction) -> dict[str, Any]:
 
 def rank_correlation(left: np.ndarray, right: np.ndarray) -> float | None:
     """Spearman's. There is none where one side is constant."""
-    from scipy.stats import spearmanr
+    return float(np.corrcoef(_ranks(left), _ranks(right))[0, 1]) if np.ptp(left) and np.ptp(right) else None
 
-    return float(spearmanr(left, right).statistic) if np.ptp(left) and np.ptp(right) else None
+
+def _ranks(values: np.ndarray) -> np.ndarray:
+    """Equal values share their mean rank. SciPy has this too, and takes longer to import than a replay may."""
+    _, groups, counts = np.unique(values, return_inverse=True, return_counts=True)
+    return (np.cumsum(counts) - (counts - 1) / 2)[groups]
 
 
 def _user_groups(jobs: Arrivals) -> tuple[np.ndarray, np.ndarray]:

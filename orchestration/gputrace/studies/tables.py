@@ -15,10 +15,9 @@ from gputrace.studies import details
 from gputrace.studies.arrivals import Arrivals, clusters_with_arrivals
 from gputrace.studies.demand import Demand
 from gputrace.studies.forecast import FORECASTERS, Forecast
-from gputrace.studies.policies import POLICIES
 from gputrace.studies.predict import PREDICTORS, Prediction, scores
-from gputrace.studies.queues import Queues
-from gputrace.studies.simulate import Simulation
+from gputrace.studies.replay.options import Options
+from gputrace.studies.replay.study import Study as ReplayStudy
 from gputrace.studies.sleep import DEFAULT_BUFFER, Sleep, sleep
 from gputrace.warehouse.connection import fetch
 from gputrace.window import Window
@@ -57,7 +56,7 @@ def prediction_scores(session: DuckDBPyConnection, source: str, cluster: str) ->
 
 
 def replay_summary(session: DuckDBPyConnection, source: str, cluster: str) -> Iterator[pa.Table]:
-    if rows := _replays(session, source, cluster, Window(), POLICIES):
+    if rows := _replays(session, source, cluster, Window(), Options()):
         yield pa.Table.from_pylist(rows)
 
 
@@ -81,7 +80,8 @@ def paper_results(session: DuckDBPyConnection, source: str, cluster: str) -> Ite
     paper = get_source(source).paper_settings
     if paper is None:
         return
-    results = {row["policy"]: row for row in _replays(session, source, cluster, paper.replay, ("fifo", "sjf", "qssf"))}
+    options = Options(dict.fromkeys(("fifo", "sjf", "qssf")), cold_start=True)
+    results = {row["policy"]: row for row in _replays(session, source, cluster, paper.replay, options)}
     if slept := _sleep(session, source, cluster, "trees", paper.sleep, paper.buffer):
         results["sleep"] = slept.summary()
     rows = [
@@ -105,18 +105,20 @@ def _stored(session: DuckDBPyConnection, jobs: Arrivals, predictor: str) -> Pred
 
 
 def _replays(
-    session: DuckDBPyConnection, source: str, cluster: str, window: Window, policies: Iterable[str]
+    session: DuckDBPyConnection, source: str, cluster: str, window: Window, options: Options
 ) -> list[dict[str, Any]]:
-    history = Arrivals.read(session, source, cluster)
-    if not (jobs := history.part(positions := history.positions(window))):
+    def stored(jobs: Arrivals, wanted: slice) -> Prediction:
+        whole = _stored(session, jobs, "trees")
+        return Prediction(whole.run_s[wanted], whole.is_fallback[wanted])
+
+    study = ReplayStudy(session, source, cluster, window, options, stored)
+    if not len(study.workload(study.real).scored_submits_s):
         return []
-    simulation, rows = Simulation(jobs, Queues.of(session, jobs).scaled(1)), []
-    predicted_s = _stored(session, history, "trees").run_s[positions][simulation.is_replayed]
-    for name in policies:
-        replayed = simulation.replay(name, predicted_s)
-        waits = np.percentile(replayed.wait_s, range(1, 101), method="inverted_cdf").tolist() if replayed.jobs else None
-        more = {"sized_by": simulation.queues.sized_by, "wait_percentiles_s": waits}
-        rows.append({"policy": name, **simulation.summary(name, replayed, "trees"), **more})
+    simulation, rows = study.simulation(study.real), []
+    for name in options.policies:
+        result = study.replay(simulation, name)
+        more = {"sized_by": study.real.sized_by, "wait_percentiles_s": result.scores.wait_percentiles_s()}
+        rows.append({"policy": name, **result.summary, **more})
     return rows
 
 

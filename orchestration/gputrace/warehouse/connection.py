@@ -137,9 +137,9 @@ def records(
     return [dict(zip((column[0] for column in connection.description), row, strict=True)) for row in rows]
 
 
-def fetch(connection: duckdb.DuckDBPyConnection, sql: str, *parameters: object) -> Any:
+def fetch(connection: duckdb.DuckDBPyConnection, sql: str, *parameters: object, **named: object) -> Any:
     """Return the rows as an Arrow table, in query order. `execute` would lose the order under a build's settings."""
-    return connection.sql(sql, params=parameters).to_arrow_table()
+    return connection.sql(sql, params=named or parameters).to_arrow_table()
 
 
 def _open_read_only(path: Path, home: Home) -> duckdb.DuckDBPyConnection:

@@ -13,10 +13,11 @@ from gputrace.findings.finding import Finding, Page, Shown
 from gputrace.findings.wording import listed, measure_cell
 from gputrace.progress import warn
 from gputrace.reports import drawing
-from gputrace.reports.findings import clusters, idle, people, prediction, reclaim, workloads
+from gputrace.reports.findings import capacity, clusters, idle, people, prediction, reclaim, workloads
 from gputrace.reports.findings.scope import Scope
 from gputrace.sources import all_sources
 from gputrace.spreadsheet import escape_formula
+from gputrace.studies.replay.capacity import CapacityPlan
 from gputrace.warehouse.connection import records
 
 OUTDATED = "This needs newer tables than the warehouse has. `gputrace build` makes them from the lake."
@@ -49,6 +50,10 @@ class Answers:
             scopes = (scope.about(series, is_alone=finding in clusters.ALONE) for finding in page.findings)
             answers = [self.answer(*pair, f"{page.name}-") for pair in zip(page.findings, scopes, strict=True)]
             found.append(_page(page, answers))
+            page = capacity.page_of(CapacityPlan(self.connection, *scope.own[series], scope.selection.window))
+            found.append(
+                _page(page, [self.answer(each, scope.about(series), f"{page.name}-") for each in page.findings])
+            )
         for page in all_pages():
             chosen = (f for f in page.findings if {page.source, f.source} <= {None, *scope.sources})
             found.append(_page(page, [self.answer(finding, scope) for finding in chosen]))
@@ -58,16 +63,26 @@ class Answers:
 
     def answer(self, finding: Finding, scope: Scope, prefix: str = "") -> dict[str, Any]:
         sql, stem = scope.filled(finding.sql, self.price), prefix + finding.name
-        answer = {"name": finding.name, "title": finding.title, "method": finding.method, "sql": sql, "stem": stem}
+        answer: dict[str, Any] = {
+            "name": finding.name,
+            "title": finding.title,
+            "method": finding.method,
+            "sql": sql,
+            "stem": stem,
+        }
         answer |= {"reading": "", "lacking": "", "why": f"This needs {finding.needs}."}
-        if not scope.can_narrow(finding.sql):
+        answer["is_computed"] = finding.compute is not None
+        if not (finding.compute or scope.can_narrow(finding.sql)):
             return answer | {"why": "This describes whole traces, so it needs a report with no cluster or period."}
         if scope.selection.has_period:
             answer["why"] = f"This needs {finding.needs}, with dates in the chosen period."
         try:
             if finding.only and records(self.connection, scope.filled("from $idle limit 1", self.price)):
                 answer["why"] += f" They must be of {finding.only}."
-            rows = [row for row in records(self.connection, sql) if row.get("source") in (None, *scope.sources)]
+            if finding.compute:
+                rows, answer["sql"] = finding.compute()
+            else:
+                rows = [row for row in records(self.connection, sql) if row.get("source") in (None, *scope.sources)]
             if not rows or (scope.focus and all(row["series"] != scope.focus for row in rows)):
                 return answer
             shown, sources = finding.read(rows), {row.get("source", finding.source) for row in rows}

@@ -11,9 +11,13 @@ _BY_NAME = {finding.name: finding for module in _MODULES for finding in module.f
 ALONE = [*people.PAGE.findings, _BY_NAME["idle-users"]]  # these name people, so a public trace is no yardstick
 
 
+def page_name(kind: str, source: str, cluster: str) -> str:
+    return f"{kind}-{cluster_slug(cluster)}-{fingerprint(source, cluster)[:6]}"
+
+
 def page_of(source: str, cluster: str) -> Page:
     return Page(
-        f"cluster-{cluster_slug(cluster)}-{fingerprint(source, cluster)[:6]}",
+        page_name("cluster", source, cluster),
         cluster,
         "Is this cluster normal? Its value stands first in each table, and its line is the boldest in each chart. "
         "Any public traces that are loaded stand beside it. A command such as `gputrace build helios` loads one.",

@@ -3,8 +3,9 @@
 from gputrace.findings.charts import Chart, Row, across, panels, split
 from gputrace.findings.colours import CYAN, GREY, INDIGO, SAND, TEAL, WINE
 from gputrace.findings.finding import Page, Shown, grouped, total
-from gputrace.findings.wording import SECONDS, duration, number
+from gputrace.findings.wording import SECONDS, duration, listed, number
 from gputrace.progress import count_text
+from gputrace.studies.replay.fidelity import is_close
 
 PAGE = Page(
     "prediction",
@@ -40,11 +41,11 @@ PANEL_NOTE = "At most two clusters are drawn: your own first, then those with th
     needs=NEEDS,
     method="`fifo` starts jobs in the order of their submission. `qssf` starts the job with the least predicted GPU "
     "time. Its control is `smallest`, which starts the job with the fewest GPUs. `sjf` and `srtf` are told the true "
-    "run times. A wait under a second is drawn at one second. The replay knows no priorities, holds or limits, so its "
-    "waits are not the recorded ones.",
+    "run times. A wait under a second is drawn at one second. None of these backfills, as Slurm does, so their "
+    "waits may be far from the recorded ones. Your own clusters' capacity pages use a policy that is nearer.",
     sql=f"""
     select source, {NAME}, max(jobs) as jobs, max(left_out) as left_out, max(gpus) as gpus,
-        max(recorded_mean_wait_s) as recorded_s,
+        max(recorded_mean_wait_s) as recorded_s, max(queued_jobs) as queued_jobs,
         max(mean_wait_s) filter (policy = 'fifo') as fifo_s,
         max(mean_wait_s) filter (policy = 'smallest') as smallest_s,
         max(mean_wait_s) filter (policy = 'qssf') as qssf_s, max(mean_wait_s) filter (policy = 'sjf') as sjf_s,
@@ -67,7 +68,35 @@ def policies(rows: list[Row]) -> Shown:
         "Recorded wait": "recorded_s",
     }
     table |= {label.split()[0]: column for label, column in columns.items()}
-    return Shown(_verdict(gains, "qssf", "smallest", "gives a shorter mean wait"), [chart], table)
+    verdict = _verdict(gains, "qssf", "smallest", "gives a shorter mean wait")
+    return Shown(" ".join([*_doubts([row for row in rows if row["jobs"]]), verdict]), [chart], table)
+
+
+@PAGE.finding(
+    "policy-tails",
+    "Tails, slowdown and fairness",
+    needs=NEEDS,
+    method=f"{PANEL_NOTE} Slowdown is wait plus run time over run time, where a run counts as at least 10 s. Fairness "
+    "is Jain's index of the users' mean slowdowns: 1 if all are equal, and near 0 if a few users bear all of it.",
+    sql=f"""
+    select source, {NAME}, {POLICY}, mean_wait_s, median_wait_s, p99_wait_s, mean_slowdown, user_fairness,
+        utilisation_pct
+    from marts.replay_summary
+    semi join {PANELS} using (source, cluster)
+    where jobs > 0
+    order by name, list_position(['fifo', 'smallest', 'qssf', 'sjf', 'srtf'], replay_summary.policy)
+    """,
+    is_sample=True,
+)
+def policy_tails(rows: list[Row]) -> Shown:
+    sentences = []
+    for name, own in grouped(rows, "name").items():
+        fifo, qssf = (next(row for row in own if row["policy"] == policy) for policy in ("fifo", "qssf"))
+        mean, tail = (f"from {duration(fifo[c])} to {duration(qssf[c])}" for c in ("mean_wait_s", "p99_wait_s"))
+        sentences.append(f"In {name}, qssf takes fifo's mean wait {mean}, and its 99th percentile {tail}.")
+    table = {"Cluster": "name", "Policy": "policy", "Mean wait": "mean_wait_s", "Median": "median_wait_s"}
+    table |= {"99th percentile": "p99_wait_s", "Mean slowdown": "mean_slowdown", "Fairness": "user_fairness"}
+    return Shown(" ".join(sentences), [], table | {"GPUs held": "utilisation_pct"})
 
 
 @PAGE.finding(
@@ -229,6 +258,19 @@ def node_demand(rows: list[Row]) -> Shown:
             f"In these {count_text(len(own), 'ten-minute step')}, {name} has {min(busy):,} to {max(busy):,} busy nodes."
         )
     return Shown(" ".join(sentences), charts)
+
+
+def _doubts(rows: list[Row]) -> list[str]:
+    """The clusters of which the replay says little."""
+    idle = [row["name"] for row in rows if not row["queued_jobs"]]
+    checked = [row for row in rows if row["queued_jobs"] and row["recorded_s"] is not None]
+    far = [row["name"] for row in checked if not is_close(row["fifo_s"], row["recorded_s"])]
+    sentences = []
+    if far:
+        sentences.append(f"The replay under fifo is far from the recorded waits in {listed(far)}.")
+    if idle:
+        sentences.append(f"No job waits at all in the replay of {listed(idle)}.")
+    return sentences
 
 
 def _verdict(gains: dict[str, float], learnt: str, control: str, wins: str) -> str:

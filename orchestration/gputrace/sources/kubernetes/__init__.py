@@ -18,6 +18,7 @@ from gputrace.sources.kubernetes.owner_labels import plan_owner_labels
 
 class Kubernetes(PrometheusSource):
     name = "kubernetes"
+    replay_policy = "greedy"
     title = "Your Kubernetes clusters"
     licence = "the site's own data"
     citation = "the site's Prometheus"

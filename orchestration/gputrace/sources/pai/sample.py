@@ -36,7 +36,7 @@ def write_trace(folder: Path, scale: float, seed: int) -> Path:
 
 
 def _machines(random: np.random.Generator, count: int) -> pa.Table:
-    models = sampling.weighted_choice(random, {"CPU": 1, "T4": 5, "P100": 8, "V100": 3}, count)
+    models = sampling.weighted_choice(random, {"CPU": 1, "T4": 5, "MISC": 8, "V100": 3}, count)
     sizes = {"cap_cpu": np.full(count, 96), "cap_mem": np.full(count, 512)}
     sizes["cap_gpu"] = np.select([models == "CPU", models == "V100"], [0, 8], 2)
     return pa.table({"machine": sampling.hex_ids(random, count, 24), "gpu_type": models, **sizes})
