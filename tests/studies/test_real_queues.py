@@ -70,7 +70,7 @@ def test_backfill_gives_the_waits_of_the_cluster_and_of_its_larger_twin(lab, cap
 
 def test_a_what_if_warns_where_its_baseline_is_far_from_the_record(lab, capsys):
     gputrace.simulate(lab, cluster="mixed", policy="fifo", add_nodes="hawk01=2")
-    assert re.search(r"warning: mixed: The replay is far from the record.*Do not plan", capsys.readouterr().err)
+    assert re.search(r"warning: mixed: The baseline is far from the record.*Do not plan", capsys.readouterr().err)
 
 
 def test_fairshare_gives_the_waits_of_the_cluster(lab):

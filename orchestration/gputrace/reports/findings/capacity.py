@@ -139,7 +139,9 @@ def _nodes(rows: list[Row]) -> Shown:
             ticks = {}
         colours = {"99th percentile": INDIGO, "mean": WINE}
         axes = f"Nodes of this kind (today: {own[0]['nodes'] - own[0]['added']:,})", f"Wait ({unit})"
-        charts.append(Chart("lines", series, *axes, f"Nodes {kind}", x_ticks=ticks, colours=colours))
+        title = "" if like == "*" else f"Like {like}"
+        if any(row["queued_jobs"] for row in whole):
+            charts.append(Chart("lines", series, *axes, title, x_ticks=ticks, colours=colours))
         if not sentences[0]:
             more = next(row for row in own if row["added"] == 2)
             sentences.append(

@@ -18,9 +18,10 @@ def doubts(baselines: dict[str, dict[str, Any]], *, is_what_if: bool) -> list[st
     if not rows:
         return []
     recorded_s = next(iter(rows.values()))["recorded_mean_wait_s"]
+    replay = "baseline" if is_what_if else "replay"
     record = "" if recorded_s is None else f" The recorded mean wait is {duration(recorded_s)}."
     if not any(row["queued_jobs"] for row in rows.values()):
-        return [f"No job waits at all on the real nodes, so no policy and no added node can shorten a wait.{record}"]
+        return [f"No job waits at all in the {replay}, so no policy and no added node can shorten a wait.{record}"]
     if recorded_s is None:
         return ["The log has no waits to check this replay against."]
     far = {name: row for name, row in rows.items() if not is_close(row["mean_wait_s"], recorded_s)}
@@ -29,4 +30,4 @@ def doubts(baselines: dict[str, dict[str, Any]], *, is_what_if: bool) -> list[st
         return []
     waits = ", ".join(f"{duration(row['mean_wait_s'])} under {name}" for name, row in far.items())
     advice = "Do not plan with these waits." if is_what_if else "These waits are not the cluster's."
-    return [f"The replay is far from the record: on the real nodes its mean wait is {waits}.{record} {advice}"]
+    return [f"The {replay} is far from the record: its mean wait is {waits}.{record} {advice}"]

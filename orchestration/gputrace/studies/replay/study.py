@@ -15,7 +15,7 @@ from gputrace.studies.replay.cluster import Policy
 from gputrace.studies.replay.hardware import OTHERS, Hardware
 from gputrace.studies.replay.options import Options
 from gputrace.studies.replay.policies import BY_NAME, RECORDED
-from gputrace.studies.replay.policies.backfill import Backfill
+from gputrace.studies.replay.policies.backfill import Backfill, Greedy
 from gputrace.studies.replay.policies.fairshare import Fairshare
 from gputrace.studies.replay.priorities import Priorities
 from gputrace.studies.replay.run_times import Predictor, RunTimes
@@ -120,6 +120,8 @@ class Study:
         self, workload: Workload, name: str, traits: Policy | type[Policy], *, is_strict: bool
     ) -> tuple[dict[str, np.ndarray], bool]:
         """The columns that the policy needs, and whether a prediction went into them."""
+        if traits is Greedy:  # it shares backfill's bookkeeping, and reserves nothing
+            return {"estimate_s": np.full(len(workload), np.inf)}, False
         limit_s = workload.numbers("time_limit_s")
         lacks_limit, columns = ~(limit_s > 0), {}
         is_needed = np.full(len(workload), bool(traits.needs_prediction)) | (lacks_limit & bool(traits.needs_estimate))
