@@ -80,7 +80,7 @@ def studies(bench: Bench) -> Iterator[Result]:
     fifo, crowded = ("simulate", "--policy", "fifo"), ("--nodes", str(nodes))
     yield Result("`fifo` on the trace's own queues", usual := bench.run(*fifo))
     yield Result("`srtf` on those, against `fifo`", bench.run("simulate", "--policy", "srtf"), usual)
-    quarter = bench.run(*fifo, *crowded, "--until", "2020-05-16")
+    quarter = bench.run(*fifo, *crowded, "--until", "2020-05-16", "--cold-start")
     yield Result("`fifo` on eight nodes, all the jobs against a quarter", bench.run(*fifo, *crowded), quarter)
     yield Result("`predict` with `trees`", bench.run("predict", "--predictor", "trees"))
 
@@ -93,7 +93,7 @@ def backfill(bench: Bench) -> Iterator[Result]:
     with gputrace.connect(bench.folder / "home") as connection:
         [(middle,)] = connection.execute("select median(submitted_at) from marts.jobs").fetchall()
     flags = ("simulate", "--policy", "backfill")
-    whole, half = bench.run(*flags), bench.run(*flags, "--until", middle.isoformat())
+    whole, half = bench.run(*flags), bench.run(*flags, "--until", middle.isoformat(), "--cold-start")
     yield Result("`backfill`, 1 M jobs on 500 nodes, against the first half", whole, half)
     yield Result("The same against `fifo`", whole, bench.run("simulate", "--policy", "fifo"))
 

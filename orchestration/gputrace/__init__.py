@@ -37,7 +37,7 @@ def simulate(
 
     The options are the command's flags, such as `policy="backfill"`, `add_nodes={"a01": 2}` or `cold_start=True`.
     A policy may also be a subclass of `gputrace.policy.Policy` or an instance of one. Give several as a list, or as a
-    dictionary by the names that they are to have.
+    dictionary by the names that yours are to have.
     """
     from gputrace.home.layout import Home
     from gputrace.studies.replay.notebook import replay

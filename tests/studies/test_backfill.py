@@ -19,7 +19,7 @@ def test_every_job_starts_as_the_plain_rule_says(is_slurm, drawn, depth):
     jobs = [(*values, values[-1] + extra + (at + 1) / 64) for at, (*values, extra) in enumerate(sorted(drawn))]
     rows = [job(submit, n * gpus, *times, nodes=n, cpu_cores=n * cpus) for submit, n, gpus, cpus, *times in jobs]
     hardware = real(*(node(str(at), gpus, cpus=cpus) for at, (gpus, cpus) in enumerate(SIZES)))
-    found = starts(rows, hardware, Backfill(depth), is_slurm=is_slurm)
+    found = starts(rows, hardware, type("Bounded", (Backfill,), {"depth": depth})(), is_slurm=is_slurm)
     assert found == plain_replay.backfill(jobs, SIZES, is_slurm, depth)
 
 

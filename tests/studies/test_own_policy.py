@@ -52,10 +52,11 @@ def test_it_runs_under_its_own_name_beside_ours(demo_home, turns):
         ("cluster.start(min(cluster.waiting, key=lambda job: job.run_s))", 1, "line 4. A scheduler does not know"),
         ("cluster.waiting[0].predicted_s", 1, "needs_prediction = True"),
         ("cluster.reserve(cluster.waiting[0])", 1, "needs_estimate = True"),
+        ("cluster.start(cluster.waiting[0], ['gpu01'])", 1, "takes the nodes' numbers"),
         ("1 / 0", 1, "mine.py, line 4. ZeroDivisionError"),
         ("raise SystemExit(0)", 1, "SystemExit"),
         ("def", 1, "SyntaxError"),
-        ("pass", 1, "jobs still wait"),
+        ("pass", 1, "jobs waiting, such as"),
         ("cluster.wake_at(cluster.now)", 1, "later than now"),
         ("cluster.wake_at(cluster.now + 86400)", 1, "No job got on"),
         ("cluster.preempt(cluster.waiting[0])", 1, "is not running"),
@@ -93,7 +94,10 @@ def test_a_notebook_gets_what_the_command_prints(demo_home, capsys):
     assert jobs.groupby("policy").wait_s.mean().tolist() == pytest.approx([summary.mean_wait_s[0]] * 2)
     [printed] = csv.DictReader(io.StringIO(simulate(demo_home, "sjf").out))
     assert (list(printed), int(printed["mean_wait_s"])) == (list(summary), round(summary.mean_wait_s[0]))
-    assert gputrace.simulate(demo_home, policy={"mine": Oracle()}, **how).summary.policy.tolist() == ["mine"]
+    assert gputrace.simulate(demo_home, policy={"mine": Oracle(), "base": "las"}, **how)[0].policy.tolist() == [
+        "mine",
+        "las",
+    ]
     with pytest.raises(GputraceError, match="Two policies are called Oracle"):
         gputrace.simulate(demo_home, policy=[Oracle, Oracle()], **how)
 

@@ -89,7 +89,7 @@ def test_queues_lend_nothing_and_what_cannot_run_is_counted_with_its_gpu_time():
     simulation, timeline = run(jobs, Hardware.of_equal_nodes({"a": (1, 8), "b": (5, 8), "c": (0, 8)}, "file", ""))
     assert timeline.wait_s.tolist() == [0, 900, 0]
     left_out = [(part.reason, part.jobs, part.gpu_hours) for part in simulation.left_out]
-    assert left_out == [("too large for their nodes", 1, 3), ("with no queue", 1, 1)]
+    assert left_out == [("too large for their nodes", 1, 3), ("with no queue that has a node", 1, 1)]
 
 
 def test_shares_of_a_gpu_add_up_exactly():
@@ -154,17 +154,46 @@ def test_las_preempts_a_job_once_it_has_had_its_gpu_time():
     assert (timeline.preemptions.tolist(), timeline.wait_s.tolist()) == ([2, 0, 0], [350, 700, 0])
 
 
+@pytest.mark.parametrize("policy", ["las", "srtf"])
+def test_on_real_nodes_nobody_is_preempted_for_a_job_that_would_still_not_fit(policy):
+    needs = [(0, 0, 1050, 6), (0, 4, 20000, 2), (1000, 4, 100, 4), (1000, 1, 200, 2)]
+    jobs = [job(*values, cpu_cores=cpus) for *values, cpus in needs]
+    _, timeline = run(jobs[:3], real(node("a", 4, cpus=8)), policy)
+    assert (timeline.first_start_s.tolist(), timeline.wait_s[1]) == ([0, 0, 1050], 100)
+    assert starts(jobs, real(node("a", 4, cpus=8)), policy)[3] == 1000
+
+
+def test_only_the_jobs_that_are_in_the_way_are_preempted():
+    jobs = [job(0, 1, 9000), job(0, 1, 5000), job(1, 2, 7000), job(2, 1, 8000), job(10, 2, 10)]
+    _, timeline = run(jobs, real(node("a", 2), node("b", 3)), "srtf")
+    assert (timeline.first_start_s[4], timeline.preemptions.tolist()) == (10, [0, 0, 1, 0, 0])
+
+
+def test_an_attempt_waits_for_the_one_before_it_and_a_resized_job_goes_on_at_once():
+    first, second = job(1, 2, 50, job_key=9), job(1, 1, 50, job_key=9, eligible_s=60)
+    _, timeline = run([job(0, 3, 100), first, second], real(node("a", 4)), "greedy")
+    assert (timeline.first_start_s.tolist(), timeline.wait_s.tolist()) == ([0, 100, 150], [0, 99, 0])
+    resized = [first | {"ends_in_resize": True}, second, job(2, 2, 1)]
+    assert starts(resized, real(node("a", 2)), "sjf") == [1, 51, 101]
+
+
+def test_a_node_in_no_partition_runs_nothing():
+    hardware = real(node("a", 1, partitions="p"), node("b", 1))
+    assert starts([job(0, 1, 10, virtual_cluster="p")] * 2, hardware) == [0, 10]
+    assert "less 1 node in no partition" in str(hardware)
+
+
 def test_the_summary_joins_attempts_and_scores_only_the_windows_jobs():
     first = job(0, 2, 40, job_key=7, user_id="ann", recorded_wait_s=5)
     jobs = [running(2, 30, 10), first, first | {"eligible_s": 50, "run_s": 60}]
     jobs += [job(100, 1, 2, user_id="bo", recorded_wait_s=1), job(200, 1, 50, user_id="bo", recorded_wait_s=0)]
     scores = Scores(*run(jobs, equal(1, 2)))
     table = scores.jobs("fifo", has_dates=False).to_pydict()
-    assert (table["wait_s"], table["attempts"], table["end_offset_s"]) == ([30, 20, 0], [2, 1, 1], [120, 122, 250])
-    assert table["slowdown"] == [1.3, 2.2, 1]
+    assert (table["wait_s"], table["attempts"], table["end_offset_s"]) == ([20, 20, 0], [2, 1, 1], [120, 122, 250])
+    assert table["slowdown"] == [1.2, 2.2, 1]
     summary = scores.summary(predictor=None, knows_future=False)
-    expected = {"jobs": 3, "warm_jobs": 1, "median_wait_s": 20, "p99_wait_s": 30, "wait_rank_correlation": 1}
-    expected |= {"recorded_mean_wait_s": 11 / 3, "utilisation_pct": 60.5, "user_fairness": 2.9**2 / (2 * 4.25)}
+    expected = {"jobs": 3, "warm_jobs": 1, "median_wait_s": 20, "p99_wait_s": 20, "wait_rank_correlation": 3**0.5 / 2}
+    expected |= {"recorded_mean_wait_s": 11 / 3, "utilisation_pct": 60.5, "user_fairness": 2.8**2 / (2 * 4)}
     assert {name: summary[name] for name in expected} == pytest.approx(expected)
 
 
@@ -176,6 +205,8 @@ def test_scaling_rounds_halves_up_and_keeps_one_node(nodes, scale, scaled):
 def test_nodes_are_added_and_removed_by_their_kind():
     hardware = real(node("a1", 4, "a", 8, 64), node("a2", 4, "a", 8, 63.9), node("v1", 8, "v"))
     assert [hardware.with_added(*change).gpus for change in [("a2", 3), ("a1", -2), ("v1", 0)]] == [28, 8, 16]
+    assert [left.name for left in hardware.with_added("a1", -1).nodes] == ["a2", "v1"]
+    assert real(node("a", 4, "a", 8, 64), node("b", 4, "a", 8, 256)).with_added("b", 1).nodes[2].memory_gib == 256
     assert hardware.scaled(2).gpus == 32
     with pytest.raises(UsageError, match="there are only 1"):
         hardware.with_added("v1", -2)

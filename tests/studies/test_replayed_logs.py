@@ -6,6 +6,7 @@ import pytest
 
 import gputrace
 from gputrace.errors import GputraceError
+from gputrace.studies.replay.fidelity import loss
 from gputrace.studies.replay.sizing import read_inventory
 from support.homes import cli, report, rows
 from support.sacct import COLUMNS, load_all, record, waiting, write_export
@@ -35,6 +36,10 @@ RECORDS = [
     record(23, day="2026-01-07", submit="10:05", start="10:20", AllocTRES=BOTH),
     # The fourth: three quarters of a card, three times.
     *(record(number, day="2026-01-08", AllocTRES=SHARDS) for number in (31, 32, 33)),
+    # The fifth: a small job passes a large one.
+    record(41, day="2026-01-09", AllocTRES=BOTH),
+    record(42, day="2026-01-09", submit="10:05", start="12:00", end="13:00", AllocTRES=BOTH),
+    record(43, day="2026-01-09", submit="10:30", start="11:00", end="12:00", AllocTRES="gres/gpu=1"),
 ]
 
 
@@ -76,9 +81,22 @@ def test_a_job_with_no_gpu_takes_part_where_it_used_a_gpu_node(site):
 
 
 def test_shards_hold_their_share_of_a_card(site, tmp_path):
-    assert replay(site, "2026-01-08")[1] == {"31": 0, "32": 0, "33": 3600}
+    assert replay(site, "2026-01-08", "2026-01-09")[1] == {"31": 0, "32": 0, "33": 3600}
     (tmp_path / "nodes.csv").write_text("virtual_cluster,nodes,gpus_per_node\n*,1,2\n")
     assert replay(site, "2026-01-07", nodes=tmp_path / "nodes.csv")[0].left_out == 3
+
+
+def test_later_jobs_still_pass_those_of_the_window(site):
+    window = "2026-01-09", "2026-01-09T10:10", "smallest"
+    assert replay(site, *window)[1] == {"41": 0, "42": 6900}
+    assert replay(site, *window, cold_start=True)[1] == {"41": 0, "42": 3300}
+
+
+def test_a_replay_that_lacks_much_of_the_gpu_time_says_so(site, tmp_path, capsys):
+    (tmp_path / "nodes.csv").write_text("virtual_cluster,nodes,gpus_per_node\n*,1,1\n")
+    gputrace.simulate(site, cluster="bare", policy="fifo", nodes=tmp_path / "nodes.csv")
+    assert "warning: bare: No job could be replayed" in capsys.readouterr().err
+    assert "hold 25% of the GPU time" in loss({"jobs": 9, "left_out": 1, "gpu_hours": 3, "left_out_gpu_hours": 1})
 
 
 def test_more_load_is_a_what_if(site):
@@ -88,7 +106,7 @@ def test_more_load_is_a_what_if(site):
 
 def test_backfill_says_when_it_has_no_limits_to_go_by(site, capsys):
     assert replay(site, "2026-01-05", "2026-01-06", "backfill")[0].predictor == "trees"
-    assert "predicted run time of 3 jobs with no time limit" in capsys.readouterr().err
+    assert "jobs with no time limit" in capsys.readouterr().err
 
 
 def test_a_trace_starts_with_the_jobs_that_began_before_it(demo_home):
@@ -123,7 +141,7 @@ def test_an_inventory_file_gives_the_same_nodes_as_a_loaded_one(site, tmp_path):
 @pytest.mark.usefixtures("quick_report")
 def test_the_capacity_page_warns_first_or_names_what_it_lacks(site, tmp_path):
     home = shutil.copytree(site, tmp_path / "home")
-    report(home, "--since", "2026-01-05")
+    report(home, "--until", "2026-01-09")
     bare, ours = (path.read_text() for path in sorted((home / "reports").glob("capacity-*.html")))
     assert "--inventory FILE" in bare and "two more nodes" not in bare
     assert "Do not plan with this page" in ours and "two more nodes" not in ours

@@ -15,14 +15,24 @@ NUMBERS = ("submit_s", "eligible_s", "gpus", "run_s", "ran_s", "gpu_seconds", "t
 SCHEMA = pa.schema(
     [(name, pa.string()) for name in TEXTS]
     + [(name, pa.float64()) for name in (*NUMBERS, "recorded_wait_s")]
-    + [("job_key", pa.int64()), ("nodes", pa.int32()), ("role", pa.int8()), ("was_running", pa.bool_())]
+    + [
+        ("job_key", pa.int64()),
+        ("nodes", pa.int32()),
+        ("role", pa.int8()),
+        ("was_running", pa.bool_()),
+        ("ends_in_resize", pa.bool_()),
+    ]
     + [("machines", pa.list_(pa.string()))]
 )
 
 
 def job(submit_s, gpus, run_s, limit_s=None, **more):
     usual = {"submit_s": submit_s, "eligible_s": submit_s, "gpus": gpus, "run_s": run_s, "gpu_seconds": gpus * run_s}
-    return usual | {"time_limit_s": limit_s or run_s, "ran_s": 0, "role": SCORED, "was_running": False} | more
+    return (
+        usual
+        | {"time_limit_s": limit_s or run_s, "ran_s": 0, "role": SCORED, "was_running": False, "ends_in_resize": False}
+        | more
+    )
 
 
 def running(gpus, run_s, ran_s, **more):

@@ -17,7 +17,7 @@ POLICY_HELP = (
 )
 # The rows of the table for people. What says how far to trust the waits comes before them.
 FIRST_ROWS = (
-    *("jobs", "left_out", "left_out_gpu_hours", "warm_jobs", "baseline_gpus", "gpus"),
+    *("jobs", "warm_jobs", "left_out", "never_started", "gpu_hours", "left_out_gpu_hours", "baseline_gpus", "gpus"),
     *("baseline_wait_rank_correlation", "wait_rank_correlation"),
     *("recorded_mean_wait_s", "baseline_mean_wait_s", "mean_wait_s", "median_wait_s"),
     *("recorded_p99_wait_s", "baseline_p99_wait_s", "p99_wait_s"),

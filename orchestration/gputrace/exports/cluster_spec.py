@@ -46,7 +46,7 @@ def write_cluster_spec(replay: Replay, path: Path) -> str:
     if len(counts) > 1:
         sentence += " The real nodes differ in size."
     if count > own_count:
-        sentence += f" That is {count - own_count:,} more than the cluster has, so that the widest job fits."
+        sentence += f" That is {count - own_count:,} more than those GPUs make, so that the widest job fits."
     if cpus > (typical.cpu_cores or 0) or memory_gb > (typical.memory_gib or 0):
         sentence += " Their CPUs and memory are what Tiresias needs, and not the real ones."
     return sentence

@@ -104,6 +104,7 @@ def test_other_forms_of_sshare_give_the_same_tree(tmp_path, text):
         ("shares", SHARES.splitlines()[0], "lists no account"),
         ("shares", "Account User RawShares\n------- ---- ---------\nroot\n", "fixed width"),
         ("shares", QOS, "goes to --qos"),
+        ("qos", QOS + "Total|100|||3.5|\n", "line 4: the row is a spreadsheet's total"),
         ("qos", SHARES, "goes to --shares"),
         ("qos", QOS.replace("|100|", "|vip_queue|"), "line 3: Priority is not a plain number"),
         ("qos", QOS.partition("\n")[2], "no header that names Name, Priority"),

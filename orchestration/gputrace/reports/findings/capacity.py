@@ -10,20 +10,22 @@ from gputrace.findings.wording import SECONDS, duration
 from gputrace.progress import count_text
 from gputrace.reports.findings.clusters import page_name
 from gputrace.studies.replay.capacity import DAYS, MAX_JOBS, MAX_KINDS, CapacityPlan
-from gputrace.studies.replay.fidelity import is_close
+from gputrace.studies.replay.fidelity import is_close, loss
 from gputrace.studies.replay.policies import RECORDED
 from gputrace.window import EPOCH
 
 NEEDS = "GPU jobs that ran, and the cluster's nodes. For Slurm, `gputrace build slurm --inventory FILE` loads those"
 TRUST_METHOD = (
     f"The latest {DAYS} days are replayed, or the report's period, up to {MAX_JOBS:,} jobs. Waits count from the time "
-    "at which a job was eligible. A replay is close if its mean wait is within a quarter of the recorded one. Expect a "
-    "modest rank correlation: two real Slurms that ran the same jobs agreed at only 0.65. The replay knows no limits "
-    "on users or accounts, no reservations and no nodes that were down. A wait under a second is drawn at one second."
+    "at which a job was eligible. A replay is close if its mean wait is within a quarter and 3 s of the recorded "
+    "one. Expect a modest rank correlation: two real Slurms that ran the same jobs agreed at only 0.65. The replay "
+    "knows no limits on users or accounts, no reservations and no nodes that were down. A wait under a second is "
+    "drawn at one second."
 )
 NODES_METHOD = (
     f"The same jobs arrive at the same times and run as long. Real users ask for more when waits fall, so a purchase "
-    f"will gain less than this shows. The {MAX_KINDS} kinds of node with the most GPUs are tried. `gputrace simulate` "
+    f"will gain less than this shows. The {MAX_KINDS} kinds of node with the most GPUs are tried. No waits are "
+    "given where some jobs would no longer fit. `gputrace simulate` "
     "with `--add-nodes` tries any other change, and with `--load` more demand."
 )
 
@@ -79,6 +81,8 @@ def _node_rows(plan: CapacityPlan) -> tuple[list[Row], str]:
 def _doubt(replay: Row) -> str:
     """Empty if the replay on the real nodes is close to the record."""
     replayed_s, recorded_s = replay["mean_wait_s"], replay["recorded_mean_wait_s"]
+    if lost := loss(replay):
+        return f"Do not plan with this page. {lost}"
     if not replay["queued_jobs"]:
         record = "" if recorded_s is None else f" The recorded mean wait is {duration(recorded_s)}."
         return f"No job waits at all in the replay, so it cannot show a gain from more nodes.{record}"
@@ -131,6 +135,9 @@ def _nodes(rows: list[Row]) -> Shown:
         lines += [row | {"kind": kind, "change": f"{row['added']:+,}" if row["added"] else "today"} for row in own]
         # Waits without the jobs that no longer fit would look too short.
         whole = [row for row in own if row["left_out"] <= baseline["left_out"]]
+        for line in lines[-len(own) :]:
+            if line["left_out"] > baseline["left_out"]:
+                line |= dict.fromkeys(("mean_wait_s", "median_wait_s", "p99_wait_s"))
         unit, size_s = _unit(max(row["p99_wait_s"] for row in whole))
         series = across(whole, "nodes", {"99th percentile": "p99_wait_s", "mean": "mean_wait_s"})
         series = {label: [(nodes, wait_s / size_s) for nodes, wait_s in points] for label, points in series.items()}

@@ -1,43 +1,23 @@
 """One queue's nodes and jobs as time goes by. The public names of `Cluster` are what a policy sees and does."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from heapq import heappop, heappush
 from itertools import chain, repeat
+from numbers import Integral
 from typing import Any
 
-import numpy as np
-
+from gputrace.progress import count_text
 from gputrace.studies.replay.equal_nodes import EqualNodes
+from gputrace.studies.replay.feed import Feed, Record, counted
 from gputrace.studies.replay.job import Columns, Job, PolicyError
 from gputrace.studies.replay.placement import Nodes
-from gputrace.studies.replay.request import PER_CORE, PER_GIB, Request
+from gputrace.studies.replay.policy import Policy
+from gputrace.studies.replay.request import PER_CORE, PER_GIB
 from gputrace.studies.replay.reservations import Reservations, Room
 
-REPORT_EVERY = 20_000  # arrivals
-MAX_IDLE_TIMERS = 1_000_000
-
-
-class Policy:
-    """A scheduler. Each queue gets a copy of its own."""
-
-    knows_future = False  # whether it may read `job.run_s`. Its results are then labelled
-    needs_prediction = False  # whether it may read `job.predicted_s`
-    needs_estimate = False  # whether it may read `job.estimate_s`, and reserve nodes
-
-    def schedule(self, cluster: "Cluster") -> None:
-        """Start and preempt jobs. This is called once at each moment when jobs arrive or end, or a timer is due."""
-        raise NotImplementedError
-
-    def on_arrival(self, job: Job, cluster: "Cluster") -> None:
-        """The job has become eligible, and waits."""
-
-    def on_start(self, job: Job, cluster: "Cluster") -> None:
-        """The job has started or resumed, or was already running when the replay began."""
-
-    def on_end(self, job: Job, cluster: "Cluster") -> None:
-        """The job has run to its end."""
+MAX_IDLE_TIMERS = 20_000
 
 
 @dataclass(frozen=True)
@@ -52,27 +32,6 @@ class NodeState:
     free_memory_gib: float | None
 
 
-@dataclass(frozen=True)
-class Feed:
-    """A queue's jobs in the order in which they become eligible."""
-
-    numbers: list[int]
-    times_s: list[float]
-    requests: list[Request]
-    gpus: np.ndarray
-    ran_s: np.ndarray  # before the replay began
-    already_running: Mapping[int, Sequence[int]]  # by number: the nodes that the log names
-
-
-@dataclass(frozen=True)
-class Record:
-    """What happened, by each job's number."""
-
-    starts_s: list[float]  # the last start
-    ends_s: list[float]
-    interrupted: list[tuple[int, float, float]]  # for each preemption: the job, and when that run began and stopped
-
-
 class Cluster:
     def __init__(
         self,
@@ -83,19 +42,22 @@ class Cluster:
         runs_s: list[float],
         record: Record,
         preemption_cost_s: float = 0,
+        *,
+        has_real_nodes: bool = False,
     ) -> None:
         self.now = -math.inf
-        self.preemption_cost_s = preemption_cost_s
+        self.preemption_cost_s, self.has_real_nodes = preemption_cost_s, has_real_nodes
         self._nodes: Any = nodes
         self._policy, self._columns, self._runs_s, self._record = policy, columns, runs_s, record
         self._starts_s = record.starts_s
         self._on_start = policy.on_start if _overrides(policy, "on_start") else None
         self._feed, self._reservations = feed, None
         if policy.needs_estimate and isinstance(nodes, Nodes):
-            fewest_gpus = min(request.least_gpus for request in set(feed.requests))
-            self._reservations = Reservations(nodes, fewest_gpus)
+            requests = {*feed.requests, *(attempt.request for attempt in feed.next_attempts.values())}
+            self._reservations = Reservations(nodes, min(request.least_gpus for request in requests))
         self._waiting: dict[Job, None] = {}
         self._ends: list[tuple[float, int, Job]] = []  # a heap. A preempted job's entry stays until it is on top
+        self._due_attempts: list[tuple[float, int, Job, list[int]]] = []  # a heap. A resized job brings its nodes
         self._timers: list[float] = []
         self._idle_timers = 0
 
@@ -174,6 +136,12 @@ class Cluster:
         job._placement = job._end_s = self._waiting[job] = None
         job._was_preempted = True
 
+    def victims(self, job: Job, candidates: Iterable[Job]) -> list[Job] | None:
+        """Which of these running jobs to preempt so that the job fits, if any do. The first are sacrificed first."""
+        placements = {other: other._placement for other in candidates if other._placement}
+        spared = self._nodes.sparable(job.request, list(placements.values()))
+        return None if spared is None else [other for other, stays in zip(placements, spared, strict=True) if not stays]
+
     def wake_at(self, time_s: float) -> None:
         """Have `schedule` called at that time."""
         if not self.now < time_s < math.inf:
@@ -195,6 +163,8 @@ class Cluster:
 
     def _place_with_care(self, job: Job, nodes: Iterable[int] | None) -> Any:
         only = None if nodes is None else set(nodes)
+        if only and not all(isinstance(node, Integral) for node in only):
+            raise PolicyError(f"`nodes` takes the nodes' numbers, as in `node.number`; not {nodes!r}.")
         if not self._reservations:
             found = self._nodes.find(job.request, only=only)
             return found and self._nodes.take(found)
@@ -215,23 +185,27 @@ class Cluster:
         on_end = policy.on_end if _overrides(policy, "on_end") else None
         jobs = map(Job, feed.numbers, feed.gpus.tolist(), feed.requests, feed.ran_s.tolist(), repeat(columns))
         times_s, warm = chain(counted(feed.times_s, advance), [never]), feed.already_running
-        arrival_s = next(times_s)
+        arrival_s, next_attempts, due = next(times_s), feed.next_attempts, self._due_attempts
         while True:
             while interrupted and ends and ends[0][0] != ends[0][2]._end_s:
                 heappop(ends)
             now = end_s = ends[0][0] if ends else never
             if arrival_s < now:
                 now = arrival_s
+            if due and due[0][0] < now:
+                now = due[0][0]
             if now == never and not waiting:
                 return
             if timers and timers[0] <= now:
-                now = self._pop_timers(has_arrivals=arrival_s < never)
+                now = self._pop_timers(has_arrivals=arrival_s < never or bool(due))
             if now == never:
                 raise self._stalled()
             self.now = now
             while end_s == now:
                 _, number, job = heappop(ends)
                 if job._end_s == now:
+                    if number in next_attempts:
+                        self._plan_next_attempt(job)
                     release(job._placement)
                     job._placement = job._end_s = None
                     job._ran_s, ends_s[number] = runs_s[number], now
@@ -240,6 +214,11 @@ class Cluster:
                     if on_end:
                         on_end(job, self)
                 end_s = ends[0][0] if ends else never
+            while due and due[0][0] == now:
+                _, _, job, nodes = heappop(due)
+                waiting[job] = None
+                if not (nodes and self._carry_on(job, nodes)):
+                    on_arrival(job, self)
             while arrival_s == now:
                 job, arrival_s = next(jobs), next(times_s)
                 waiting[job] = None
@@ -252,9 +231,18 @@ class Cluster:
             else:
                 schedule(self)
 
-    def _carry_on(self, job: Job, recorded_nodes: Sequence[int]) -> bool:
-        """Start a job that the log has running, on its own nodes if they are there."""
-        return bool(recorded_nodes and self.start(job, recorded_nodes)) or self.start(job)
+    def _plan_next_attempt(self, ended: Job) -> None:
+        attempt = self._feed.next_attempts[ended.number]
+        job, time_s = Job(attempt.number, attempt.gpus, attempt.request, 0, self._columns), self.now
+        nodes = [node for node, _, _ in self.held_by(ended)] if attempt.is_resize else []
+        if not attempt.is_resize:
+            time_s = max(time_s, attempt.earliest_s)
+        self._record.eligible_s[job.number] = time_s
+        heappush(self._due_attempts, (time_s, job.number, job, nodes))
+
+    def _carry_on(self, job: Job, own_nodes: Sequence[int]) -> bool:
+        """Start a job that is running already, without asking the policy, and on its own nodes if they have room."""
+        return bool(own_nodes and self.start(job, own_nodes)) or self.start(job)
 
     def _pop_timers(self, *, has_arrivals: bool) -> float:
         """Return the time of the first. Timers alone would go on for ever, under a policy that lets no job get on."""
@@ -274,21 +262,10 @@ class Cluster:
 
     def _stalled(self) -> PolicyError:
         return PolicyError(
-            f"{len(self._waiting):,} jobs still wait, such as {next(iter(self._waiting))!r}, and no job runs, none is "
-            "to come and no timer is set. The policy must start them."
+            f"It leaves {count_text(len(self._waiting), 'job')} waiting, such as {next(iter(self._waiting))!r}, "
+            "while no job runs, none is to come and no timer is set."
         )
 
 
 def _overrides(policy: Policy, method: str) -> bool:
     return getattr(type(policy), method) is not getattr(Policy, method)
-
-
-def counted(times_s: list[float], advance: Callable[[int], None]) -> Iterator[float]:
-    """The same times, with progress reported as they are read."""
-
-    def parts() -> Iterator[list[float]]:
-        for at in range(0, len(times_s), REPORT_EVERY):
-            yield (part := times_s[at : at + REPORT_EVERY])
-            advance(len(part))
-
-    return chain.from_iterable(parts())

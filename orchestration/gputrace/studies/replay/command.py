@@ -7,7 +7,7 @@ from gputrace.errors import GputraceError, UsageError
 from gputrace.progress import warn
 from gputrace.safe_text import printable
 from gputrace.studies.choice import EMPTY_WINDOW, Choice, note
-from gputrace.studies.replay.fidelity import doubts
+from gputrace.studies.replay.fidelity import doubts, loss
 from gputrace.studies.replay.options import Options
 from gputrace.studies.replay.policies import RECORDED
 from gputrace.studies.replay.scores import Scores
@@ -45,6 +45,8 @@ def _replay_cluster(study: Study) -> Iterator[tuple[dict[str, Any], Scores]]:
         note(f"{study.cluster}: {line}")
     if is_what_if:
         note(f"{study.cluster}: The baseline has {study.real}.")
+    elif options.gpus_scale != 1 or options.add_nodes:
+        note(f"{study.cluster}: These are the same nodes as before, so there is no what-if.")
     baselines = {}
     for name in options.policies:
         # The record is of the real nodes, whatever else was asked.
@@ -56,12 +58,18 @@ def _replay_cluster(study: Study) -> Iterator[tuple[dict[str, Any], Scores]]:
         yield {"cluster": study.cluster, "policy": name, **result.summary, **beside}, result.scores
     for line in study.notes:
         note(f"{study.cluster}: {line}")
-    cautions = doubts(baselines, is_what_if=is_what_if)
-    if is_what_if and asked.left_out != real.left_out:
-        cautions.append(
-            "The what-if and its baseline leave out different jobs, so their waits are not of the same jobs."
-        )
+    cautions = doubts(baselines, study.settings.policy, is_what_if=is_what_if)
+    needs_other_policy = (
+        bool(cautions) and not {"backfill", "fairshare", study.settings.policy} & options.policies.keys()
+    )
+    baseline = next(iter(baselines.values()))
+    if lost := loss(baseline):
+        cautions.insert(0, lost)
+    if sum(part.jobs for part in asked.left_out) != baseline["left_out"]:
+        cautions.append("The what-if and its baseline leave out different jobs, so they do not compare.")
+    if hardware.has_real_nodes != study.real.has_real_nodes:
+        cautions.append("CPUs, memory, GPU models and partitions count in only one of the what-if and its baseline.")
     for line in cautions:
         warn(printable(f"{study.cluster}: {line}"))
-    if cautions and study.settings.policy and not {"backfill", "fairshare"} & options.policies.keys():
+    if needs_other_policy and study.settings.policy:
         note(f"{study.cluster}: --policy {study.settings.policy} is the nearest to this cluster's scheduler.")

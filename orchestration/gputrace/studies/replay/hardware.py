@@ -1,5 +1,6 @@
 """The nodes that a cluster's jobs are replayed on, and the changes that a what-if makes to them."""
 
+import math
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -30,8 +31,9 @@ class Node:
 
     @property
     def likeness(self) -> tuple:
-        """Equal for nodes that are alike. Memory is left out, since it differs a little between twin machines."""
-        return self.gpus_by_model, self.cpu_cores, self.partitions
+        """Equal for nodes that are alike. Memory counts only roughly, since it differs a little between twins."""
+        memory = round(2 * math.log2(self.memory_gib)) if self.memory_gib else None
+        return self.gpus_by_model, self.cpu_cores, memory, self.partitions
 
     def __str__(self) -> str:
         return " and ".join(
@@ -57,6 +59,11 @@ class Hardware:
 
     @classmethod
     def of_real_nodes(cls, nodes: list[Node], basis: Basis, sized_by: str) -> "Hardware":
+        """Where nodes have partitions, one that is in none runs no job."""
+        in_partitions = [node for node in nodes if node.partitions]
+        if 0 < len(in_partitions) < len(nodes):
+            sized_by += f", less {count_text(len(nodes) - len(in_partitions), 'node')} in no partition"
+            nodes = in_partitions
         return cls({OTHERS: nodes}, basis, sized_by, has_real_nodes=True)
 
     @property
@@ -145,7 +152,9 @@ def _changed(nodes: list[Node], like: Node, count: int) -> list[Node]:
         if not like.name:
             return nodes + [like] * count
         return nodes + [replace(like, name=f"{like.name}+{len(nodes) + number}") for number in range(count)]
-    removed = set([at for at, node in enumerate(nodes) if node.likeness == like.likeness][count:])
+    likeness = like.likeness
+    alike = [at for at, node in enumerate(nodes) if node.likeness == likeness]
+    removed = set(sorted(alike, key=lambda at: nodes[at] is like)[count:])  # the one that was named, and the last
     return [node for at, node in enumerate(nodes) if at not in removed]
 
 

@@ -21,7 +21,8 @@ class Columns(dict[str, list]):
     def __missing__(self, name: str) -> list:
         if name == "run_s" and not self.knows_future:
             raise PolicyError(
-                "A scheduler does not know job.run_s. To read it, set `knows_future = True` in the class."
+                "A scheduler does not know job.run_s. To read it, set `knows_future = True` in the class. "
+                "For a job that has ended, cluster.ran_s(job) gives it."
             )
         if name == "predicted_s" and name not in self.table.column_names:
             raise PolicyError("To read job.predicted_s, set `needs_prediction = True` in the class.")

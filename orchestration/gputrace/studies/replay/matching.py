@@ -7,7 +7,7 @@ from gputrace.studies.replay.hardware import Node
 from gputrace.studies.replay.placement import Nodes
 from gputrace.studies.replay.request import PER_CORE, PER_GIB, Request, split_evenly, split_over_largest
 
-NO_QUEUE, TOO_LARGE = "with no queue", "too large for their nodes"
+NO_QUEUE, TOO_LARGE = "with no queue that has a node", "too large for their nodes"
 NO_PARTITION, NO_MODEL = "whose partition has no GPU node", "whose GPU model is not in their partition"
 UNKNOWN_SHARE = "with an unknown share of a card"
 

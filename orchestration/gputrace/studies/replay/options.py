@@ -11,9 +11,9 @@ from gputrace.errors import UsageError
 from gputrace.studies import inputs
 from gputrace.studies.choice import names_in
 from gputrace.studies.predict import PREDICTORS
-from gputrace.studies.replay.cluster import Policy
 from gputrace.studies.replay.hardware import Hardware
 from gputrace.studies.replay.policies import NAMES, PAPER_POLICIES
+from gputrace.studies.replay.policy import Policy
 from gputrace.studies.replay.sizing import read_inventory
 from gputrace.studies.replay.user_policy import blaming, load_policy
 
@@ -80,14 +80,16 @@ def _policies(asked: object) -> dict[str, Policy | None]:
     if asked is None:
         return dict.fromkeys(PAPER_POLICIES)
     if isinstance(asked, Mapping):
-        named = {str(name): _policy(choice)[1] for name, choice in asked.items()}
-        if wrong := [name for name, policy in named.items() if policy is None or name in NAMES]:
-            raise UsageError(f"A dictionary names your own policies, with names of their own; {wrong[0]!r} is not one.")
-        return named
+        chosen = ((str(label), *_policy(choice)) for label, choice in asked.items())
+        return _by_name((label if policy else name, policy) for label, name, policy in chosen)
     if isinstance(asked, str):
         asked = asked.split(",")
+    return _by_name(map(_policy, asked if isinstance(asked, Iterable) else [asked]))
+
+
+def _by_name(chosen: Iterable[tuple[str, Policy | None]]) -> dict[str, Policy | None]:
     policies: dict[str, Policy | None] = {}
-    for name, policy in map(_policy, asked if isinstance(asked, Iterable) else [asked]):
+    for name, policy in chosen:
         if policy and (name in policies or name in NAMES):
             raise UsageError(f"Two policies are called {name}. Rename one.")
         policies[name] = policy

@@ -125,8 +125,9 @@ class Nodes:
         for bank, piece, card in found:
             gpus, share, cpus, memory = piece
             if share:
-                if card is None:
-                    card, gpus = next(self._card_numbers), gpus + 1
+                card = next(self._card_numbers) if card is None else card
+                if card not in self.left_on_card:
+                    gpus += 1
                 self._change_card(bank, card, -share)
             self._change(bank, -gpus, -cpus, -memory)
             placement.append((bank, piece, card))
@@ -137,6 +138,22 @@ class Nodes:
             if card is not None and self._change_card(bank, card, share) == CARD:
                 gpus += 1
             self._change(bank, gpus, cpus, memory)
+
+    def sparable(self, request: Request, placements: list[Placement]) -> list[bool] | None:
+        """Whether each placement can stay, if the first are given up first for the request. None if it never fits."""
+        for placement in placements:
+            self.release(placement)
+        fits = self.find(request) is not None
+        stays = [True] * len(placements)
+        for at in reversed(range(len(placements))):
+            self.take(placements[at])
+            if fits and not self.find(request):
+                self.release(placements[at])
+                stays[at] = False
+        for placement, has_stayed in zip(placements, stays, strict=True):
+            if not has_stayed:
+                self.take(placement)
+        return stays if fits else None
 
     def held(self, placement: Placement) -> list[tuple[int, int, float]]:
         """Each node of a placement, the kind of its GPUs there, and their count."""

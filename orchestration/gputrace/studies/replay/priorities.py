@@ -68,7 +68,7 @@ class Priorities:
             recorded = self._recorded_usage(numbers, cold_start=cold_start)
             recorded[:, 0] = denser(recorded[:, 0], first_s, load)
             usage = Usage(self.tree.size, self.half_life_s, recorded)
-            return Fairshare(weights, self.tree, usage, settings.backfill_depth)
+            return Fairshare(weights, self.tree, usage)
 
         return make
 
@@ -84,8 +84,13 @@ class Priorities:
         if settings.number("PriorityWeightJobSize") and not self.cluster_size[0]:
             yield "fairshare leaves out PriorityWeightJobSize, which needs `gputrace build slurm --inventory FILE`."
         unknown = [flag for flag in ("NO_FAIR_TREE", "DEPTH_OBLIVIOUS") if settings.has_flag(flag)]
-        for setting in ("PriorityWeightAssoc", "PriorityWeightTRES", "PriorityUsageResetPeriod"):
-            if settings.text(setting).upper() not in ("", "0", "NONE"):
+        for setting in (
+            "PriorityWeightAssoc",
+            "PriorityWeightTRES",
+            "PriorityUsageResetPeriod",
+            "PrioritySiteFactorPlugin",
+        ):
+            if settings.text(setting).upper() not in ("", "0", "NONE", "SITE_FACTOR/NONE"):
                 unknown.append(setting)
         if unknown:
             yield f"fairshare does not follow the cluster's {', '.join(unknown)}."

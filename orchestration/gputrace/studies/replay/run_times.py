@@ -43,14 +43,13 @@ class RunTimes:
 
     @cached_property
     def _history(self) -> Arrivals:
-        jobs = Arrivals.read(self.connection, self.source, self.cluster)
-        return jobs.part(slice(0, jobs.positions(self.window).stop))
+        return Arrivals.read(self.connection, self.source, self.cluster)
 
     @cached_property
     def _in_window(self) -> np.ndarray:
         values, wanted = np.full(len(self._history), np.nan), self._history.positions(self.window)
         if wanted.start < wanted.stop and not isinstance(self.chosen, Estimates):
-            prediction = self.chosen(self._history, wanted)
+            prediction = self.chosen(self._history.part(slice(0, wanted.stop)), wanted)
             values[wanted], self.fallback_jobs = prediction.run_s, int(prediction.is_fallback.sum())
         return values
 

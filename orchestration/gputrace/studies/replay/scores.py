@@ -50,6 +50,8 @@ class Scores:
             "preemptions": int(self.timeline.preemptions[self._rows].sum()),
             "warm_jobs": workload.count_jobs(is_warm),
             "left_out_gpu_hours": float(sum(part.gpu_hours for part in left_out)),
+            "gpu_hours": float(np.nansum(workload.numbers("gpu_seconds")[is_warm | (workload.roles == SCORED)]) / 3600),
+            "never_started": workload.never_started,
         }
 
     def wait_percentiles_s(self) -> list[float] | None:

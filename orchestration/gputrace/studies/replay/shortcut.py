@@ -7,8 +7,8 @@ from itertools import chain
 
 import numpy as np
 
-from gputrace.studies.replay.cluster import Feed, Record, counted
 from gputrace.studies.replay.equal_nodes import EqualNodes, Placement
+from gputrace.studies.replay.feed import Feed, Record, counted
 
 
 def run_in_order(

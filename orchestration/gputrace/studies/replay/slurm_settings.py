@@ -80,6 +80,17 @@ class SlurmSettings:
         source = get_source(self.source)
         return None if source.has_publisher else source.replay_policy
 
+    def unfollowed(self) -> list[str]:
+        """The settings that change when jobs start, and that no policy of ours follows."""
+        found = re.findall(
+            r"\bbf_max_job_(?:assoc|part|start|user|user_part)\b(?!=0\b)", self.text("SchedulerParameters")
+        )
+        if self.text("PreemptType").lower() not in ("", "preempt/none"):
+            found.append("preemption")
+        if re.search("limits|safe", self.text("AccountingStorageEnforce"), re.IGNORECASE):
+            found.append("association and QOS limits")
+        return found
+
     def require_priorities(self) -> None:
         if not self.text("PriorityType"):
             raise UsageError(

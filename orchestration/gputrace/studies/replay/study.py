@@ -9,14 +9,15 @@ from typing import Any
 import numpy as np
 from duckdb import DuckDBPyConnection
 
+from gputrace.findings.wording import listed
 from gputrace.progress import count_text
 from gputrace.studies.predict import PREDICTORS
-from gputrace.studies.replay.cluster import Policy
 from gputrace.studies.replay.hardware import OTHERS, Hardware
 from gputrace.studies.replay.options import Options
 from gputrace.studies.replay.policies import BY_NAME, RECORDED
 from gputrace.studies.replay.policies.backfill import Backfill, Greedy
 from gputrace.studies.replay.policies.fairshare import Fairshare
+from gputrace.studies.replay.policy import Policy
 from gputrace.studies.replay.priorities import Priorities
 from gputrace.studies.replay.run_times import Predictor, RunTimes
 from gputrace.studies.replay.scores import Scores
@@ -24,8 +25,14 @@ from gputrace.studies.replay.simulation import PolicyMaker, Simulation
 from gputrace.studies.replay.sizing import known_hardware, median_capacity
 from gputrace.studies.replay.slurm_settings import SlurmSettings
 from gputrace.studies.replay.user_policy import blaming
-from gputrace.studies.replay.workload import SCORED, WITHOUT_GPU, Workload
+from gputrace.studies.replay.workload import LATER, RUNNING, WAITING, WITHOUT_GPU, Workload
 from gputrace.window import Window
+
+_UNSCORED = {
+    (RUNNING, WAITING): "already running or waiting",
+    (LATER,): "submitted after the window",
+    (WITHOUT_GPU,): "with no GPU on these nodes",
+}
 
 
 @dataclass(frozen=True)
@@ -98,7 +105,7 @@ class Study:
         hardware, workload = simulation.hardware, simulation.workload
         yield f"{hardware}."
         if hardware.basis in ("capacity", "peak"):
-            yield "The nodes are not known, so they are taken to have 8 GPUs each. --inventory or --nodes gives them."
+            yield "The GPUs are rounded down to nodes of 8, as the real ones are unknown. See --inventory or --nodes."
         if hardware.basis == "inventory":
             capacity = median_capacity(self.connection, self.source, self.cluster, self.window)
             if capacity and abs(capacity - self.real.gpus) > 0.05 * self.real.gpus:
@@ -109,12 +116,13 @@ class Study:
                 yield f"No job names these queues: {', '.join(sorted(unused))}."
         for part in simulation.left_out:
             yield f"Left out {count_text(part.jobs, 'job')} {part.reason}, with {part.gpu_hours:,.1f} GPU-hours."
-        if workload.never_ran:
-            yield f"Not replayed, for want of a run time: {count_text(workload.never_ran, 'job')} that never started."
-        jobs = [workload.count_jobs(rows) for rows in _unscored(workload)]
-        for count, text in zip(jobs, ("already running or waiting", "with no GPU on these nodes"), strict=True):
-            if count:
+        if workload.never_started:
+            yield f"Not replayed: {count_text(workload.never_started, 'job')} that never started."
+        for roles, text in _UNSCORED.items():
+            if count := workload.count_jobs(np.isin(workload.roles, roles)):
                 yield f"Replayed but not scored: {count_text(count, 'job')} {text}."
+        if unfollowed := self.settings.unfollowed():
+            yield f"The replay does not follow the cluster's {listed(unfollowed)}."
 
     def _predicted(
         self, workload: Workload, name: str, traits: Policy | type[Policy], *, is_strict: bool
@@ -140,7 +148,7 @@ class Study:
 
     def _maker(self, simulation: Simulation, policy: Policy | str, load: float) -> PolicyMaker:
         if not isinstance(policy, str):
-            return lambda _: deepcopy(policy)
+            return lambda _: self._with_depth(deepcopy(policy))
         kind = BY_NAME[policy]
         if kind is Fairshare and not self.settings.is_multifactor:
             self._note("Its PriorityType is not priority/multifactor, so fairshare is the same as backfill.")
@@ -149,15 +157,14 @@ class Study:
             priorities = Priorities(self.connection, self.settings, simulation.workload)
             self.notes |= dict.fromkeys(priorities.gaps())
             first_s = self.workload(simulation.hardware).scored_submits_s[0]
-            return priorities.maker(first_s, load, cold_start=self.options.cold_start)
-        if issubclass(kind, Backfill):
-            return lambda _: kind(self.settings.backfill_depth)
-        return lambda _: kind()
+            make = priorities.maker(first_s, load, cold_start=self.options.cold_start)
+            return lambda numbers: self._with_depth(make(numbers))
+        return lambda _: self._with_depth(kind())
+
+    def _with_depth(self, policy: Policy) -> Policy:
+        if isinstance(policy, Backfill) and policy.depth is None:
+            policy.depth = self.settings.backfill_depth
+        return policy
 
     def _note(self, text: str) -> None:
         self.notes[text] = None
-
-
-def _unscored(workload: Workload) -> tuple[np.ndarray, np.ndarray]:
-    has_no_gpu = workload.roles == WITHOUT_GPU
-    return (workload.roles != SCORED) & ~has_no_gpu, has_no_gpu

@@ -10,8 +10,8 @@ from pathlib import Path
 
 from gputrace.errors import GputraceError, UsageError
 from gputrace.project import PACKAGE, fingerprint
-from gputrace.studies.replay.cluster import Policy
 from gputrace.studies.replay.job import PolicyError
+from gputrace.studies.replay.policy import Policy
 
 
 def load_policy(path: Path, name: str) -> Policy:

@@ -13,33 +13,35 @@ from gputrace.warehouse.connection import fetch
 from gputrace.window import Window
 
 # A row's role. Only the first is scored, and the last two cannot be replayed.
-SCORED, RUNNING, WAITING, WITHOUT_GPU, BEGAN_EARLIER, NO_SUBMIT_TIME = range(6)
+SCORED, RUNNING, WAITING, LATER, WITHOUT_GPU, BEGAN_EARLIER, NO_SUBMIT_TIME = range(7)
 
-_JOBS = """
+_JOBS = f"""
 chosen as not materialized (
     select *,
         coalesce(censored in ('start', 'both'), false) as began_earlier,
         coalesce(gpus > 0 or gpu_sharing in ('shard', 'mps'), false) as uses_gpus,
-        coalesce(submit_offset_s >= $since and not began_earlier, false) as is_in_window
+        coalesce(submit_offset_s >= $since and not began_earlier, false) as is_new,
+        if(submit_offset_s < $until, {SCORED}, {LATER})::tinyint as role_if_new
     from marts.jobs
     where source = $source and cluster = $cluster and run_s > 0
-        and coalesce(submit_offset_s, start_offset_s) < $until
+        and coalesce(submit_offset_s, start_offset_s) < if(is_new, $horizon, $until)
 )
 """
 # Without an inventory, a job holds its largest attempt's GPUs for the sum of their run times.
-_WHOLE_JOBS = f"""
+_WHOLE_JOBS = """
 select job_key, job_id, user_id, account, virtual_cluster, qos, submit_offset_s as submit_s,
     greatest(submit_offset_s, least(coalesce(epoch(eligible_at), submit_offset_s), start_offset_s)) as eligible_s,
     if(gpus > 0, gpus, null) as gpus, run_s, 0.0::double as ran_s, gpu_seconds, time_limit_s,
     start_offset_s as recorded_start_s, end_offset_s as recorded_end_s,
-    coalesce(eligible_wait_s, wait_s) as recorded_wait_s, {SCORED}::tinyint as role, false as was_running
-from chosen where is_in_window and uses_gpus
+    coalesce(eligible_wait_s, wait_s) as recorded_wait_s, role_if_new as role, false as was_running
+from chosen where is_new and uses_gpus
 """
 _ATTEMPTS = f"""
 with attempts as (
     select
         job_key, spans.span_number, jobs.job_id, jobs.user_id, spans.account, spans.virtual_cluster, spans.qos,
-        jobs.uses_gpus, jobs.is_in_window, jobs.began_earlier, jobs.submit_offset_s, spans.run_s, spans.gpu_seconds,
+        jobs.uses_gpus, jobs.is_new, jobs.role_if_new, jobs.began_earlier, jobs.submit_offset_s, spans.run_s,
+        spans.gpu_seconds, spans.status = 'resized' as ends_in_resize, jobs.job_id = jobs.array_job_id as is_last_task,
         spans.start_offset_s as recorded_start_s, spans.end_offset_s as recorded_end_s,
         spans.start_offset_s = jobs.start_offset_s as is_first,
         least(spans.start_offset_s, coalesce(
@@ -63,17 +65,17 @@ with attempts as (
     where spans.run_s > 0 and spans.start_offset_s is not null
 ),
 timed as (
-    select *, not is_in_window and (recorded_start_s <= $since or (began_earlier and is_first)) as was_running,
+    select *, not is_new and (recorded_start_s <= $since or (began_earlier and is_first)) as was_running,
         case
             when submit_offset_s is null and not began_earlier then {NO_SUBMIT_TIME}
             when began_earlier and $cold_start then {BEGAN_EARLIER}
-            when is_in_window then {SCORED}
+            when is_new then role_if_new
             when was_running then {RUNNING}
             else {WAITING}
         end::tinyint as own_role
     from attempts
-    where is_in_window or (
-        recorded_end_s > $since and joined_s < $until
+    where is_new or (
+        recorded_end_s > $since and joined_s < $horizon
         and (not $cold_start or began_earlier or submit_offset_s is null)
     )
 ),
@@ -101,7 +103,7 @@ elsewhere as (
 parts as (
     select *, if(uses_gpus, 1, coalesce(gpu_nodes / len(machines), 1)) as part
     from timed left join placed using (job_key, span_number) anti join elsewhere using (job_key, span_number)
-    where uses_gpus or (part > 0 and coalesce(cpu_cores, memory_gib) is not null and own_role <= {WAITING})
+    where uses_gpus or (part > 0 and coalesce(cpu_cores, memory_gib) is not null and own_role <= {LATER})
 )
 select job_key, span_number, job_id, user_id, account, virtual_cluster, qos,
     coalesce(submit_offset_s, recorded_start_s) as submit_s,
@@ -110,11 +112,16 @@ select job_key, span_number, job_id, user_id, account, virtual_cluster, qos,
     gpu_seconds, time_limit_s, recorded_start_s, recorded_end_s, recorded_wait_s,
     if(uses_gpus, own_role, {WITHOUT_GPU})::tinyint as role, was_running, if(was_running, machines, null) as machines,
     round(nodes * part)::integer as nodes, cpu_cores * part as cpu_cores, memory_gib * part as memory_gib,
-    if(uses_gpus, gpu_models, null) as gpu_models
+    if(uses_gpus, gpu_models, null) as gpu_models, ends_in_resize, is_last_task
 from parts
 """
-_ORDER = "order by submit_s, length(job_id), job_id, job_key"
-_NEVER_RAN = """
+_IDS = "length(job_id), job_id, job_key"
+# Later jobs can pass those of the window. They go on arriving for as long again, or for its longest recorded wait.
+_HORIZON = """
+select $until + greatest($until - min(submit_offset_s), max(wait_s)) from marts.jobs
+where source = $source and cluster = $cluster and submit_offset_s >= $since and submit_offset_s < $until
+"""
+_NEVER_STARTED = """
 select count(*) from marts.jobs
 where source = ? and cluster = ? and submit_offset_s >= ? and submit_offset_s < ? and span_count = 0
     and requested_gpus > 0
@@ -129,7 +136,7 @@ class Workload:
     cluster: str
     table: pa.Table
     since_s: float
-    never_ran: int  # the window's jobs that asked for GPUs and never started. They have no run time to replay
+    never_started: int  # the window's jobs that asked for GPUs and never started. They have no run time to replay
 
     @classmethod
     def read(
@@ -144,19 +151,21 @@ class Workload:
     ) -> "Workload":
         """With the names of the `gpu_nodes`, each attempt is a row, and so are jobs with no GPU that used those."""
         place = {"source": source, "cluster": cluster, "since": window.since_s, "until": window.until_s}
-        others = "uses_gpus and not is_in_window"
-        if gpu_nodes is None and not len(
-            fetch(connection, f"with {_JOBS} from chosen where {others} limit 1", **place)
-        ):
-            table = fetch(connection, f"with {_JOBS} {_WHOLE_JOBS} {_ORDER}", **place)  # much quicker than the union
-        else:
-            rows = _ATTEMPTS.format(which="true")
-            if gpu_nodes is None:
-                rows = f"({_WHOLE_JOBS}) union all by name ({_ATTEMPTS.format(which=others)})"
-            sql = f"with {_JOBS} from ({rows}) {_ORDER}, recorded_start_s, span_number"
-            table = fetch(connection, sql, **place, cold_start=cold_start, gpu_nodes=gpu_nodes or [])
-        [(never_ran,)] = connection.execute(_NEVER_RAN, list(place.values())).fetchall()
-        return cls(source, cluster, table, window.since_s, never_ran)
+        [(never_started,)] = connection.execute(_NEVER_STARTED, list(place.values())).fetchall()
+        [(horizon_s,)] = connection.execute(_HORIZON, place).fetchall()
+        place["horizon"] = window.until_s if cold_start or horizon_s is None else horizon_s
+        older = "uses_gpus and not is_new"
+        if gpu_nodes is not None:
+            # Slurm gives an array's own id, which is the lowest, to the task that it starts last.
+            rows, order = _ATTEMPTS.format(which="true"), f"submit_s, is_last_task is true, {_IDS}"
+        elif len(fetch(connection, f"with {_JOBS} from chosen where {older} limit 1", **place)):
+            rows, order = f"({_WHOLE_JOBS}) union all by name ({_ATTEMPTS.format(which=older)})", f"submit_s, {_IDS}"
+        else:  # much quicker than the union
+            table = fetch(connection, f"with {_JOBS} {_WHOLE_JOBS} order by submit_s, {_IDS}", **place)
+            return cls(source, cluster, table, window.since_s, never_started)
+        sql = f"with {_JOBS} from ({rows}) order by {order}, recorded_start_s, span_number"
+        table = fetch(connection, sql, **place, cold_start=cold_start, gpu_nodes=gpu_nodes or [])
+        return cls(source, cluster, table, window.since_s, never_started)
 
     def __len__(self) -> int:
         return self.table.num_rows

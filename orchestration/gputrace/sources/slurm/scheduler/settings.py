@@ -68,6 +68,8 @@ def read_qos(saved: SavedOutput) -> list[Row]:
     rows: list[Row] = []
     for line, fields in saved.table(("Name", "Priority"), ("UsageFactor",)):
         priority, factor = (_number(saved, line, name, fields.get(name)) for name in ("Priority", "UsageFactor"))
+        if fields["Name"].strip() == "Total":  # Slurm's own names are in lower case
+            raise saved.refusal("the row is a spreadsheet's total, not a QOS", line)
         rows.append({"line": line, "qos": fields["Name"].strip(), "priority": priority, "usage_factor": factor})
     check_names(saved, rows, "qos", "QOS")
     return rows

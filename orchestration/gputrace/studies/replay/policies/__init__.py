@@ -1,10 +1,10 @@
 """The policies that `--policy` knows by name. Each is written against the same interface as a user's own."""
 
-from gputrace.studies.replay.cluster import Policy
 from gputrace.studies.replay.policies.backfill import Backfill, Greedy
 from gputrace.studies.replay.policies.fairshare import Fairshare
 from gputrace.studies.replay.policies.in_order import InOrder, LeastPredictedGpuTimeFirst, ShortestFirst, SmallestFirst
 from gputrace.studies.replay.policies.preemptive import LeastAttainedService, LeastTimeLeft
+from gputrace.studies.replay.policy import Policy
 
 PAPER_POLICIES = ("fifo", "sjf", "srtf", "smallest", "qssf")
 BY_NAME: dict[str, type[Policy]] = {

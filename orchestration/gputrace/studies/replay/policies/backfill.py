@@ -1,11 +1,13 @@
 """EASY backfill: a later job may start if, by the time limits, it does not delay the first one that waits."""
 
+import sys
 from heapq import heapify, heappop, heappush
 from typing import Any
 
-from gputrace.studies.replay.cluster import Cluster, Policy
+from gputrace.studies.replay.cluster import Cluster
 from gputrace.studies.replay.job import Job
 from gputrace.studies.replay.policies.line import Key, Line
+from gputrace.studies.replay.policy import Policy
 from gputrace.studies.replay.request import Request
 
 DEFAULT_DEPTH = 500  # Slurm's default for bf_max_job_test
@@ -15,9 +17,9 @@ class Backfill(Policy):
     """Nodes are kept for the first waiting job of each pool, as Slurm keeps them in each partition."""
 
     needs_estimate = True
+    depth: int | None = None  # how many jobs of each pool are tried. A replay sets the cluster's, where this is None
 
-    def __init__(self, depth: int = DEFAULT_DEPTH) -> None:
-        self.depth = depth
+    def __init__(self) -> None:
         self._keys: dict[Job, Key] = {}
         self._lines: dict[frozenset[int], Line] = {}
 
@@ -39,7 +41,7 @@ class Backfill(Policy):
     def on_arrival(self, job: Job, cluster: Cluster) -> None:
         pool = job.request.pool
         if pool not in self._lines:
-            self._lines[pool] = Line(pool, self._keys, self.depth)
+            self._lines[pool] = Line(pool, self._keys, self.depth or DEFAULT_DEPTH)
         self._keys[job] = self.priority(job), job.number
         self._lines[pool].add(job)
 
@@ -100,6 +102,8 @@ class Backfill(Policy):
 
 class Greedy(Backfill):
     """Starts whatever fits and keeps nothing for the first job, as Kubernetes' own scheduler does."""
+
+    depth = sys.maxsize
 
     def keep_room_for(self, job: Job, cluster: Cluster) -> None:
         pass

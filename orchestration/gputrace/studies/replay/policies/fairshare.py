@@ -24,8 +24,8 @@ class Weights:
 
 
 class Fairshare(Backfill):
-    def __init__(self, weights: Weights, tree: FairTree, usage: Usage, depth: int) -> None:
-        super().__init__(depth)
+    def __init__(self, weights: Weights, tree: FairTree, usage: Usage) -> None:
+        super().__init__()
         self._weights, self._tree, self._usage = weights, tree, usage
         self._factors = [0.0] * tree.size
         self._now = self._next_calculation_s = self._timer_s = -math.inf
@@ -33,7 +33,7 @@ class Fairshare(Backfill):
     def priority(self, job: Job) -> tuple[float, int]:
         weights, number = self._weights, job.number
         age_s = self._now - weights.age_from_s[number]
-        age = 1 if age_s >= weights.max_age_s else age_s / weights.max_age_s
+        age = 1 if age_s >= weights.max_age_s else max(age_s, 0) / weights.max_age_s
         fair_share = self._factors[weights.leaves[number]]
         return -weights.tiers[number], -int(weights.fixed[number] + weights.age * age + weights.fair_share * fair_share)
 

@@ -3,8 +3,9 @@
 from heapq import heappop, heappush
 from typing import Any
 
-from gputrace.studies.replay.cluster import Cluster, Policy
+from gputrace.studies.replay.cluster import Cluster
 from gputrace.studies.replay.job import Job
+from gputrace.studies.replay.policy import Policy
 
 Line = list[tuple[Any, int, Job]]  # a heap
 
