@@ -74,7 +74,10 @@ def pai(bench: Bench) -> Iterator[Result]:
 
 
 def studies(bench: Bench) -> Iterator[Result]:
-    """Helios has 1.6 M GPU jobs. On eight nodes none is left out, and most of a cluster's jobs wait at once."""
+    """Helios has 1.6 M GPU jobs. On eight nodes none is left out, and most of a cluster's jobs wait at once.
+
+    Those nodes are a what-if, so the trace's own queues are replayed too.
+    """
     bench.build("helios", _helios(bench, "helios.zip", helios_sample.FULL_SCALE * bench.scale))
     nodes = bench.input("nodes.csv", lambda path: path.write_text("virtual_cluster,nodes,gpus_per_node\n*,8,8\n"))
     fifo, crowded = ("simulate", "--policy", "fifo"), ("--nodes", str(nodes))
@@ -86,7 +89,7 @@ def studies(bench: Bench) -> Iterator[Result]:
 
 
 def backfill(bench: Bench) -> Iterator[Result]:
-    """By the end, about 60,000 jobs wait."""
+    """Tens of thousands of jobs wait at once."""
     jobs = int(1_000_000 * bench.scale)
     folder = bench.input("deep-queue", lambda path: deep_queue.write_cluster(path, jobs))
     bench.build("slurm", folder / "sacct.txt", "--inventory", str(folder / "nodes.txt"))
