@@ -92,6 +92,9 @@ def policy_tails(rows: list[Row]) -> Shown:
     sentences = []
     for name, own in grouped(rows, "name").items():
         fifo, qssf = (next(row for row in own if row["policy"] == policy) for policy in ("fifo", "qssf"))
+        if not fifo["mean_wait_s"]:
+            sentences.append(f"In {name}, no job waits under fifo.")
+            continue
         mean, tail = (f"from {duration(fifo[c])} to {duration(qssf[c])}" for c in ("mean_wait_s", "p99_wait_s"))
         sentences.append(f"In {name}, qssf takes fifo's mean wait {mean}, and its 99th percentile {tail}.")
     table = {"Cluster": "name", "Policy": "policy", "Mean wait": "mean_wait_s", "Median": "median_wait_s"}
