@@ -1,4 +1,4 @@
-"""A period of a trace, as `--since` and `--until` give it."""
+"""A period of a trace, as `--since` and `--until` give it, and `--load` compresses it."""
 
 import math
 from contextlib import suppress
@@ -44,6 +44,11 @@ def parse_period(since: str | None, until: str | None) -> tuple[datetime | None,
     if first and last and first >= last:
         raise UsageError("--since must come before --until.")
     return first, last
+
+
+def check_load(load: float) -> None:
+    if not 0.001 <= load <= 1e6:
+        raise UsageError("--load takes a number from 0.001 to 1000000. With 2, jobs arrive twice as often.")
 
 
 def _seconds_of_time(text: str, flag: str) -> float:

@@ -13,7 +13,7 @@ import pytest
 import gputrace
 from gputrace.studies.replay.fair_tree import FairTree, Usage
 from gputrace.studies.replay.options import Options
-from gputrace.studies.replay.priorities import Priorities
+from gputrace.studies.replay.priorities import Priorities, UsageHistory
 from gputrace.studies.replay.study import Study
 from gputrace.window import Window
 from support.homes import cli, report
@@ -57,7 +57,7 @@ def lab(built_once):
 def weights(lab):
     with gputrace.connect(lab) as connection:
         study = Study(connection, "slurm", "weights", Window(), Options())
-        return Priorities(connection, study.settings, study.workload(study.real))
+        return Priorities(UsageHistory(connection, study.settings, -np.inf), study.settings, study.workload(study.real))
 
 
 def test_backfill_gives_the_waits_of_the_cluster_and_of_its_larger_twin(lab, capsys):

@@ -11,7 +11,7 @@ from gputrace.exports import FOLDER_FORMATS, TRACE_FORMATS, format_names, owner_
 from gputrace.home.budget import DEFAULT_MEMORY, Budget
 from gputrace.progress import count_text, say
 from gputrace.safe_text import printable
-from gputrace.window import parse_period
+from gputrace.window import check_load, parse_period
 
 
 def _trace_option(*names: str, text: str, **limits: Any) -> Any:
@@ -51,8 +51,8 @@ def export(
     selection = Selection(source, cluster, virtual_cluster, *window, gpu_only, per_job, min_run, jobs, seed, load)
     if seed is not None and jobs is None:
         raise UsageError("--seed is for a sample. Add --jobs.")
-    if load is not None and not 0.001 <= load <= 1e6:
-        raise UsageError("--load takes a number from 0.001 to 1000000. With 2, jobs arrive twice as often.")
+    if load is not None:
+        check_load(load)
     is_trace = name in TRACE_FORMATS
     if not is_trace and selection != Selection(source if name in FOLDER_FORMATS else None):
         raise UsageError(f"{name} writes whole tables. To choose rows, use `gputrace query SQL --format csv`.")

@@ -14,10 +14,11 @@ import pyarrow as pa
 from gputrace.cli import output
 from gputrace.exports import destination
 from gputrace.home.layout import Home
-from gputrace.progress import count_text, say
+from gputrace.progress import say
 from gputrace.spreadsheet import copy_to_csv
 from gputrace.sql import OFFLINE
 from gputrace.studies.choice import Choice, choosing, note
+from gputrace.studies.trees import fallback_text
 
 TablePrinter = Callable[[list[str], list[list[Any]]], None]
 ONLY_IN_MARTS = ("is_fallback", "woken_nodes")
@@ -25,7 +26,7 @@ ONLY_IN_MARTS = ("is_fallback", "woken_nodes")
 
 def note_fallback(cluster: str, is_fallback: np.ndarray, noun: str, stand_in: str) -> None:
     if count := int(is_fallback.sum()):
-        note(f"{cluster}: trees had too little history for {count_text(count, noun)}, so {stand_in} stood in.")
+        note(f"{cluster}: {fallback_text(count, noun, stand_in)}")
 
 
 @dataclass

@@ -10,7 +10,7 @@ from gputrace.window import Window
 
 _JOBS = """
 select
-    job_key, job_id, user_id, virtual_cluster, submitted_at, submit_offset_s, gpus, run_s, wait_s,
+    job_key, job_id, user_id, virtual_cluster, submitted_at, submit_offset_s, gpus, run_s,
     if(status = 'unfinished', null, end_offset_s) as recorded_end_s
 from marts.jobs
 where source = ? and cluster is not distinct from ? and submit_offset_s is not null and gpus > 0 and run_s > 0
@@ -29,10 +29,6 @@ class Arrivals:
 
     def __len__(self) -> int:
         return self.table.num_rows
-
-    @property
-    def has_dates(self) -> bool:
-        return self.table["submitted_at"].null_count < len(self)
 
     def numbers(self, column: str) -> np.ndarray:
         """NULL becomes NaN."""

@@ -68,6 +68,11 @@ def read_series(path: Path, cluster: str) -> Demand:
     return Demand.from_samples(cluster, seconds, rows["busy_nodes"].to_numpy(), rows["total_nodes"].to_numpy())
 
 
+def require_file(path: Path) -> None:
+    if not path.is_file():
+        raise GputraceError(f"{path} does not exist or is not a file. Check the path.")
+
+
 def _name(name: str) -> Column:
     return Column(name, "varchar", required=True, identifier=True)
 
@@ -77,8 +82,7 @@ def _number(name: str, data_type: str = "bigint") -> Column:
 
 
 def _read(path: Path, *columns: Column) -> pa.Table:
-    if not path.is_file():
-        raise GputraceError(f"{path} does not exist or is not a file. Check the path.")
+    require_file(path)
     tables = []
     for rows in table_rows(file_member(path, str(path)), columns):
         for column in (column for column in columns if column.identifier):

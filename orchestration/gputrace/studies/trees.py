@@ -7,7 +7,7 @@ import numpy as np
 
 from gputrace.home.budget import Budget
 from gputrace.parallel import ordered_map
-from gputrace.progress import step_progress
+from gputrace.progress import count_text, step_progress
 
 DAY_S = 86400
 WEEK_S = 7 * DAY_S
@@ -18,6 +18,10 @@ MAX_THREADS = 8
 def clock_features(seconds: np.ndarray) -> list[np.ndarray]:
     """The hour of the day, and the day of the week."""
     return [seconds % DAY_S / 3600, (seconds - FIRST_MONDAY_S) % WEEK_S // DAY_S]
+
+
+def fallback_text(count: int, noun: str, stand_in: str) -> str:
+    return f"trees had too little history for {count_text(count, noun)}, so {stand_in} stood in."
 
 
 def predict_by_week(

@@ -45,18 +45,21 @@ def page_of(plan: CapacityPlan) -> Page:
     )
 
 
+def _has_jobs(plan: CapacityPlan) -> bool:
+    return bool(plan.baselines and plan.baselines[RECORDED].summary["jobs"])
+
+
+def _series(plan: CapacityPlan) -> Row:
+    return {"source": plan.source, "series": f"{plan.source} {plan.cluster}"}
+
+
 def _trust_rows(plan: CapacityPlan) -> list[Row]:
-    if not (study := plan.study) or not plan.baselines[RECORDED].summary["jobs"]:
+    if not (study := plan.study) or not _has_jobs(plan):
         return []
     scores = plan.baselines[plan.policy].scores
     first, last = (EPOCH + timedelta(seconds=float(s)) for s in scores.workload.scored_submits_s[[0, -1]])
     notes = " ".join([*study.described(scores.simulation), *study.notes])
-    about = {
-        "source": plan.source,
-        "series": f"{plan.source} {plan.cluster}",
-        "first_day": first.date(),
-        "last_day": last.date(),
-    }
+    about = _series(plan) | {"first_day": first.date(), "last_day": last.date()}
     return [
         {
             **about,
@@ -70,10 +73,9 @@ def _trust_rows(plan: CapacityPlan) -> list[Row]:
 
 
 def _node_rows(plan: CapacityPlan) -> tuple[list[Row], str]:
-    if not (baselines := _trust_rows(plan)):
+    if not _has_jobs(plan):
         return [], ""
-    about = {name: baselines[-1][name] for name in ("source", "series", "policy")}
-    rows = [about | row for row in plan.what_ifs()]
+    rows = [_series(plan) | {"policy": plan.policy} | row for row in plan.what_ifs()]
     commands = (plan.command("--add-nodes", f"{row['like']}={row['added']}") for row in rows if row["added"])
     return rows, "\n".join(commands)
 

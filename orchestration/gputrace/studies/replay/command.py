@@ -50,7 +50,7 @@ def _replay_cluster(study: Study) -> Iterator[tuple[dict[str, Any], Scores]]:
     baselines = {}
     for name in options.policies:
         # The record is of the real nodes, whatever else was asked.
-        result = study.replay(real if name == RECORDED else asked, name, load=options.load)
+        result = study.replay(real if name == RECORDED else asked, name)
         baselines[name] = result.summary
         if is_what_if and name != RECORDED:
             baselines[name] = study.replay(real, name, is_baseline=True).summary

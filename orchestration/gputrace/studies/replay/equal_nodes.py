@@ -1,4 +1,4 @@
-"""Places whole GPUs on equal nodes. It gives the same result as `placement.Nodes`, in a third of the time."""
+"""Places whole GPUs on equal nodes. It gives the same result as `placement.Nodes`, and is quicker."""
 
 from bisect import bisect_left, insort
 

@@ -16,6 +16,7 @@ from gputrace.studies.replay.policies import NAMES, PAPER_POLICIES
 from gputrace.studies.replay.policy import Policy
 from gputrace.studies.replay.sizing import read_inventory
 from gputrace.studies.replay.user_policy import blaming, load_policy
+from gputrace.window import check_load
 
 PolicyChoice = str | Policy | type[Policy]
 File = str | os.PathLike[str] | None
@@ -60,8 +61,7 @@ class Options:
             raise UsageError("Give --nodes or --inventory, not both.")
         if not (math.isfinite(gpus_scale) and gpus_scale > 0):
             raise UsageError(f"--gpus-scale takes a number above 0, such as 0.9; not {gpus_scale:g}.")
-        if not 0.001 <= load <= 1e6:
-            raise UsageError("--load takes a number from 0.001 to 1000000. With 2, jobs arrive twice as often.")
+        check_load(load)
         if not 0 <= preemption_cost <= 1e6:
             raise UsageError(f"--preemption-cost takes seconds from 0 to 1000000, such as 60; not {preemption_cost:g}.")
         if placement.lower() not in PLACEMENTS:

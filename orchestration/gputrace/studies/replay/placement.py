@@ -4,7 +4,7 @@ A bank is the GPUs of one model in one node, so most nodes have one. A kind is t
 """
 
 from bisect import bisect_left, insort
-from collections.abc import Container, Mapping
+from collections.abc import Callable, Container, Mapping
 from dataclasses import dataclass, field
 from itertools import count as counter
 
@@ -13,6 +13,7 @@ from gputrace.studies.replay.request import CARD, PER_CORE, PER_GIB, UNLIMITED, 
 
 Holding = tuple[int, Piece, int | None]  # a bank, what is held there, and the number of the card that is shared
 Placement = list[Holding]
+Suits = Callable[[int, Piece], bool]
 
 
 @dataclass
@@ -37,8 +38,15 @@ class Hold:
     memory: int
 
     def allows(self, bank: int, piece: Piece) -> bool:
-        gpus = piece.gpus + (piece.share > 0) if bank == self.bank else 0
-        return gpus <= self.gpus and piece.cpus <= self.cpus and piece.memory <= self.memory
+        return self._gpus_of(bank, piece) <= self.gpus and piece.cpus <= self.cpus and piece.memory <= self.memory
+
+    def use_up(self, bank: int, piece: Piece) -> None:
+        self.gpus -= self._gpus_of(bank, piece)
+        self.cpus -= piece.cpus
+        self.memory -= piece.memory
+
+    def _gpus_of(self, bank: int, piece: Piece) -> int:
+        return piece.gpus + (piece.share > 0) if bank == self.bank else 0
 
 
 NO_HOLDS: Mapping[int, Hold] = {}
@@ -93,9 +101,19 @@ class Nodes:
                 return None
         found: Placement = []
         used: set[int] = set()
+
+        def suits(bank: int, piece: Piece) -> bool:
+            """In all but its GPUs, which the two searches below count."""
+            node = self.node_of[bank]
+            if self.cpus[node] < piece.cpus or self.memory[node] < piece.memory or node in used:
+                return False
+            if node in holds and end_s > holds[node].until_s and not holds[node].allows(bank, piece):
+                return False
+            return only is None or node in only
+
         for piece, count in request.groups:
             wants_emptiest = request.ends_on_emptiest and piece is request.least and not piece.share
-            search = (piece, UNLIMITED if wants_emptiest else count, used, holds, end_s, only)
+            search = (piece, UNLIMITED if wants_emptiest else count, suits)
             ranks: list[int] = []
             for number in request.pool:
                 ranks += self._banks_with_room(self.kinds[number], *search)
@@ -173,28 +191,13 @@ class Nodes:
             ranks += ranked[bisect_left(ranked, gpus * self._banks) :]
         return [rank % self._banks for rank in sorted(ranks)]
 
-    def _banks_with_room(
-        self,
-        kind: Kind,
-        piece: Piece,
-        count: int,
-        used: set[int],
-        holds: Mapping[int, Hold],
-        end_s: float,
-        only: Container[int] | None,
-    ) -> list[int]:
-        gpus, share, cpus, memory = piece
-        ranked, banks, node_of, free_cpus, free_memory = kind.ranked, self._banks, self.node_of, self.cpus, self.memory
+    def _banks_with_room(self, kind: Kind, piece: Piece, count: int, suits: Suits) -> list[int]:
+        ranked, banks = kind.ranked, self._banks
         found: list[int] = []
-        at, free, alike = bisect_left(ranked, (gpus + (share > 0)) * banks), 0, 0
+        at, free, alike = bisect_left(ranked, (piece.gpus + (piece.share > 0)) * banks), 0, 0
         while at < len(ranked):
-            rank = ranked[at]
-            at, node = at + 1, node_of[rank % banks]
-            if free_cpus[node] < cpus or free_memory[node] < memory or node in used:
-                continue
-            if node in holds and end_s > holds[node].until_s and not holds[node].allows(rank % banks, piece):
-                continue
-            if only is None or node in only:
+            rank, at = ranked[at], at + 1
+            if suits(rank % banks, piece):
                 found.append(rank)
                 if not self.as_slurm and len(found) == count:
                     break
@@ -204,25 +207,12 @@ class Nodes:
                     at = bisect_left(ranked, (free + 1) * banks)
         return found
 
-    def _cards_with_room(
-        self,
-        kind: Kind,
-        piece: Piece,
-        count: int,
-        used: set[int],
-        holds: Mapping[int, Hold],
-        end_s: float,
-        only: Container[int] | None,
-    ) -> list[tuple[int, int, int]]:
+    def _cards_with_room(self, kind: Kind, piece: Piece, count: int, suits: Suits) -> list[tuple[int, int, int]]:
         found: dict[int, tuple[int, int, int]] = {}
         for at in range(bisect_left(kind.shared_cards, (piece.share,)), len(kind.shared_cards)):
-            node = self.node_of[bank := kind.shared_cards[at][1]]
-            if self.free[bank] < piece.gpus or self.cpus[node] < piece.cpus or self.memory[node] < piece.memory:
-                continue
-            if node in holds and end_s > holds[node].until_s and not holds[node].allows(bank, piece):
-                continue
-            if node not in used and (only is None or node in only):
-                found.setdefault(node, kind.shared_cards[at])
+            bank = kind.shared_cards[at][1]
+            if self.free[bank] >= piece.gpus and suits(bank, piece):
+                found.setdefault(self.node_of[bank], kind.shared_cards[at])
                 if len(found) == count:
                     break
         return list(found.values())

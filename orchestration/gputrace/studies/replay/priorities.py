@@ -12,7 +12,7 @@ from gputrace.studies.replay.fair_tree import FairTree, Usage
 from gputrace.studies.replay.policies.fairshare import Fairshare, Weights
 from gputrace.studies.replay.simulation import PolicyMaker
 from gputrace.studies.replay.slurm_settings import SlurmSettings
-from gputrace.studies.replay.workload import Workload, denser, group_numbers
+from gputrace.studies.replay.workload import Workload, group_numbers
 from gputrace.warehouse.connection import fetch
 
 HALF_LIVES_REMEMBERED = 20  # older usage weighs less than a millionth
@@ -31,13 +31,19 @@ order by start_s desc, job_key
 _CLUSTER_SIZE = "select count(*), sum(cpu_cores) from marts.machines where source = ? and cluster = ?"
 
 
-class Priorities:
-    def __init__(self, connection: DuckDBPyConnection, settings: SlurmSettings, workload: Workload) -> None:
-        self.settings, self.workload = settings, workload
+class UsageHistory:
+    """What the warehouse has for a window's priorities. It is read once for all the window's replays."""
+
+    def __init__(self, connection: DuckDBPyConnection, settings: SlurmSettings, since_s: float) -> None:
         self.half_life_s = settings.seconds("PriorityDecayHalfLife")
-        oldest_s = workload.since_s - HALF_LIVES_REMEMBERED * self.half_life_s if self.half_life_s else -np.inf
-        self.spans = fetch(connection, _SPANS, workload.source, workload.cluster, oldest_s)
-        [self.cluster_size] = connection.execute(_CLUSTER_SIZE, [workload.source, workload.cluster]).fetchall()
+        oldest_s = since_s - HALF_LIVES_REMEMBERED * self.half_life_s if self.half_life_s else -np.inf
+        self.spans = fetch(connection, _SPANS, settings.source, settings.cluster, oldest_s)
+        [self.cluster_size] = connection.execute(_CLUSTER_SIZE, [settings.source, settings.cluster]).fetchall()
+
+
+class Priorities:
+    def __init__(self, history: UsageHistory, settings: SlurmSettings, workload: Workload) -> None:
+        self.history, self.spans, self.settings, self.workload = history, history.spans, settings, workload
         both = pa.concat_tables([table.select(_ASSOCIATION) for table in (self.spans, workload.table)])
         groups, examples = group_numbers(both, _ASSOCIATION)
         associations = [tuple(row.values()) for row in both.take(examples).to_pylist()]
@@ -48,8 +54,7 @@ class Priorities:
         # What a job's latest attempt had stands for all of its attempts.
         self.span_of = pc.index_in(workload.table["job_key"], self.spans["job_key"].combine_chunks()).to_numpy()
 
-    def maker(self, first_s: float, load: float, *, cold_start: bool) -> PolicyMaker:
-        """`first_s` is the time from which `load` makes arrivals denser."""
+    def maker(self, *, cold_start: bool) -> PolicyMaker:
         settings, table = self.settings, self.workload.table
         age_from = "submit_s" if settings.has_flag("ACCRUE_ALWAYS") else "eligible_s"
         weights = Weights(
@@ -66,8 +71,8 @@ class Priorities:
 
         def make(numbers: np.ndarray) -> Fairshare:
             recorded = self._recorded_usage(numbers, cold_start=cold_start)
-            recorded[:, 0] = denser(recorded[:, 0], first_s, load)
-            usage = Usage(self.tree.size, self.half_life_s, recorded)
+            recorded[:, 0] = self.workload.moved(recorded[:, 0])
+            usage = Usage(self.tree.size, self.history.half_life_s, recorded)
             return Fairshare(weights, self.tree, usage)
 
         return make
@@ -81,7 +86,7 @@ class Priorities:
         ):
             if settings.number(weight) and not settings.of_each(scope, setting):
                 yield f"fairshare leaves out {weight}, which needs `gputrace build slurm {flag} FILE`."
-        if settings.number("PriorityWeightJobSize") and not self.cluster_size[0]:
+        if settings.number("PriorityWeightJobSize") and not self.history.cluster_size[0]:
             yield "fairshare leaves out PriorityWeightJobSize, which needs `gputrace build slurm --inventory FILE`."
         unknown = [flag for flag in ("NO_FAIR_TREE", "DEPTH_OBLIVIOUS") if settings.has_flag(flag)]
         for setting in (
@@ -122,7 +127,7 @@ class Priorities:
         return total
 
     def _size_factors(self) -> np.ndarray:
-        all_nodes, all_cpus = self.cluster_size
+        all_nodes, all_cpus = self.history.cluster_size
         if not all_nodes:
             return np.zeros(len(self.workload))
         nodes = self.spans["nodes"].to_numpy()[self.span_of] / all_nodes

@@ -20,12 +20,12 @@ class Piece(NamedTuple):
 class Request:
     """Jobs that need the same share one of these, so it is compared by identity."""
 
-    __slots__ = ("ends_on_emptiest", "gpus", "groups", "least", "least_gpus", "nodes", "pool")
+    __slots__ = ("ends_on_emptiest", "gpus", "groups", "least", "least_gpus", "pool")
 
     def __init__(self, pieces: list[Piece], pool: frozenset[int], *, ends_on_emptiest: bool = False) -> None:
         """Each piece takes another node. `pool` numbers the kinds of GPU that will do."""
         self.groups = sorted(Counter(pieces).items(), reverse=True)  # each piece and its count, the largest first
-        self.pool, self.nodes = pool, len(pieces)
+        self.pool = pool
         self.gpus = sum(piece.gpus for piece in pieces)
         self.least = self.groups[-1][0]
         self.least_gpus = self.least.gpus

@@ -67,9 +67,7 @@ class Reservations:
         for bank, piece, _ in placement:
             node = self.nodes.node_of[bank]
             if (hold := self.holds.get(node)) and end_s > hold.until_s:
-                hold.gpus -= piece.gpus + (piece.share > 0) if bank == hold.bank else 0
-                hold.cpus -= piece.cpus
-                hold.memory -= piece.memory
+                hold.use_up(bank, piece)
             for earlier in self._earlier:
                 if node in earlier.holds:
                     earlier.until_s = -math.inf  # so that it is not renewed

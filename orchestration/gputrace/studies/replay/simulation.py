@@ -190,7 +190,7 @@ def _leave_out(workload: Workload, problems: dict[str, np.ndarray]) -> tuple[np.
 
 @contextmanager
 def _fewer_sweeps() -> Iterator[None]:
-    """Python's garbage collector would spend a third of the time going over a deep queue again and again."""
+    """Python's garbage collector would go over a deep queue again and again."""
     before = gc.get_threshold()
     gc.set_threshold(1_000_000)
     try:

@@ -7,6 +7,7 @@ from duckdb import DuckDBPyConnection
 
 from gputrace.errors import GputraceError
 from gputrace.sources.slurm.inventory import read_nodes
+from gputrace.studies.inputs import require_file
 from gputrace.studies.replay.hardware import Basis, Hardware, Node
 from gputrace.window import Window
 
@@ -54,8 +55,7 @@ def median_capacity(connection: DuckDBPyConnection, source: str, cluster: str, w
 
 def read_inventory(path: Path) -> Hardware:
     """The saved output of `scontrol show nodes`."""
-    if not path.is_file():
-        raise GputraceError(f"{path} does not exist or is not a file. Check the path.")
+    require_file(path)
     nodes: dict[str, Node] = {}
     for listed in read_nodes(path):
         if listed.problem:
@@ -90,12 +90,10 @@ def _machine(
     partitions: str | None,
 ) -> Node:
     by_model: tuple[tuple[str | None, int], ...] = ((model, gpus),)
-    if model and "+" in model:
-        names = model.split("+")
-        # Where the count of each model is not known, the node's GPUs count as being of an unknown one.
-        by_model = (
-            tuple(zip(names, counts, strict=True)) if len(counts or ()) == len(names) and counts else ((None, gpus),)
-        )
+    if model and counts:
+        by_model = tuple(zip(model.split("+"), counts, strict=True))
+    elif model and "+" in model:  # the count of each model is not known, so no GPU's model is
+        by_model = ((None, gpus),)
     return Node(name, by_model, cpu_cores, memory_gib, _partitions(partitions))
 
 

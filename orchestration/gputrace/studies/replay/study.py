@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import nullcontext
 from copy import deepcopy
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -18,7 +19,7 @@ from gputrace.studies.replay.policies import BY_NAME, RECORDED
 from gputrace.studies.replay.policies.backfill import Backfill, Greedy
 from gputrace.studies.replay.policies.fairshare import Fairshare
 from gputrace.studies.replay.policy import Policy
-from gputrace.studies.replay.priorities import Priorities
+from gputrace.studies.replay.priorities import Priorities, UsageHistory
 from gputrace.studies.replay.run_times import Predictor, RunTimes
 from gputrace.studies.replay.scores import Scores
 from gputrace.studies.replay.simulation import PolicyMaker, Simulation
@@ -26,6 +27,7 @@ from gputrace.studies.replay.sizing import known_hardware, median_capacity
 from gputrace.studies.replay.slurm_settings import SlurmSettings
 from gputrace.studies.replay.user_policy import blaming
 from gputrace.studies.replay.workload import LATER, RUNNING, WAITING, WITHOUT_GPU, Workload
+from gputrace.studies.trees import fallback_text
 from gputrace.window import Window
 
 _UNSCORED = {
@@ -85,14 +87,14 @@ class Study:
             hardware = replace(hardware, queues=nodes)
         return Simulation(workload, hardware, is_pooled=self.options.is_pooled, is_slurm=self.source == "slurm")
 
-    def replay(self, simulation: Simulation, name: str, *, load: float = 1, is_baseline: bool = False) -> Result:
+    def replay(self, simulation: Simulation, name: str, *, is_baseline: bool = False) -> Result:
         if name == RECORDED:
             scores = Scores(simulation, simulation.as_recorded())
             return Result(scores, scores.summary(predictor=None, knows_future=False))
         own = self.options.policies.get(name)
         traits = own or BY_NAME[name]
         predicted, is_predicted = self._predicted(simulation.workload, name, traits, is_strict=not is_baseline)
-        make_policy = self._maker(simulation, own or name, load)
+        make_policy = self._maker(simulation, own or name)
         with blaming(name) if own else nullcontext():
             timeline = simulation.run(name, make_policy, predicted, self.options.preemption_cost_s)
         predictor = "estimates" if self.options.estimates else self.options.predictor
@@ -142,11 +144,10 @@ class Study:
                 count = workload.count_jobs(lacks_limit)
                 self._note(f"{name} goes by the predicted run time of {count_text(count, 'job')} with no time limit.")
         if self.run_times.fallback_jobs:
-            count = self.run_times.fallback_jobs
-            self._note(f"trees had too little history for {count_text(count, 'job')}, so recent stood in.")
+            self._note(fallback_text(self.run_times.fallback_jobs, "job", "recent"))
         return columns, bool(traits.needs_prediction or is_needed.any())
 
-    def _maker(self, simulation: Simulation, policy: Policy | str, load: float) -> PolicyMaker:
+    def _maker(self, simulation: Simulation, policy: Policy | str) -> PolicyMaker:
         if not isinstance(policy, str):
             return lambda _: self._with_depth(deepcopy(policy))
         kind = BY_NAME[policy]
@@ -154,12 +155,15 @@ class Study:
             self._note("Its PriorityType is not priority/multifactor, so fairshare is the same as backfill.")
             kind = Backfill
         if kind is Fairshare:
-            priorities = Priorities(self.connection, self.settings, simulation.workload)
+            priorities = Priorities(self._usage_history, self.settings, simulation.workload)
             self.notes |= dict.fromkeys(priorities.gaps())
-            first_s = self.workload(simulation.hardware).scored_submits_s[0]
-            make = priorities.maker(first_s, load, cold_start=self.options.cold_start)
+            make = priorities.maker(cold_start=self.options.cold_start)
             return lambda numbers: self._with_depth(make(numbers))
         return lambda _: self._with_depth(kind())
+
+    @cached_property
+    def _usage_history(self) -> UsageHistory:
+        return UsageHistory(self.connection, self.settings, self.window.since_s)
 
     def _with_depth(self, policy: Policy) -> Policy:
         if isinstance(policy, Backfill) and policy.depth is None:

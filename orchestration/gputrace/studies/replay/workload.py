@@ -137,6 +137,8 @@ class Workload:
     table: pa.Table
     since_s: float
     never_started: int  # the window's jobs that asked for GPUs and never started. They have no run time to replay
+    load: float = 1  # from `load_from_s` on, jobs arrive this many times as densely as in the log
+    load_from_s: float = math.inf
 
     @classmethod
     def read(
@@ -152,8 +154,10 @@ class Workload:
         """With the names of the `gpu_nodes`, each attempt is a row, and so are jobs with no GPU that used those."""
         place = {"source": source, "cluster": cluster, "since": window.since_s, "until": window.until_s}
         [(never_started,)] = connection.execute(_NEVER_STARTED, list(place.values())).fetchall()
-        [(horizon_s,)] = connection.execute(_HORIZON, place).fetchall()
-        place["horizon"] = window.until_s if cold_start or horizon_s is None else horizon_s
+        horizon_s = None
+        if window.until_s < math.inf and not cold_start:
+            [(horizon_s,)] = connection.execute(_HORIZON, place).fetchall()
+        place["horizon"] = window.until_s if horizon_s is None else horizon_s
         older = "uses_gpus and not is_new"
         if gpu_nodes is not None:
             # Slurm gives an array's own id, which is the lowest, to the task that it starts last.
@@ -204,17 +208,17 @@ class Workload:
         """Jobs arrive that many times as densely, from the window's first submission on."""
         if load == 1:
             return self
-        table = self.table
+        loaded, table = replace(self, load=load, load_from_s=self.scored_submits_s[0]), self.table
         for name in ("submit_s", "eligible_s"):
-            times_s = denser(self.numbers(name), self.scored_submits_s[0], load)
-            table = table.set_column(table.column_names.index(name), name, pa.array(times_s))
-        return replace(self, table=table)
+            table = table.set_column(table.column_names.index(name), name, pa.array(loaded.moved(self.numbers(name))))
+        return replace(loaded, table=table)
 
-
-def denser(times_s: np.ndarray, first_s: float, load: float) -> np.ndarray:
-    if load == 1 or not math.isfinite(first_s):
-        return times_s
-    return np.where(times_s > first_s, first_s + np.floor((times_s - first_s) / load), times_s)
+    def moved(self, recorded_s: np.ndarray) -> np.ndarray:
+        """Where these times of the log lie in the replay."""
+        if self.load == 1:
+            return recorded_s
+        first_s = self.load_from_s
+        return np.where(recorded_s > first_s, first_s + np.floor((recorded_s - first_s) / self.load), recorded_s)
 
 
 def group_numbers(table: pa.Table, columns: list[str]) -> tuple[np.ndarray, np.ndarray]:
