@@ -3,6 +3,7 @@
 import importlib
 import logging
 import tomllib
+from datetime import timedelta
 from graphlib import TopologicalSorter
 
 import dagster as dg
@@ -19,7 +20,7 @@ from gputrace.warehouse.graph import load_graph
 from gputrace.warehouse.planner import RECOUNT
 from gputrace.warehouse.project import Project
 from support.homes import cli, rows
-from support.runs import checks, config, failure, instance_of, materialized
+from support.runs import checks, config, failure, instance_of, materialized, schedule_tick
 from support.traces import HELIOS_LOG, helios_folder, write_files
 
 pytestmark = pytest.mark.usefixtures("quick_report")
@@ -191,8 +192,16 @@ def test_a_failed_check_blocks_publishing_and_only_a_re_execution_takes_up_the_l
     assert rows(lean_home, has_eve) == [(1,)]
 
 
-def test_the_schedule_skips_when_nothing_has_changed(lean_home):
-    (schedule,) = definitions_for(Home(lean_home)).schedules
-    assert isinstance(schedule(), dg.SkipReason)
+def test_the_schedule_skips_when_nothing_has_changed_or_its_last_run_is_unfinished(lean_home, monkeypatch):
+    definitions = definitions_for(Home(lean_home))
+    assert "Nothing to do" in schedule_tick(definitions, lean_home).skip_message
     helios_folder(lean_home / "input" / "helios", HELIOS_LOG.replace("ann", "eve"))
-    assert isinstance(schedule(), dg.RunRequest)
+    assert isinstance(schedule_tick(definitions, lean_home), dg.RunRequest)
+    with instance_of(lean_home) as instance:
+        run = instance.add_run(dg.DagsterRun("refresh", tags={"dagster/schedule_name": "nightly_refresh"}))
+        assert "has not finished" in schedule_tick(definitions, lean_home).skip_message
+        with monkeypatch.context() as later:
+            later.setattr("gputrace.defs.automation.REFRESH_PATIENCE", timedelta(minutes=-1))
+            assert isinstance(schedule_tick(definitions, lean_home), dg.RunRequest)
+        instance.report_run_failed(run)
+    assert isinstance(schedule_tick(definitions, lean_home), dg.RunRequest)

@@ -20,7 +20,7 @@ from gputrace.home.layout import Home
 from support import processes
 from support.homes import build, cli, ingest
 from support.nights import export_night, flip, jobs, read_only
-from support.runs import instance_of
+from support.runs import instance_of, schedule_tick
 from support.traces import write_files
 
 NO_MALLORY = {"tests/no_mallory.sql": "select job_id from {{ ref('jobs') }} where user_id = 'mallory'"}
@@ -39,7 +39,7 @@ def test_the_schedule_publishes_nights_whose_file_or_pipe_is_gone(site, monkeypa
     assert cli("status", "--home", site).out.count("The next build that can will publish it") == 2
     site.with_name("nightly.txt").unlink()
     definitions = definitions_for(Home(site))
-    assert isinstance(definitions.schedules[0](), dg.RunRequest)
+    assert isinstance(schedule_tick(definitions, site), dg.RunRequest)
     with instance_of(site) as instance:
         assert definitions.resolve_job_def("refresh").execute_in_process(instance=instance).success
     assert jobs(site) == [1, 2, 3, 4] and not waiting(site)
@@ -64,7 +64,7 @@ def test_a_night_that_fails_a_check_blocks_no_other_and_is_published_once_it_can
     for text in (said, cli("status", "--home", site).out):
         assert "no_mallory" in text and f"gputrace remove slurm --partition {name}" in text
     assert "Nothing to do" in cli("build", "--home", site).err
-    assert isinstance(definitions_for(Home(site)).schedules[0](), dg.SkipReason)
+    assert isinstance(schedule_tick(definitions_for(Home(site)), site), dg.SkipReason)
     shutil.rmtree(site / "project")
     build(site)
     assert jobs(site) == [1, 2, 3, 4]

@@ -14,6 +14,7 @@ from gputrace.home.pulls import load_pulls
 from gputrace.ingest.prometheus import pulling
 from support.homes import build, cli, finish, ingest, marts, rows
 from support.prometheus import TEN, dcgm, pod, real_prometheus, series
+from support.runs import schedule_tick
 from support.sacct import record, write_export, write_log
 
 pytestmark = pytest.mark.slow
@@ -165,7 +166,7 @@ def test_a_lost_server_is_a_warning_that_status_and_dagster_show(site, tmp_path)
     definitions = definitions_for(Home(home))
     [check] = definitions.resolve_sensor_def("watch_pulls")(dg.build_sensor_context()).asset_events
     assert not check.passed and "cannot be reached" in check.description
-    assert isinstance(definitions.resolve_schedule_def("nightly_refresh")(), dg.RunRequest)
+    assert isinstance(schedule_tick(definitions, home), dg.RunRequest)
     cli("remove", "slurm", "--cluster", "ours", "--pulls", "--home", home)
     assert [pull.cluster for pull in load_pulls(Home(home))] == ["pool"]
 

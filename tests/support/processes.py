@@ -59,7 +59,7 @@ def _main(args, log, environment, killed_at, max_file_bytes, site):
     main()
 
 
-def wait_for(condition, seconds=400):
+def wait_for(condition, seconds=900):
     """The condition's first true value. The deadline only keeps a broken test from hanging."""
     deadline = time.monotonic() + seconds
     while not (value := condition()):

@@ -36,3 +36,9 @@ def checks(instance, run_id):
 
 def failure(result):
     return next(event.step_failure_data.error.message for event in result.all_events if event.is_step_failure)
+
+
+def schedule_tick(definitions, home):
+    """What the nightly schedule would do now."""
+    with instance_of(home) as instance:
+        return definitions.resolve_schedule_def("nightly_refresh")(dg.build_schedule_context(instance))

@@ -1,6 +1,7 @@
 """Jobs, the nightly schedule and the sensors."""
 
 import json
+from datetime import UTC, datetime, timedelta
 from typing import Any
 
 import dagster as dg
@@ -24,6 +25,8 @@ from gputrace.warehouse.project import Project
 
 INBOX_CHECK = "every_file_is_loaded"
 INBOX_ATTEMPTS = 3  # how many times an inbox entry's load is started if it keeps being interrupted
+# A run that died on another host looks unfinished for ever, so the schedule waits only this long for its last run.
+REFRESH_PATIENCE = timedelta(hours=12)
 
 
 def selection(
@@ -64,8 +67,10 @@ def nightly_schedule(home: Home, job: Any, automation: Automation) -> dg.Schedul
         execution_timezone="UTC",
         default_status=dg.DefaultScheduleStatus.RUNNING,
     )
-    def nightly_refresh() -> dg.RunRequest | dg.SkipReason:
+    def nightly_refresh(context: dg.ScheduleEvaluationContext) -> dg.RunRequest | dg.SkipReason:
         """Runs the pulls and applies changed inputs, models and suites. `gputrace ui --cron` sets the time."""
+        if _is_refreshing(context.instance):
+            return dg.SkipReason("The last scheduled refresh has not finished.")
         # The schedule only checks for work, so it does not lock the home.
         catalog, look = Catalog.load(home), Build(Project(home), Settings(), "schedule", "schedule")
         needs_repair = survey(home).mismatches or look.damage()
@@ -82,6 +87,14 @@ def nightly_schedule(home: Home, job: Any, automation: Automation) -> dg.Schedul
         return dg.SkipReason("Nothing to do: the warehouse is up to date.")
 
     return nightly_refresh
+
+
+def _is_refreshing(instance: dg.DagsterInstance) -> bool:
+    """Runs take turns, so a frequent schedule would otherwise pile up processes that wait for the home's lock."""
+    recent = dg.RunsFilter(
+        tags={"dagster/schedule_name": "nightly_refresh"}, created_after=datetime.now(UTC) - REFRESH_PATIENCE
+    )
+    return any(not run.is_finished for run in instance.get_runs(recent, limit=1))
 
 
 def tidying_sensor(home: Home) -> dg.SensorDefinition:
