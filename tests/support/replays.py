@@ -41,7 +41,7 @@ def running(gpus, run_s, ran_s, **more):
 
 def workload(jobs):
     rows = [{"job_key": number, "job_id": str(number), **row} for number, row in enumerate(jobs)]
-    return Workload("toy", "toy", pa.Table.from_pylist(rows, SCHEMA), -np.inf, 0)
+    return Workload("toy", pa.Table.from_pylist(rows, SCHEMA), -np.inf, 0)
 
 
 def equal(count, size):

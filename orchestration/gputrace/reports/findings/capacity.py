@@ -11,6 +11,7 @@ from gputrace.progress import count_text
 from gputrace.reports.findings.clusters import page_name
 from gputrace.studies.replay.capacity import DAYS, MAX_JOBS, MAX_KINDS, CapacityPlan
 from gputrace.studies.replay.fidelity import is_close, loss
+from gputrace.studies.replay.hardware import OTHERS
 from gputrace.studies.replay.policies import RECORDED
 from gputrace.window import EPOCH
 
@@ -133,7 +134,7 @@ def _nodes(rows: list[Row]) -> Shown:
     baseline = next(row for row in rows if not row["added"])
     sentences, charts, lines = [_doubt(baseline)], [], list[Row]()
     for like, own in grouped(rows, "like").items():
-        kind = f"with {own[0]['node']}" if like == "*" else f"like {like} ({own[0]['node']})"
+        kind = f"with {own[0]['node']}" if like == OTHERS else f"like {like} ({own[0]['node']})"
         lines += [row | {"kind": kind, "change": f"{row['added']:+,}" if row["added"] else "today"} for row in own]
         # Waits without the jobs that no longer fit would look too short.
         whole = [row for row in own if row["left_out"] <= baseline["left_out"]]
@@ -148,7 +149,7 @@ def _nodes(rows: list[Row]) -> Shown:
             ticks = {}
         colours = {"99th percentile": INDIGO, "mean": WINE}
         axes = f"Nodes of this kind (today: {own[0]['nodes'] - own[0]['added']:,})", f"Wait ({unit})"
-        title = "" if like == "*" else f"Like {like}"
+        title = "" if like == OTHERS else f"Like {like}"
         if any(row["queued_jobs"] for row in whole):
             charts.append(Chart("lines", series, *axes, title, x_ticks=ticks, colours=colours))
         if not sentences[0]:

@@ -3,6 +3,7 @@
 from typing import Any
 
 from gputrace.findings.wording import duration, percent
+from gputrace.studies.replay.policies import RECORDED
 
 # A replay is close if its mean wait is within this share of the recorded one, and a few seconds for a job to launch.
 CLOSE_FRACTION, CLOSE_S = 0.25, 3
@@ -25,7 +26,7 @@ def loss(summary: dict[str, Any]) -> str:
 
 def doubts(baselines: dict[str, dict[str, Any]], nearest: str | None, *, is_what_if: bool) -> list[str]:
     """`baselines` has the summary of each policy on the real nodes. `nearest` is the one most like its scheduler."""
-    rows = {name: row for name, row in baselines.items() if row["jobs"] and name != "recorded"}
+    rows = {name: row for name, row in baselines.items() if row["jobs"] and name != RECORDED}
     if not rows:
         return []
     recorded_s = next(iter(rows.values()))["recorded_mean_wait_s"]

@@ -55,8 +55,7 @@ class Scores:
         }
 
     def wait_percentiles_s(self) -> list[float] | None:
-        known = self.wait_s[~np.isnan(self.wait_s)]
-        return np.percentile(known, range(1, 101), method="inverted_cdf").tolist() if len(known) else None
+        return _percentile(self.wait_s, range(1, 101))
 
     def jobs(self, policy: str, *, has_dates: bool) -> pa.Table:
         timeline, firsts = self.timeline, self.workload.table.take(self._rows[self._firsts])
@@ -122,10 +121,10 @@ def _mean(values: np.ndarray) -> float | None:
     return float(known.mean()) if len(known) else None
 
 
-def _percentile(values: np.ndarray, percent: int) -> float | None:
-    """A value that occurs, not one between two."""
+def _percentile(values: np.ndarray, percent: int | range) -> Any:
+    """A value that occurs, not one between two. A range of percents gives a list of them."""
     known = values[~np.isnan(values)]
-    return float(np.percentile(known, percent, method="inverted_cdf")) if len(known) else None
+    return np.percentile(known, percent, method="inverted_cdf").tolist() if len(known) else None
 
 
 def _with_nulls(values: np.ndarray) -> pa.Array:

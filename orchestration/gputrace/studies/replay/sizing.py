@@ -8,7 +8,7 @@ from duckdb import DuckDBPyConnection
 from gputrace.errors import GputraceError
 from gputrace.sources.slurm.inventory import read_nodes
 from gputrace.studies.inputs import require_file
-from gputrace.studies.replay.hardware import Basis, Hardware, Node
+from gputrace.studies.replay.hardware import OTHERS, Basis, Hardware, Node
 from gputrace.window import Window
 
 GPUS_PER_NODE = 8  # where no inventory says
@@ -42,9 +42,9 @@ def known_hardware(connection: DuckDBPyConnection, source: str, cluster: str, wi
     if machines := connection.execute(_MACHINES, place).fetchall():
         return Hardware.of_real_nodes([_machine(*row) for row in machines], "inventory", "the latest inventory")
     if capacity := median_capacity(connection, source, cluster, window):
-        return _in_nodes_of_eight({"*": capacity}, "capacity", "the median capacity")
+        return _in_nodes_of_eight({OTHERS: capacity}, "capacity", "the median capacity")
     [(peak,)] = connection.execute(_PEAK, place).fetchall()
-    return _in_nodes_of_eight({"*": peak or 0}, "peak", "the most GPUs held at once")
+    return _in_nodes_of_eight({OTHERS: peak or 0}, "peak", "the most GPUs held at once")
 
 
 def median_capacity(connection: DuckDBPyConnection, source: str, cluster: str, window: Window) -> float | None:

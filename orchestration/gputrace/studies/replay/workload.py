@@ -132,7 +132,6 @@ where source = ? and cluster = ? and submit_offset_s >= ? and submit_offset_s < 
 class Workload:
     """One row for each job or attempt, in the order of submission. A job's attempts follow each other."""
 
-    source: str
     cluster: str
     table: pa.Table
     since_s: float
@@ -166,10 +165,10 @@ class Workload:
             rows, order = f"({_WHOLE_JOBS}) union all by name ({_ATTEMPTS.format(which=older)})", f"submit_s, {_IDS}"
         else:  # much quicker than the union
             table = fetch(connection, f"with {_JOBS} {_WHOLE_JOBS} order by submit_s, {_IDS}", **place)
-            return cls(source, cluster, table, window.since_s, never_started)
+            return cls(cluster, table, window.since_s, never_started)
         sql = f"with {_JOBS} from ({rows}) order by {order}, recorded_start_s, span_number"
         table = fetch(connection, sql, **place, cold_start=cold_start, gpu_nodes=gpu_nodes or [])
-        return cls(source, cluster, table, window.since_s, never_started)
+        return cls(cluster, table, window.since_s, never_started)
 
     def __len__(self) -> int:
         return self.table.num_rows
