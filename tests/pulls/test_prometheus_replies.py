@@ -254,7 +254,7 @@ def test_a_bad_day_holds_back_no_later_one_and_is_asked_for_again(opened, monkey
 def test_a_fetched_day_outlives_the_warehouses_copy_and_is_never_stored_without_its_files(opened):
     with mock_server(lambda query, headers: gpus_for(query)) as url:
         tasks = opened.plan("kubernetes", Request(None, {"prometheus": url, "cluster": "pool", **PERIOD}), print)
-    opened.with_copy_started()
+    opened.start_copy()
     assert any(opened.home.scratch.rglob("*.parquet"))
     shutil.rmtree(opened.home.scratch)
     with pytest.raises(FileNotFoundError):

@@ -18,7 +18,7 @@ from gputrace.build.repair import is_published_warehouse, repair
 from gputrace.build.shrinking import Shrunken, remember_shrunken, warn_of_shrunken
 from gputrace.errors import GputraceError, UsageError, explain, is_disk_full, is_out_of_memory
 from gputrace.files.checksums import Damage, describe_damage, find_damage, find_gaps
-from gputrace.files.hashes import crc_of, remember_hash
+from gputrace.files.hashes import content_hashes, crc_of, remember_hash
 from gputrace.home.catalog import Catalog, Key, Partition, recover
 from gputrace.home.last_build import last_build, record_build, reserve_record
 from gputrace.home.layout import Home, delete, read_disposable, write_json
@@ -46,7 +46,7 @@ class Build:
     run_id: str
     first_run_id: str  # for a re-execution, the original run, whose loads it continues with
     started: float = field(default_factory=time.monotonic)
-    copy: WarehouseCopy | None = None  # started early to save time; `transform` makes one if this is None
+    copies: list[WarehouseCopy] = field(default_factory=list)  # started early, to save time; only the last is of use
 
     @classmethod
     @contextmanager
@@ -69,6 +69,8 @@ class Build:
                 try:
                     yield build
                 finally:
+                    for copy in build.copies:
+                        copy.stop()
                     recover(home, keep_ready=run_id is not None)
                     if run_id is None:
                         build.pending().delete()
@@ -180,6 +182,7 @@ class Build:
         say(f"Reading {source_name}: {count_text(len(tasks), 'partition')}")
         source, partitions = get_source(source_name), []
         with self.recording_failure(source_name, [task.request for task in tasks]):
+            self.start_copy()
             privacy.keep_private(self.home, tasks)
             if privacy.newly_hashed(source_name, tasks, self.known()):
                 privacy.forget_earlier_messages(self.home, self.pending().path)
@@ -198,10 +201,11 @@ class Build:
     def needs_draft(self) -> bool:
         return self.has_work() and read_disposable(self.home.draft_ready).get("key") != self._draft_key()
 
-    def with_copy_started(self) -> Build:
-        """Return this build with a background copy of the warehouse started, if a new draft will need one."""
+    def start_copy(self) -> None:
+        """Start to copy the warehouse in the background, if a new draft will need that and it has not begun."""
         is_needed = self.home.warehouse.exists() and not (self.settings.full_refresh or self.home.draft.exists())
-        return replace(self, copy=WarehouseCopy(self.home) if is_needed else None)
+        if is_needed and not self._copy():
+            self.copies.append(WarehouseCopy(self.home))
 
     def transform(self) -> Generator[Event, None, None]:
         """Write and audit the draft. No draft is written if every new load has to be left out."""
@@ -212,6 +216,7 @@ class Build:
             if self.has_work():
                 draft = self._draft()
                 yield from draft.write()
+                remember_hash(self.home.draft, self.home, crc_of, draft.crc())
                 write_json(self.home.draft_ready, {"key": self._draft_key(), "studied": draft.studied})
 
     def publish(self) -> bool:
@@ -227,7 +232,8 @@ class Build:
             if self.needs_draft():
                 raise GputraceError("There is no checked draft to publish. Run the build again.")
             privacy.delete_clear_copies(self.home, catalog)
-            catalog.project, catalog.warehouse_crc = self.project.fingerprint, crc_of(self.home.draft)
+            catalog.project = self.project.fingerprint
+            [catalog.warehouse_crc] = content_hashes([self.home.draft], self.home, crc_of)
             catalog.set_studied(read_disposable(self.home.draft_ready)["studied"])
             catalog.publish(self.home)
         remember_hash(self.home.warehouse, self.home, crc_of, catalog.warehouse_crc)
@@ -274,14 +280,18 @@ class Build:
     def _draft(self) -> Draft:
         from gputrace.warehouse.draft import Draft
 
-        catalog, copy = self.catalog(), self.copy
+        catalog = self.catalog()
         if gaps := find_gaps(self.home, catalog):
             raise GputraceError(describe_damage(self.home, gaps))
-        if not (copy and copy.path.exists()):
+        if not self._copy():
             recover(self.home)
-            copy = self.with_copy_started().copy
+            self.start_copy()
         options = {"from_scratch": self.settings.full_refresh, "with_studies": self.pending().wants_studies}
-        return Draft(self.project, catalog, self.settings.budget, copy, **options)
+        return Draft(self.project, catalog, self.settings.budget, self._copy(), **options)
+
+    def _copy(self) -> WarehouseCopy | None:
+        """The copy that was started, unless a draft has taken it or it was deleted."""
+        return self.copies[-1] if self.copies and self.copies[-1].path.exists() else None
 
     def _trial(self) -> GputraceError | None:
         """Build a trial draft without reporting its events. Return the error, or None if it passes."""

@@ -7,7 +7,7 @@ import shlex
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
@@ -189,13 +189,17 @@ def run_planned(build: Build, tasks: dict[str, list[Task]]) -> None:
 
 
 def _run(build: Build, tasks: dict[str, list[Task]]) -> None:
-    build = build.with_copy_started()  # the imports below leave the disk and the other cores idle
+    from gputrace.checks.gx_process import gx_started
+
     # Importing the libraries makes millions of objects that never die; collecting among them costs seconds.
     gc.set_threshold(200_000, 50, 100)
     atexit.register(gc.freeze)
-    from gputrace.defs.run import run_build
+    # Importing Dagster leaves the disk and the other cores idle.
+    build.start_copy()
+    with gx_started() if build.settings.budget.threads > 1 else nullcontext():
+        from gputrace.defs.run import run_build
 
-    run_build(build, tasks)
+        run_build(build, tasks)
 
 
 def _summarise(build: Build, loaded: list[str]) -> None:

@@ -10,6 +10,8 @@ import pyarrow.compute as pc
 
 from gputrace.ingest.text.decoding import BAD_BYTE_MARK, NOT_UTF8
 
+MAX_PIECES = 16
+
 
 class Reject(NamedTuple):
     line: int | None
@@ -37,7 +39,7 @@ class Rows:
         mask = pc.fill_null(mask, False)
         lines = self.table["line"].filter(mask).to_pylist()
         self.rejects += [Reject(line, reason, self.raw_text(line), known_defect) for line in lines]
-        self.table = self.table.filter(pc.invert(mask))
+        self.table = _without(self.table, np.asarray(mask))
 
     def reject_at(self, reasons: dict[int, str]) -> None:
         """Move rows to the rejects by their positions in `table`, each with its own reason."""
@@ -70,3 +72,11 @@ class Rows:
             values = pa.repeat(values, self.table.num_rows)
         others = self.table.drop_columns([name]) if name in self.table.column_names else self.table
         self.table = others.append_column(name, values)
+
+
+def _without(table: pa.Table, is_dropped: np.ndarray) -> pa.Table:
+    """Dropped rows mostly lie together, and cutting around them copies nothing."""
+    edges = np.flatnonzero(np.diff(is_dropped, prepend=True, append=True))
+    if not 0 < len(edges) <= 2 * MAX_PIECES:
+        return table.filter(~is_dropped)
+    return pa.concat_tables(table.slice(start, end - start) for start, end in edges.reshape(-1, 2).tolist())

@@ -139,6 +139,7 @@ class ParquetFile:
             use_dictionary=text + lists,
             write_statistics=[*text, *steps, *whole],
             column_encoding=steps or None,
+            write_batch_size=16_384,
         )
         self.waiting: list[pa.Table] = []
         self.waiting_rows = 0

@@ -1,4 +1,4 @@
-"""Draws a chart as SVG and PDF. The only module that imports Matplotlib."""
+"""Draws a chart as SVG and PDF."""
 
 import math
 import re
@@ -21,6 +21,7 @@ from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocato
 from gputrace.findings.charts import Chart
 from gputrace.findings.colours import CATEGORY_COLOURS, Style
 from gputrace.findings.wording import compact, number
+from gputrace.reports.fonts import LATIN_FONT, add_latin_font
 from gputrace.safe_text import printable
 
 WIDTH_IN = 3.7  # a paper's column. On a phone, text of 8 points is then about 11 pixels high
@@ -29,7 +30,7 @@ LINE_IN = 0.14
 SIDEWAYS = ("bars", "shares", "boxes", "dots", "ranges")
 STYLE: dict[Any, Any] = {
     "font.size": 8.5,
-    "font.family": "sans-serif",
+    "font.family": [LATIN_FONT, "sans-serif"],
     "font.sans-serif": ["DejaVu Sans", "Helvetica", "Arial"],
     "text.parse_math": False,  # a name may contain `$`
     "text.usetex": False,
@@ -55,6 +56,7 @@ def save(chart: Chart, stem: Path, styles: dict[str, Style], *, note: str, bold:
     """Write `<stem>.svg` and `<stem>.pdf`; return the size in points. The lines of the `bold` series stand out."""
     if bold := [name for name in chart.series if name in bold]:
         chart = replace(chart, widths={name: 2.8 if name in bold else 1.0 for name in chart.series})
+    add_latin_font()
     with matplotlib.rc_context(STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
         figure = _figure(chart, [styles.get(name, Style()) for name in chart.series], wrap(note, NOTE_CHARACTERS), bold)

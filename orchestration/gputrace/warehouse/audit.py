@@ -5,6 +5,7 @@ from dataclasses import fields
 import duckdb
 
 from gputrace.checks import wording
+from gputrace.checks.gx_process import run_suite
 from gputrace.checks.results import CheckResult
 from gputrace.checks.suites import Suite
 from gputrace.errors import GputraceError, explain
@@ -74,8 +75,6 @@ def results_of_test(connection: Connection, graph: Graph, finished: Finished, sl
 
 
 def results_of_suite(connection: Connection, node: Node, suite: Suite, piece: Slice) -> list[CheckResult]:
-    from gputrace.checks.gx import run_suite
-
     conditions = []
     if piece.source != ALL and not node.owner:
         conditions.append(f"source = {literal(piece.source)}")

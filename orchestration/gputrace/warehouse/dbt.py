@@ -21,6 +21,7 @@ from gputrace.progress import log, stopping
 QUIET = ("--log-level", "none", "--log-level-file", "none", "--no-use-colors")
 # Two cached projects whose names share this many first characters differ only in the SQL of models and tests.
 OUTLINE_LENGTH = 8
+SELECTED_TAG = "gputrace_selected"
 
 
 @dataclass(frozen=True)
@@ -80,8 +81,10 @@ def invoke(arguments: list[str], target: Target, manifest: Any = None, on_event:
 
 
 def build(target: Target, selected: list[str], variables: dict[str, Any]) -> Generator[Finished, None, None]:
-    """Run `dbt build`, and yield each node as it finishes. Closing the generator stops dbt."""
+    """Run `dbt build` on the nodes with these ids, and yield each node as it finishes. Closing the generator stops dbt."""
     manifest = _parsed(target.project).deepcopy()  # dbt writes what it compiles into the manifest
+    for node_id in selected:  # dbt would compare each name on the command line with every node
+        manifest.nodes[node_id].tags.append(SELECTED_TAG)
     results: queue.SimpleQueue[Any] = queue.SimpleQueue()
 
     def on_event(event: Any) -> None:
@@ -97,7 +100,7 @@ def build(target: Target, selected: list[str], variables: dict[str, Any]) -> Gen
     def run() -> None:
         flags = ["--indirect-selection", "empty", "--no-write-json", "--no-partial-parse", *QUIET]
         try:
-            command = ["build", *flags, "--vars", json.dumps(variables), "--select", *selected]
+            command = ["build", *flags, "--vars", json.dumps(variables), "--select", f"tag:{SELECTED_TAG}"]
             _checked(invoke(command, target, manifest, on_event))
             results.put(None)
         except BaseException as error:

@@ -14,7 +14,7 @@ from gputrace.sources import get_source
 from gputrace.sql import literal, quoted
 from gputrace.warehouse import audit, planner, records
 from gputrace.warehouse.connection import open_draft, read_every_table
-from gputrace.warehouse.copying import WarehouseCopy
+from gputrace.warehouse.copying import Block, WarehouseCopy, crc_of_blocks, crc_of_changed
 from gputrace.warehouse.events import Event, Results
 from gputrace.warehouse.graph import load_graph
 from gputrace.warehouse.lake_views import create_raw_views
@@ -42,6 +42,7 @@ class Draft:
         self.project, self.home, self.catalog, self.budget = project, project.home, catalog, budget
         self.graph = load_graph(project)
         self.built: planner.Fingerprints = {}
+        self.copied: list[Block] = []  # the blocks that the draft's file started with
         self.home.scratch.mkdir(exist_ok=True)
         if copy:
             self._start_from(copy)
@@ -80,9 +81,16 @@ class Draft:
         if plan.removed:
             self._compact()
 
+    def crc(self) -> str:
+        """The CRC of the file that `write` left."""
+        return crc_of_changed(self.home.draft, self.copied)
+
     def _start_from(self, copy: WarehouseCopy) -> None:
         """Start from the published file, unless it is corrupt. Only the copy is opened: a notebook may hold a lock."""
-        is_as_published = copy.move_to_draft() == self.catalog.warehouse_crc
+        blocks = copy.move_to_draft()
+        is_as_published = crc_of_blocks(blocks) == self.catalog.warehouse_crc
+        # A damaged block that DuckDB writes again may start as it did before, so such a file is read whole.
+        self.copied = blocks if is_as_published else []
         try:
             with open_draft(self.home, self.budget) as connection:
                 if not is_as_published:  # it may be corrupt, or a user may just have added a table
@@ -93,6 +101,7 @@ class Draft:
             raise
         except duckdb.Error as error:
             warn(f"{self.home.warehouse} is corrupt, so it is made again from the lake. ({error})")
+            self.copied = []
             for file in self.home.scratch.glob(f"{self.home.draft.name}*"):
                 file.unlink()
 
@@ -142,3 +151,4 @@ class Draft:
             connection.execute(f"attach {literal(loose)} as loose (read_only); copy from database loose to warehouse")
             connection.execute("delete from audit.builds where source not in (select source from audit.loads)")
         loose.unlink()
+        self.copied = []

@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 from collections import Counter
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -34,7 +33,6 @@ class Node:
     description: str
     columns: list[dict[str, str]]  # name, data_type, description
     config: dict[str, Any]
-    selector: str  # how dbt's --select names it
     sql: str
     file: str  # as messages name it; the user's own files are under project/
     slice_by: tuple[str, ...]  # the kinds of slice that it is built in, for the sources that have such slices
@@ -60,6 +58,12 @@ class Node:
     def is_study(self) -> bool:
         """Whether it is a slow model that has rows only for the sources that `build --studies` was run for."""
         return self.is_sliced and "study_version" in self.meta
+
+    @property
+    def has_contract(self) -> bool:
+        """Whether it is a shipped table that must have its declared columns. For a study, its suite enforces that."""
+        is_enforced = self.is_study or self.config.get("contract", {}).get("enforced")
+        return bool(self.is_shipped and self.kind == "table" and is_enforced)
 
     @property
     def is_recounted(self) -> bool:
@@ -123,7 +127,6 @@ def _node(entry: dict[str, Any], parents: list[str], sources: set[str], code: st
     config, is_shipped = entry["config"], entry["package_name"] == SHIPPED_PACKAGE
     slice_by = (config.get("meta") or {}).get("slice_by") if is_shipped else None
     folders = Path(entry["original_file_path"]).parts if is_shipped else ()
-    path = re.sub(r"[^\w.]", "?", ".".join(entry["fqn"]))  # a space or comma would end the selector
     return Node(
         id=entry["unique_id"],
         name=entry["name"] + (f"_v{entry['version']}" if entry.get("version") else ""),
@@ -140,7 +143,6 @@ def _node(entry: dict[str, Any], parents: list[str], sources: set[str], code: st
             for c in entry["columns"].values()
         ],
         config=config,
-        selector=f"fqn:{path},resource_type:{entry['resource_type']}",
         sql=entry.get("raw_code", ""),
         file=os.path.normpath(f"{'dbt_project' if is_shipped else 'project'}/{entry['original_file_path']}"),
         slice_by=(slice_by,) if isinstance(slice_by, str) else tuple(slice_by or ()),

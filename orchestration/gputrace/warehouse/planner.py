@@ -96,9 +96,7 @@ def suite_of(node: Node, suites: Suites) -> Suite:
     if not node.is_model:
         return []
     suite = suites.models.get(node.name, [])
-    # dbt cannot enforce the contract of a Python model, so for a study this check does.
-    is_enforced = node.is_study or node.config.get("contract", {}).get("enforced")
-    if node.is_shipped and node.kind == "table" and is_enforced:
+    if node.has_contract:
         return [schema_entry({column["name"]: column["data_type"] for column in node.columns}, node.file), *suite]
     return suite
 

@@ -15,6 +15,7 @@ from gputrace.home.catalog import Catalog
 from gputrace.progress import count_text, say, step_progress
 from gputrace.warehouse import audit, batches, dbt, narrowing, sliced_tables
 from gputrace.warehouse.connection import build_settings
+from gputrace.warehouse.empty_marts import create_empty_marts
 from gputrace.warehouse.events import Built, Event, Results
 from gputrace.warehouse.graph import Graph, Node
 from gputrace.warehouse.planner import DEFINITION, Plan
@@ -33,7 +34,9 @@ class Transformation:
 
     def run(self) -> Iterator[Event]:
         """Yields an event for each model and test once its last batch is done, and never before its parents' events."""
-        changes = {step: change for step, change in self.plan.changes.items() if step in self.plan.fingerprints}
+        empty = create_empty_marts(self.connection, self.graph, self.plan)
+        wanted = self.plan.fingerprints.keys() - empty.keys()
+        changes = {step: change for step, change in self.plan.changes.items() if step in wanted}
         max_rows = self.budget.duckdb_memory // batches.MEMORY_FOR_A_ROW
         rows = batches.rows_by_slice(self.catalog)
         planned = batches.batches(self.graph, changes, rows, max_rows)
@@ -42,7 +45,7 @@ class Transformation:
         if runs_left:
             tests = sum(self.graph[node_id].kind == "test" for node_id in runs_left)
             say(f"Transforming: {count_text(len(runs_left) - tests, 'model')}, {count_text(tests, 'dbt test')}")
-        built = {node.id: Built(node, self.connection) for node in self.graph.values()}
+        built = {node.id: Built(node, self.connection, empty.get(node.id)) for node in self.graph.values()}
         unreported, owners = dict(self.graph), (None, *self.catalog.sources)
 
         def report_finished() -> Iterator[Event]:
@@ -93,7 +96,7 @@ class Transformation:
         rows_outside = {node.id: 0 for node in nodes if node.is_sliced}
         for node in (node for node in nodes if node.is_sliced and not batch[node.id].recreate):
             rows_outside[node.id] = sliced_tables.count_rows_outside(connection, node, batch[node.id].stale)
-        with closing(dbt.build(target, [node.selector for node in nodes], variables)) as outcomes:
+        with closing(dbt.build(target, list(batch), variables)) as outcomes:
             for finished in outcomes:
                 if finished.node_id not in batch:  # a hook
                     continue

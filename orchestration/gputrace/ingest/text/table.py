@@ -43,10 +43,10 @@ class Block:
     def text_of(self, line: int) -> str:
         """One line, without decoding the rest of a block that has a few bad rows."""
         index = line - self.first_line
-        return self.data[self._line_ends[index - 1] + 1 if index else 0 : self._line_ends[index]].decode()
+        return self.data[self.line_ends[index - 1] + 1 if index else 0 : self.line_ends[index]].decode()
 
     @cached_property
-    def _line_ends(self) -> np.ndarray:
+    def line_ends(self) -> np.ndarray:
         return np.flatnonzero(np.frombuffer(self.data, np.uint8) == ord("\n"))
 
 
@@ -116,7 +116,9 @@ class TextTable:
         for place, column in fields.items():
             values = parsed[place].combine_chunks()
             if column.data_type == "varchar":
-                values = null_where(pc.ascii_trim_whitespace(values), [""])
+                values = pc.ascii_trim_whitespace(values)
+                if not pc.min(pc.binary_length(values)).as_py():
+                    values = null_where(values, [""])
                 # A repeated header would pass for a row where every column is text.
                 if pc.any(pc.equal(values, self.header.names[int(place)])).as_py():
                     return None

@@ -89,21 +89,30 @@ class GpuTable(TelemetryTable):
             return None
         codes = np.frombuffer(block.data, np.uint8)
         # Every field ends at a comma or a line end. One array of all fields, each with its end mark, needs no copy.
-        ends = np.flatnonzero((codes == COMMA) | (codes == NEWLINE)).astype(np.int32)
-        last = np.flatnonzero(codes[ends] == NEWLINE)
+        is_mark = codes == COMMA
+        is_mark |= codes == NEWLINE
+        ends = np.flatnonzero(is_mark)
+        last = np.flatnonzero(codes.take(ends) == NEWLINE)
+        block.line_ends = ends[last]
         first = np.concatenate([[0], last[:-1] + 1])
         widths = last - first - 2
-        if widths.min() < 1 or (codes[ends[last] - 1] != COMMA).any():
+        if widths.min() < 1 or (codes[block.line_ends - 1] != COMMA).any():
             return None
         edges = np.empty(2 * len(ends) + 1, np.int32)
-        edges[0], edges[1::2], edges[2::2] = 0, ends, ends + 1
+        edges[0], edges[1::2] = 0, ends
+        np.add(edges[1::2], 1, out=edges[2::2])
         fields = pa.StringArray.from_buffers(2 * len(ends), pa.py_buffer(edges), pa.py_buffer(block.data))
         is_value = np.ones(len(ends), bool)
         is_value[first] = is_value[first + 1] = is_value[last] = False
-        starts, lengths = edges[:-1:2], ends - edges[:-1:2]
-        is_offline = (lengths == 0) | ((lengths == 2) & (codes[starts] == ord("N")) & (codes[ends - 1] == ord("A")))
+        lengths = edges[1::2] - edges[:-1:2]
+        is_read = is_value & (lengths > 0)
+        short = np.flatnonzero((lengths == 2) & is_value)
+        is_read[short] = (codes[ends[short] - 2] != ord("N")) | (codes[ends[short] - 1] != ord("A"))
         places = np.flatnonzero(is_value)
-        values = fields.take(pa.array(2 * places, mask=is_offline[places])).cast(pa.float64())
+        places *= 2
+        validity = pa.py_buffer(np.packbits(is_read[is_value], bitorder="little"))
+        indices = pa.Array.from_buffers(pa.int64(), len(places), [validity, pa.py_buffer(places)])
+        values = fields.take(indices).cast(pa.float64())
         machines = pc.ascii_trim_whitespace(fields.take(2 * first + 2))
         if (
             not is_plain(values, UTILISATION)

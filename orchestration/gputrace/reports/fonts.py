@@ -1,0 +1,31 @@
+"""A small copy of the charts' font. Matplotlib cuts the font down again for each PDF, which is slow for a large one."""
+
+import tempfile
+from functools import cache
+from pathlib import Path
+
+from fontTools import subset
+from matplotlib.font_manager import FontProperties, findfont, fontManager
+
+LATIN_FONT = "Chart Latin"  # the font's licence asks that a changed copy has another name
+CHARACTERS = [*range(0x20, 0x7F), *range(0xA0, 0x100), *range(0x2010, 0x2027), 0x2212]
+FAMILY_NAME, POSTSCRIPT_NAME = 1, 6  # ids in a font's table of names
+
+
+@cache
+def add_latin_font() -> tempfile.TemporaryDirectory[str]:
+    """Make `LATIN_FONT` known to Matplotlib. The cache keeps its folder until the process ends."""
+    folder = tempfile.TemporaryDirectory(prefix="gputrace-")
+    for weight in ("normal", "bold"):
+        options = subset.Options(layout_features=[], legacy_kern=True, notdef_outline=True)
+        options.drop_tables += ["FFTM", "GDEF", "GPOS", "GSUB", "MATH"]
+        cutter = subset.Subsetter(options)
+        cutter.populate(unicodes=CHARACTERS)
+        with subset.load_font(str(findfont(FontProperties(["DejaVu Sans"], weight=weight))), options) as font:
+            cutter.subset(font)
+            names = {FAMILY_NAME: LATIN_FONT, POSTSCRIPT_NAME: f"ChartLatin-{weight}"}
+            for record in font["name"].names:
+                record.string = names.get(record.nameID, record.string)
+            font.save(path := Path(folder.name, f"{weight}.ttf"))
+        fontManager.addfont(path)
+    return folder
