@@ -42,6 +42,14 @@ class Bench:
         self.fresh("baseline")
         return cost
 
+    def floor(self, source: str, origin: Path) -> Cost:
+        """What no model can save of the home's last build: reading the input into a lake, and writing the tables."""
+        script, home = Path(__file__).with_name("floor.py"), self.folder / "home"
+        start_up = measure(sys.executable, script)
+        cost = measure(sys.executable, script, source, origin, home, self.fresh("floor")).less(start_up)
+        self.fresh("floor")
+        return cost
+
     def run(self, *words: object) -> Cost:
         return measure(sys.executable, "-m", "gputrace", *words, "--home", self.folder / "home")
 

@@ -29,13 +29,16 @@ def small(bench: Bench) -> Iterator[Result]:
     refresh = median_of(9, sys.executable, "-m", "gputrace", "build", "--home", bench.folder / "home")
     imports = median_of(9, sys.executable, "-c", "import duckdb")
     yield Result("A rebuild with nothing changed, against `import duckdb`", refresh, imports)
+    bench.fresh("home")
+    yield Result("The default demo, against a small build", bench.run("demo"), ours)
 
 
 def helios(bench: Bench) -> Iterator[Result]:
     archive = _helios(bench, "helios.zip", helios_sample.FULL_SCALE * bench.scale)
     start_up = bench.small_build("helios", _helios(bench, "helios-small.zip", 0.1))
-    ours = bench.build("helios", archive).less(start_up)
-    yield Result("Helios, 3.4 M jobs, less a small build", ours, bench.baseline("helios", archive))
+    ours, baseline = bench.build("helios", archive).less(start_up), bench.baseline("helios", archive)
+    yield Result("Helios, 3.4 M jobs, less a small build", ours, baseline)
+    yield Result("Its floor", bench.floor("helios", archive), baseline)
 
 
 def table(bench: Bench) -> Iterator[Result]:
@@ -63,6 +66,7 @@ def alibaba(bench: Bench) -> Iterator[Result]:
     ours = bench.build("alibaba", folder).less(start_up)
     baseline = bench.baseline("alibaba", folder / "asi_opensource_pod_hourly" / "day=109")
     yield Result("Alibaba, a 36 M row day, less a small build", ours, baseline)
+    yield Result("Its floor", bench.floor("alibaba", folder), baseline)
 
 
 def alibaba_summary(bench: Bench) -> Iterator[Result]:

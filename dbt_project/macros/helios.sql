@@ -8,3 +8,7 @@
 {% macro helios__outcomes() -%}
     {{ return(['node_failed', 'preempted']) }}
 {%- endmacro %}
+
+{% macro helios__spans_name_owners() -%}
+    {{ return(true) }}
+{%- endmacro %}

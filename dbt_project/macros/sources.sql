@@ -18,6 +18,15 @@
     {%- endfor -%}
 {%- endmacro %}
 
+{#- True for a source whose spans carry their job's account, virtual_cluster and qos themselves.
+    Such a source has a macro called <source>__spans_name_owners that returns true. -#}
+{% macro names_owners_in_spans() -%}
+    (false
+    {%- for macro_name in context | sort if macro_name.endswith('__spans_name_owners') -%}
+        {%- if context[macro_name]() %} or source = '{{ macro_name[:-19] }}'{% endif -%}
+    {%- endfor -%})
+{%- endmacro %}
+
 {#- Plain dbt builds the models of every source. A source that the warehouse lacks gets empty tables to build from. -#}
 {% macro create_missing_sources() -%}
     {%- if execute and var('sources', none) is none -%}

@@ -24,7 +24,9 @@ int_helios__repeated_ids:
     value: 0
     rows: >-
       select job_id, cluster, line from staging.stg_helios__cluster_log
-      qualify count(*) over (partition by cluster, job_id) > 1
+      semi join (
+        from staging.stg_helios__cluster_log semi join intermediate.int_helios__repeated_ids using (cluster, line)
+      ) using (cluster, job_id)
     severity: warn
 
 int_helios__jobs:

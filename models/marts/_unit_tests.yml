@@ -34,7 +34,7 @@ unit_tests:
         rows: select 's' as source, 1::ubigint as job_key, 1 as last_span_number, 'all' as source_partition
       - input: ref('int_jobs')
         format: sql
-        rows: select 1::ubigint as job_key, 'of the job' as account, 'gpu' as virtual_cluster, 'normal' as qos
+        rows: select 's' as source, 1::ubigint as job_key, 'of the job' as account, 'gpu' as virtual_cluster, 'normal' as qos
     expect:
       rows:
         - {span_number: 1, is_last_span: true, run_s: 3600, gpu_seconds: 7200, defect: null}

@@ -11,7 +11,7 @@ last_retries as (
     from {{ this_slice('int_last_retries') }}
 ),
 
--- The filter spares the sources that have none of these a pass over their jobs.
+-- The filter spares a pass over the jobs of a source that has none of these, or whose spans name their own.
 owners as (
     select
         job_key,
@@ -19,7 +19,7 @@ owners as (
         virtual_cluster,
         qos
     from {{ ref('int_jobs') }}
-    where coalesce(account, virtual_cluster, qos) is not null
+    where coalesce(account, virtual_cluster, qos) is not null and not {{ names_owners_in_spans() }}
 )
 
 select

@@ -1,19 +1,45 @@
 {{ config(materialized='incremental', meta={'slice_by': 'job_group'}) }}
 
-with spans as (
+-- Most jobs have one span. Grouping only the others keeps tens of millions of jobs from spilling to disk.
+with retried as materialized (
+    select distinct job_key from {{ this_slice('job_spans') }}
+    where span_number != 1
+),
+
+attempts as not materialized (
+    select
+        job_key,
+        started_at,
+        if(is_last_span, ended_at, null) as ended_at,
+        start_offset_s,
+        if(is_last_span, end_offset_s, null) as end_offset_s,
+        run_s,
+        gpu_seconds,
+        1 as span_count,
+        gpus,
+        span_number = 1 and censored in ('start', 'both') as is_cut_at_start,
+        is_last_span and censored in ('end', 'both') as is_cut_at_end
+    from {{ this_slice('job_spans') }}
+),
+
+spans as (
+    select * from attempts
+    anti join retried using (job_key)
+    union all by name
     select
         job_key,
         min(started_at) as started_at,
-        max(if(is_last_span, ended_at, null)) as ended_at,
+        max(ended_at) as ended_at,
         min(start_offset_s) as start_offset_s,
-        max(if(is_last_span, end_offset_s, null)) as end_offset_s,
+        max(end_offset_s) as end_offset_s,
         sum(run_s) as run_s,
         sum(gpu_seconds) as gpu_seconds,
-        count(*) as span_count,
+        count(*)::integer as span_count,
         max(gpus) as gpus,
-        bool_or(span_number = 1 and censored in ('start', 'both')) as is_cut_at_start,
-        bool_or(is_last_span and censored in ('end', 'both')) as is_cut_at_end
-    from {{ this_slice('job_spans') }}
+        bool_or(is_cut_at_start) as is_cut_at_start,
+        bool_or(is_cut_at_end) as is_cut_at_end
+    from attempts
+    semi join retried using (job_key)
     group by job_key
 )
 
@@ -36,7 +62,7 @@ select
     )) as wait_s,
     spans.run_s,
     spans.gpu_seconds,
-    coalesce(spans.span_count, 0)::integer as span_count,
+    coalesce(spans.span_count, 0) as span_count,
     spans.gpus,
     jobs.job_type,
     jobs.model,

@@ -85,7 +85,7 @@ def run_steps(opened, tasks):
 
 
 def report(home, *flags):
-    """`gputrace report`, with empty PDFs. Embedding their fonts is half of its time, and the demo has real ones."""
+    """`gputrace report`, with empty PDFs. Drawing them is a third of its time, and the demo has real ones."""
     with mock.patch("matplotlib.backends.backend_pdf.FigureCanvasPdf.print_pdf", lambda _, to, **__: Path(to).touch()):
         return cli("report", "--home", home, *flags)
 

@@ -2,9 +2,7 @@
 
 -- Numbering only the few repeats spares every reader of the log a sort of all its rows.
 with repeated as (
-    select
-        cluster,
-        job_id
+    select hash(cluster, job_id) as id_hash
     from {{ ref('stg_helios__cluster_log') }}
     group by all
     having count(*) > 1
@@ -16,5 +14,5 @@ select
     line,
     row_number() over (partition by cluster, job_id order by submitted_at, line) as occurrence
 from {{ ref('stg_helios__cluster_log') }}
-semi join repeated using (cluster, job_id)
+semi join repeated on hash(cluster, job_id) = repeated.id_hash
 qualify occurrence > 1

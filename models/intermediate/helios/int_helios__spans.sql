@@ -10,6 +10,7 @@ select
     nodes,
     cpu_cores,
     submitted_at,
+    virtual_cluster,
     {{ slurm_status('source_status') }} as status,
     if(status = 'unfinished', 'end', null) as censored
 from {{ ref('int_helios__log') }}

@@ -22,26 +22,45 @@ minutes as (
     from {{ ref('int_machine_readings') }}
 ),
 
-readings as (
+-- Summing eight GPUs side by side is quicker than making a row of each reading. A larger machine takes several rows.
+eights as (
     select
-        minutes.* exclude (gpu_util_pct),
+        minutes.*,
         bit_count(stretch_starts.start_bits & (2 * minutes.minute_bit - 1)) as stretch,
-        generate_subscripts(minutes.gpu_util_pct, 1) - 1 as gpu_index,
-        unnest(minutes.gpu_util_pct) as util
+        unnest(range(0, len(minutes.gpu_util_pct), 8)) as first_index
     from minutes
     left join stretch_starts using (source, cluster, machine_id, trace_hour)
+),
+
+readings as (
+    select
+        * exclude (gpu_util_pct),
+        {% for place in range(8) %}
+            gpu_util_pct[first_index + {{ place + 1 }}] as util_{{ place }}{{ ',' if not loop.last }}
+        {% endfor %}
+    from eights
+),
+
+sums as (
+    select
+        source,
+        cluster,
+        machine_id,
+        trace_hour,
+        first_index + unnest(range(8)) as gpu_index,
+        {% for column, sum in [
+            ('observed_bits', 'bit_or(minute_bit * (util_N is not null)::bigint)'),
+            ('active_bits', 'bit_or(minute_bit * (util_N != 0)::bigint)'),
+            ('util_sum', 'sum(util_N)')
+        ] %}
+            unnest([
+                {% for place in range(8) %}{{ sum | replace('N', place | string) }},{% endfor %}
+            ]) as {{ column }},
+        {% endfor %}
+        coalesce(source_partition, 'all') as source_partition
+    from readings
+    group by source, cluster, machine_id, trace_hour, first_index, stretch, readings.source_partition
 )
 
-select
-    source,
-    cluster,
-    machine_id,
-    trace_hour,
-    gpu_index,
-    bit_or(minute_bit) as observed_bits,
-    bit_or(if(util != 0, minute_bit, 0)) as active_bits,
-    sum(util) as util_sum,
-    coalesce(source_partition, 'all') as source_partition
-from readings
-where util is not null
-group by source, cluster, machine_id, trace_hour, gpu_index, stretch, readings.source_partition
+select * from sums
+where observed_bits != 0

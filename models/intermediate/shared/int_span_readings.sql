@@ -26,7 +26,7 @@ held_machine_minutes as (
         span_hours.span_number,
         span_hours.machine_id,
         machine_minutes.trace_minute,
-        machine_minutes.source_partition,
+        coalesce(machine_minutes.source_partition, 'all') as source_partition,
         machine_minutes.gpu_util_pct as machine_readings,
         unnest(span_hours.gpu_indexes) as gpu_index
     from machine_minutes
@@ -41,13 +41,13 @@ readings as (
     from held_machine_minutes
     union all by name
     select
-        file_minutes.* exclude (trace_hour, span_number, held_gpus),
+        file_minutes.* exclude (trace_hour, span_number, held_gpus, source_partition),
+        coalesce(file_minutes.source_partition, 'all') as source_partition,
         span_hours.span_number
     from file_minutes
     inner join span_hours on {{ same_hour_on_machine('file_minutes', 'span_hours') }}
     where (span_hours.held_bits >> (file_minutes.trace_minute % 60)) & 1 = 1
 )
 
-select * replace (coalesce(source_partition, 'all') as source_partition)
-from readings
+select * from readings
 where gpu_util_pct is not null

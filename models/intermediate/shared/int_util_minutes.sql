@@ -10,10 +10,10 @@ with counts as (
         job_key,
         span_number,
         source_partition,
-        if(source_partition = 'all', null, machine_id) as machine_id,
+        machine_id,
         floor(gpu_util_pct + 1e-9) as whole_pct,
-        count(*) as gpu_minutes,
-        count(*) filter (gpu_util_pct = 0) as idle_gpu_minutes
+        gpu_util_pct = 0 as is_idle,
+        count(*) as gpu_minutes
     from {{ ref('int_span_readings') }}
     group by all
 )
@@ -26,9 +26,9 @@ select
     if(counts.source_partition = 'all', jobs.status, null) as status,
     counts.whole_pct as gpu_util_pct,
     if(counts.source_partition = 'all', null, counts.job_key) as job_key,
-    counts.machine_id,
+    if(counts.source_partition = 'all', null, counts.machine_id) as machine_id,
     sum(counts.gpu_minutes)::bigint as gpu_minutes,
-    sum(counts.idle_gpu_minutes)::bigint as idle_gpu_minutes
+    sum(if(counts.is_idle, counts.gpu_minutes, 0))::bigint as idle_gpu_minutes
 from counts
 inner join {{ this_slice('job_spans') }} as spans using (job_key, span_number)
 inner join {{ this_slice('jobs') }} as jobs using (job_key)

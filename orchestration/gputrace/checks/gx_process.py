@@ -1,6 +1,6 @@
-"""Runs suites in a second process, so that GX's seconds of importing pass on another core.
+"""Runs GX in a second process, so that the seconds of importing it pass on another core.
 
-Only one process can open the draft, so that process sends each of its queries back here.
+Only one process can open the draft, so the second sends each of its queries back to the first.
 """
 
 import gc
@@ -10,23 +10,25 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
+from importlib import import_module
 from multiprocessing import Pipe
 from multiprocessing.connection import Connection
+from pkgutil import resolve_name
 from typing import Any
 
 import duckdb
 
-from gputrace.checks.results import CheckResult
-from gputrace.checks.suites import Suite
 from gputrace.errors import GputraceError
+from gputrace.home.budget import Budget
 
 _pipes: list[Connection] = []  # to the process, while there is one
 
 
 @contextmanager
-def gx_started() -> Iterator[None]:
-    """Inside this block `run_suite` uses the second process. It must then be called from one thread only."""
-    if _has_gx() or os.name != "posix":
+def gx_started(budget: Budget) -> Iterator[None]:
+    """Inside this block `call_gx` uses the second process. It must then be called from one thread only."""
+    if _has_gx() or budget.threads == 1 or os.name != "posix":
         yield
         return
     ours, theirs = Pipe()
@@ -50,30 +52,25 @@ def gx_started() -> Iterator[None]:
             process.wait()
 
 
-def run_suite(
-    connection: duckdb.DuckDBPyConnection,
-    query: str,
-    suite: Suite,
-    shown_as: tuple[str, str] | None = None,
-    **place: str,
-) -> list[CheckResult]:
-    """The same as `gx.run_suite`, which it calls in this process or in the second."""
+def call_gx(name: str, connection: duckdb.DuckDBPyConnection, *arguments: Any, **named: Any) -> Any:
+    """Call the function `module:name`, whose module imports GX, in this process or in the second."""
     if _has_gx() or not _pipes:
-        from gputrace.checks import gx
-
-        return gx.run_suite(connection, query, suite, shown_as, **place)
+        return resolve_name(name)(connection, *arguments, **named)
     pipe = _pipes[-1]
     try:
-        pipe.send((query, suite, shown_as, place))
-        while isinstance(message := pipe.recv(), tuple):
+        pipe.send((name, arguments, named))
+        while isinstance(message := pipe.recv(), tuple):  # a query and its parameters
             pipe.send(_answer(connection, *message))
     except (EOFError, ConnectionError) as error:
         raise GputraceError(
-            "The process that runs Great Expectations has stopped, perhaps for lack of memory. Run the build again."
+            "The process that runs Great Expectations has stopped, perhaps for lack of memory. Try again."
         ) from error
     if isinstance(message, Exception):
         raise message
     return message
+
+
+run_suite = partial(call_gx, "gputrace.checks.gx:run_suite")
 
 
 def _has_gx() -> bool:
@@ -90,7 +87,7 @@ def _answer(connection: duckdb.DuckDBPyConnection, sql: str, parameters: Any) ->
 
 
 class _RemoteConnection:
-    """As much of a DuckDB connection as `gx.run_suite` uses."""
+    """As much of a DuckDB connection as the functions that use GX need."""
 
     def __init__(self, pipe: Connection) -> None:
         self.pipe = pipe
@@ -108,15 +105,13 @@ class _RemoteConnection:
 
 def _serve(pipe: Connection) -> None:
     gc.disable()  # the import makes millions of objects that never die
-    from gputrace.checks import gx
-
+    import_module("gputrace.checks.gx")
     gc.freeze()
     gc.enable()
-    connection: Any = _RemoteConnection(pipe)
     while True:
-        query, suite, shown_as, place = pipe.recv()
+        name, arguments, named = pipe.recv()
         try:
-            pipe.send(gx.run_suite(connection, query, suite, shown_as, **place))
+            pipe.send(resolve_name(name)(_RemoteConnection(pipe), *arguments, **named))
         except Exception as error:
             pipe.send(error)
 

@@ -35,7 +35,7 @@ def check_partition(
     earlier = [CheckResult(**result) for result in saved.get("results", [])]
     if saved.get("suite") == suite_fingerprint(suites):
         return earlier
-    
+
     # Files from an earlier reader keep the schema check that they passed when they were written.
     results = [result for result in earlier if result.check_name == "expect_table_schema_to_match"]
     for table in (tables[name] for name in partition.tables if name in tables):

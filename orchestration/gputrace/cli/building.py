@@ -7,7 +7,7 @@ import shlex
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
@@ -196,7 +196,7 @@ def _run(build: Build, tasks: dict[str, list[Task]]) -> None:
     atexit.register(gc.freeze)
     # Importing Dagster leaves the disk and the other cores idle.
     build.start_copy()
-    with gx_started() if build.settings.budget.threads > 1 else nullcontext():
+    with gx_started(build.settings.budget):
         from gputrace.defs.run import run_build
 
         run_build(build, tasks)

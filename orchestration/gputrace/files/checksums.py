@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from gputrace.files.hashes import content_hashes, sha256_of
+from gputrace.home.budget import Budget
 from gputrace.home.catalog import Catalog, Partition
 from gputrace.home.layout import Home, write_text
+from gputrace.parallel import ordered_map
 
 CHECKSUMS = "SHA256SUMS"  # in each partition's folder, as `sha256sum` writes it
 NOT_WHOLE = "0" * 64
@@ -27,7 +29,9 @@ class Damage:
 
 
 def write_checksums(folder: Path, unreadable: Iterable[Path] = ()) -> None:
-    sums = {file: sha256_of(file) for file in sorted(folder.glob("*.parquet"))} | dict.fromkeys(unreadable, NOT_WHOLE)
+    files = sorted(folder.glob("*.parquet"))
+    sums = dict(zip(files, ordered_map(sha256_of, files, Budget().threads), strict=True))
+    sums |= dict.fromkeys(unreadable, NOT_WHOLE)
     write_text(folder / CHECKSUMS, "".join(f"{digest}  {file.name}\n" for file, digest in sums.items()))
 
 

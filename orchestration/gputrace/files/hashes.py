@@ -7,8 +7,10 @@ from pathlib import Path
 
 from isal import isal_zlib
 
+from gputrace.home.budget import Budget
 from gputrace.home.layout import Home, read_disposable, write_json
 from gputrace.home.ownership import is_home
+from gputrace.parallel import ordered_map
 
 Digest = Callable[[Path], str]
 
@@ -30,15 +32,13 @@ def crc_of(path: Path) -> str:
 def content_hashes(paths: Iterable[Path], home: Home, digest: Digest = sha256_of, *, reread: bool = False) -> list[str]:
     """A failing disk changes a file and none of its times, so only `reread` notices that."""
     memo = read_disposable(home.hashes_file)
-    hashes, before = [], dict(memo)
-    for path in paths:
-        stamp = _stamp(path, digest)
-        if reread or memo.get(str(path), [None])[:-1] != stamp:
-            memo[str(path)] = [*stamp, digest(path)]
-        hashes.append(memo[str(path)][-1])
+    before, stamps = dict(memo), [(path, _stamp(path, digest)) for path in paths]
+    unknown = {path: stamp for path, stamp in stamps if reread or memo.get(str(path), [None])[:-1] != stamp}
+    for path, value in zip(unknown, ordered_map(digest, unknown, min(len(unknown), Budget().threads)), strict=True):
+        memo[str(path)] = [*unknown[path], value]
     if memo != before:
         _save(home, memo)
-    return hashes
+    return [memo[str(path)][-1] for path, _ in stamps]
 
 
 def remember_hash(path: Path, home: Home, digest: Digest, value: str) -> None:

@@ -1,6 +1,7 @@
 """Writes one partition's Parquet files and keeps the account of its rows."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,7 @@ from gputrace.home.catalog import REJECTS, TableCounts
 from gputrace.home.layout import flush_to_disk
 from gputrace.ingest.rows import Rows
 from gputrace.ingest.schema import RawTable
+from gputrace.parallel import read_ahead
 
 ROW_GROUP_ROWS = 245_760
 RAW_TEXT_CHARS = 2000
@@ -65,6 +67,12 @@ class PartitionWriter:
             self._store_rejects(table, rows)
         if counts.rejected - counts.known_defects > max(EARLY_STOP_REJECTS, counts.read * 0.9):
             self._check_reject_limit(table)
+
+    def add_all(self, table: str, parts: Iterable[Rows]) -> None:
+        """`add` each part, while another thread reads the next."""
+        with closing(read_ahead(iter(parts))) as ready:
+            for rows in ready:
+                self.add(table, rows)
 
     def store(self, table: str, data: pa.Table) -> None:
         """Store rows with no accounting: the sums that stand for summarised rows. Absent columns are NULL."""

@@ -3,7 +3,7 @@
 import math
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -42,21 +42,25 @@ def write_site(home: Home, price: float | None = None, selection: Selection = EV
         write_status_pages(home)
         return home.reports / "index.html"
     code = fingerprint_files(path for path in PACKAGE.rglob("*") if path.suffix in (".py", ".html", ".css"))
-    with _locked(home):
+    with _locked(home), ExitStack() as stack:
         warehouse = _warehouse_version(home)
         site_key = fingerprint(
             warehouse, last_build(home), float(price), str(selection), code, Project(home).fingerprint
         )
+        docs_key = fingerprint(warehouse, code)
+        if needs_docs := not _is_current(home.data_docs, docs_key):
+            from gputrace.checks.gx_process import call_gx, gx_started
+
+            stack.enter_context(gx_started(Budget()))
         if not _is_current(home.reports, site_key):
             say("Writing the report")
             with _replacing(home.reports, site_key) as (folder, stamp):
                 stamp["contents"] = _write_pages(home, folder, float(price), selection, warehouse)
-        if not _is_current(home.data_docs, docs_key := fingerprint(warehouse, code)):
-            from gputrace.reports.data_docs import write_data_docs
+        if needs_docs:
             from gputrace.warehouse.connection import open_published
 
             with _replacing(home.data_docs, docs_key) as (folder, _), open_published(home) as connection:
-                write_data_docs(connection, folder, _is_synthetic(home))
+                call_gx("gputrace.reports.data_docs:write_data_docs", connection, folder, _is_synthetic(home))
     return home.reports / "index.html"
 
 

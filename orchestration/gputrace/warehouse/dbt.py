@@ -81,7 +81,7 @@ def invoke(arguments: list[str], target: Target, manifest: Any = None, on_event:
 
 
 def build(target: Target, selected: list[str], variables: dict[str, Any]) -> Generator[Finished, None, None]:
-    """Run `dbt build` on the nodes with these ids, and yield each node as it finishes. Closing the generator stops dbt."""
+    """Run `dbt build` on the nodes with these ids, and yield each as it finishes. Closing the generator stops dbt."""
     manifest = _parsed(target.project).deepcopy()  # dbt writes what it compiles into the manifest
     for node_id in selected:  # dbt would compare each name on the command line with every node
         manifest.nodes[node_id].tags.append(SELECTED_TAG)

@@ -3,10 +3,10 @@ with held as (
     select
         row_number() over () as held_number,
         machine_id,
-        epoch(start_time) / 60 as start_minute,
-        epoch(end_time) / 60 as end_minute,
+        ceil(epoch(start_time) / 60)::bigint as start_minute,
+        ceil(epoch(end_time) / 60)::bigint as end_minute,
         places,
-        generate_series(floor(start_minute / 60)::bigint, floor(end_minute / 60)::bigint) as utc_hours
+        generate_series(start_minute // 60, end_minute // 60) as utc_hours
     from {{ ref('int_philly__raw_gpus') }}
     where end_time > start_time
 ),
@@ -31,8 +31,9 @@ matched as (
     select
         held_number,
         utc_hour,
-        utc_minute,
-        list_select(gpu_util, places) as utils
+        1::bigint << (utc_minute % 60) as minute_bit,
+        len(places) as gpus,
+        gpu_util[unnest(places)] as util
     from readings
     inner join held_hours using (machine_id, utc_hour)
     where utc_minute >= start_minute and utc_minute < end_minute
@@ -40,10 +41,10 @@ matched as (
 
 hours as (
     select
-        sum(list_count(utils)) as observed,
-        sum(len(list_filter(utils, lambda util: util = 0))) as zeros,
-        sum(list_sum(utils)) as util_sum,
-        (count(*) - bit_count(bit_or(1::bigint << (utc_minute % 60)))) * max(len(utils)) as repeats
+        count(util) as observed,
+        coalesce(sum((util = 0)::integer), 0) as zeros,
+        sum(util) as util_sum,
+        count(*) - bit_count(bit_or(minute_bit)) * max(gpus) as repeats
     from matched
     group by held_number, utc_hour
 )

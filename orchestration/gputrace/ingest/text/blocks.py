@@ -1,6 +1,7 @@
 """Cuts a text file with any line ends into UTF-8 blocks of whole lines."""
 
 from collections.abc import Callable, Iterator
+from itertools import chain, repeat, takewhile
 from typing import IO
 
 from gputrace.errors import GputraceError
@@ -14,7 +15,9 @@ QUOTED_LINES = 20  # a quoted field may hold this many lines
 
 def text_blocks(stream: IO[bytes], label: str) -> Iterator[str]:
     """The stream as text. A block may end in the middle of a line."""
-    return decoded(iter(lambda: stream.read(BLOCK_BYTES), b""), label)
+    # The first block shows how dates and decimals are written, so it is large. Smaller ones are quicker to parse.
+    sizes = chain([BLOCK_BYTES], repeat((BLOCK_BYTES + 1) // 2))
+    return decoded(takewhile(bool, map(stream.read, sizes)), label)
 
 
 def line_blocks(stream: IO[bytes], label: str, on_open_end: Callable[[int], object] = int) -> Iterator[Lines]:
@@ -26,7 +29,7 @@ def line_blocks(stream: IO[bytes], label: str, on_open_end: Callable[[int], obje
         if b"\r" in data:
             if data.endswith(b"\r"):  # its LF may open the next block
                 data, held_back = data[:-1], b"\r"
-            data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+            data = _with_line_feeds(data)
         _check_line_length(data, line, label)
         cut = _last_record_end(data)
         rest = data[cut:] + held_back
@@ -38,6 +41,15 @@ def line_blocks(stream: IO[bytes], label: str, on_open_end: Callable[[int], obje
         on_open_end(line + rest.count(b"\n"))
     if rest := rest.rstrip(b"\r\n"):
         yield line, rest.count(b"\n") + 1, rest + b"\n"
+
+
+def _with_line_feeds(data: bytes) -> bytes:
+    import numpy as np
+
+    codes = np.frombuffer(data, np.uint8)
+    if not data.endswith(b"\r") and not ((codes[:-1] == 13) & (codes[1:] != 10)).any():
+        return data.replace(b"\r", b"")  # several times quicker than a search for both bytes
+    return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
 
 
 def _count_lines(data: bytes, end: int) -> int:

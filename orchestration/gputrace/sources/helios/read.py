@@ -36,8 +36,7 @@ def read_members(members: Iterable[tuple[str, Member]], request: Request, writer
         with member.open() as stream:
             reader = TextTable if table == "cluster_log" else CapacityTable
             text = reader(stream, member.label, writer.tables[table].file_columns)
-            for rows in text.read(partial(_finish, text, cluster), writer.threads):
-                writer.add(table, rows)
+            writer.add_all(table, text.read(partial(_finish, text, cluster), writer.threads))
     for cluster in sorted({cluster for _, cluster in seen}):
         writer.warnings += [
             f"{cluster} has no {table} file." for table in writer.tables if (table, cluster) not in seen

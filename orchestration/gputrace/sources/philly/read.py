@@ -20,8 +20,7 @@ def read_members(members: Iterable[tuple[str, Member]], request: Request, writer
             raise GputraceError(f"{seen[table]} and {member.name} are both {table}. Give --from one copy of the trace.")
         writer.count_file(table)
         with member.open() as stream:
-            for rows in _rows(table, stream, member.label, writer):
-                writer.add(table, rows)
+            writer.add_all(table, _rows(table, stream, member.label, writer))
     if not writer.counts["cluster_job_log"].read:
         raise GputraceError(f"{seen['cluster_job_log']} holds no jobs. Download it again.")
 
