@@ -68,6 +68,23 @@ unit_tests:
         - {observed_bits: 16, active_bits: 16, util_sum: 40}
         - {observed_bits: 32, active_bits: 32, util_sum: 50}
 
+  - name: a_machine_may_have_more_than_eight_gpus
+    model: int_machine_gpu_hours
+    given:
+      - *span
+      - input: ref('int_machine_readings')
+        format: sql
+        rows: |
+          select 's' as source, 'c' as cluster, 'm' as machine_id, null::varchar as source_partition,
+              range as trace_minute, [0, null, null, null, null, null, null, 7, 8, null, range]::double[] as gpu_util_pct
+          from range(1, 3)
+    expect:
+      rows:
+        - {gpu_index: 0, observed_bits: 6, active_bits: 0, util_sum: 0}
+        - {gpu_index: 7, observed_bits: 6, active_bits: 6, util_sum: 14}
+        - {gpu_index: 8, observed_bits: 6, active_bits: 6, util_sum: 16}
+        - {gpu_index: 10, observed_bits: 6, active_bits: 6, util_sum: 3}
+
   - name: a_minute_belongs_to_a_span_when_it_begins_inside_it
     model: int_span_hours
     given:

@@ -34,10 +34,10 @@ eights as (
 
 readings as (
     select
-        * exclude (gpu_util_pct),
         {% for place in range(8) %}
-            gpu_util_pct[first_index + {{ place + 1 }}] as util_{{ place }}{{ ',' if not loop.last }}
+            gpu_util_pct[first_index + {{ place + 1 }}] as util_{{ place }},
         {% endfor %}
+        * exclude (gpu_util_pct)
     from eights
 ),
 
@@ -48,15 +48,21 @@ sums as (
         machine_id,
         trace_hour,
         first_index + unnest(range(8)) as gpu_index,
-        {% for column, sum in [
-            ('observed_bits', 'bit_or(minute_bit * (util_N is not null)::bigint)'),
-            ('active_bits', 'bit_or(minute_bit * (util_N != 0)::bigint)'),
-            ('util_sum', 'sum(util_N)')
-        ] %}
-            unnest([
-                {% for place in range(8) %}{{ sum | replace('N', place | string) }},{% endfor %}
-            ]) as {{ column }},
-        {% endfor %}
+        unnest([
+            {% for place in range(8) %}
+                bit_or(minute_bit * (util_{{ place }} is not null)::bigint),
+            {% endfor %}
+        ]) as observed_bits,
+        unnest([
+            {% for place in range(8) %}
+                bit_or(minute_bit * (util_{{ place }} != 0)::bigint),
+            {% endfor %}
+        ]) as active_bits,
+        unnest([
+            {% for place in range(8) %}
+                sum(util_{{ place }}),
+            {% endfor %}
+        ]) as util_sum,
         coalesce(source_partition, 'all') as source_partition
     from readings
     group by source, cluster, machine_id, trace_hour, first_index, stretch, readings.source_partition
