@@ -1,11 +1,11 @@
 {{ config(materialized='incremental', meta={'slice_by': 'job_group'}) }}
 
 -- This is apart from job_spans because DuckDB stores every row of a query that it reads twice, and those rows are wide.
-with judged as not materialized (
+with judged as (
     {{ judged_spans(ref('int_spans')) }}
 ),
 
-usable as not materialized (
+usable as (
     select
         source,
         job_key,
