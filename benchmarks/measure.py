@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import psutil
 
-POLL_S = 0.05
+POLL_S, LIST_S = 0.05, 1
 
 
 @dataclass(frozen=True)
@@ -27,10 +27,14 @@ def measure(*command: object) -> Cost:
     started, used, peak = time.perf_counter(), _core_seconds(), 0
     with tempfile.TemporaryFile() as output:
         process = subprocess.Popen([str(part) for part in command], stdout=output, stderr=output)
+        root, listed_at = psutil.Process(process.pid), started
+        members = [root]
         while process.returncode is None:
-            with suppress(psutil.Error):
-                root = psutil.Process(process.pid)
-                peak = max(peak, sum(member.memory_info().rss for member in [root, *root.children(recursive=True)]))
+            # Listing the children at each poll would take a tenth of a core from the command.
+            if time.perf_counter() - listed_at > LIST_S:
+                with suppress(psutil.Error):
+                    members, listed_at = [root, *root.children(recursive=True)], time.perf_counter()
+            peak = max(peak, sum(map(_memory, members)))
             with suppress(subprocess.TimeoutExpired):
                 # A wait with a timeout sleeps in steps, which would show in the time of a short command.
                 process.wait(POLL_S if time.perf_counter() - started > 2 else 0.003)
@@ -48,6 +52,13 @@ def median_of(runs: int, *command: object) -> Cost:
 def total_of(costs: list[Cost]) -> Cost:
     seconds, core_seconds = sum(cost.seconds for cost in costs), sum(cost.core_seconds for cost in costs)
     return Cost(seconds, core_seconds, max(cost.peak_bytes for cost in costs))
+
+
+def _memory(process: psutil.Process) -> int:
+    try:
+        return process.memory_info().rss
+    except psutil.Error:  # it has ended
+        return 0
 
 
 def _core_seconds() -> float:

@@ -4,11 +4,13 @@ import json
 from datetime import datetime
 from unittest import mock
 
+import pyarrow as pa
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from gputrace.errors import GputraceError
+from gputrace.ingest.rows import Rows
 from gputrace.ingest.schema import Column
 from gputrace.ingest.text import blocks
 from gputrace.ingest.text.json_array import json_records
@@ -58,6 +60,14 @@ def test_every_line_is_loaded_or_rejected_under_its_own_number(lines, block_byte
     numbered = [(number, line) for number, line in enumerate(lines, 2) if line]
     assert [row["line"] for row in found] == [number for number, line in numbered if line == "a,1,,"]
     assert sorted((r.line, r.raw_text) for r in rejects) == [pair for pair in numbered if pair[1] != "a,1,,"]
+
+
+@given(st.lists(st.booleans(), max_size=120))
+def test_rejecting_rows_leaves_the_others_in_order(mask):
+    rows = Rows("file", pa.table({"line": pa.array(range(len(mask)), pa.int64())}), len(mask))
+    rows.reject(pa.array(mask, pa.bool_()), "odd")
+    assert rows.table["line"].to_pylist() == [line for line, is_odd in enumerate(mask) if not is_odd]
+    assert [reject.line for reject in rows.rejects] == [line for line, is_odd in enumerate(mask) if is_odd]
 
 
 def test_a_stray_quote_swallows_no_rows():

@@ -32,6 +32,15 @@ def test_plain_dbt_passes_every_test_and_builds_the_same_rows(demo_home, tmp_pat
     assert (home / "warehouse.duckdb").read_bytes() == published
 
 
+@pytest.mark.slow
+def test_a_mart_that_no_source_fills_has_the_columns_that_dbt_gives_it(tiny_home, demo_home):
+    columns = (
+        "select table_name, column_index, column_name, data_type from duckdb_columns() where schema_name = 'marts'"
+    )
+    assert rows(tiny_home, "from marts.job_requests union all by name from marts.replay_summary") == []
+    assert set(rows(tiny_home, columns)) < set(rows(demo_home, columns))
+
+
 def test_only_stock_materializations_are_used(tmp_path):
     graph = load_graph(Project(Home(tmp_path)))
     used = {node.config["materialized"] for node in graph.values() if node.sql}

@@ -39,7 +39,8 @@ def gx_started(budget: Budget) -> Iterator[None]:
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,
-                env=os.environ | {"TMPDIR": folder},  # so that killing it leaves no files
+                # Its temporary folder is ours, so killing it leaves no files.
+                env=os.environ | {"TMPDIR": folder, "PYTHONPATH": os.pathsep.join(sys.path)},
                 pass_fds=[theirs.fileno()],
                 start_new_session=True,  # Ctrl-C is for this process to handle
             )
@@ -105,7 +106,8 @@ class _RemoteConnection:
 
 def _serve(pipe: Connection) -> None:
     gc.disable()  # the import makes millions of objects that never die
-    import_module("gputrace.checks.gx")
+    with suppress(Exception):  # the first call fails in the same way, and reports it
+        import_module("gputrace.checks.gx")
     gc.freeze()
     gc.enable()
     while True:

@@ -7,7 +7,7 @@ from pathlib import Path
 from fontTools import subset
 from matplotlib.font_manager import FontProperties, findfont, fontManager
 
-LATIN_FONT = "Chart Latin"  # the font's licence asks that a changed copy has another name
+LATIN_FONT = "Chart Latin"  # its own name, so that the whole font is still found for other characters
 CHARACTERS = [*range(0x20, 0x7F), *range(0xA0, 0x100), *range(0x2010, 0x2027), 0x2212]
 FAMILY_NAME, POSTSCRIPT_NAME = 1, 6  # ids in a font's table of names
 
