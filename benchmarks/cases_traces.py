@@ -31,6 +31,11 @@ def small(bench: Bench) -> Iterator[Result]:
     yield Result("A rebuild with nothing changed, against `import duckdb`", refresh, imports)
     bench.fresh("home")
     yield Result("The default demo, against a small build", bench.run("demo"), ours)
+    yield Result(
+        "Its floor: plain dbt on the demo's rows",
+        bench.run("dbt", "build", "--exclude-resource-type", "unit_test"),
+        ours,
+    )
 
 
 def helios(bench: Bench) -> Iterator[Result]:
@@ -54,7 +59,9 @@ def table(bench: Bench) -> Iterator[Result]:
 def philly(bench: Bench) -> Iterator[Result]:
     scale = philly_sample.FULL_SCALE * bench.scale
     archive = bench.input("philly.tar.gz", lambda path: philly_sample.write_archive(path, scale, 0))
-    yield Result("Philly, 3 files of 45 M rows", bench.build("philly", archive), bench.baseline("philly", archive))
+    ours, baseline = bench.build("philly", archive), bench.baseline("philly", archive)
+    yield Result("Philly, 3 files of 45 M rows", ours, baseline)
+    yield Result("Its floor", bench.floor("philly", archive), baseline)
 
 
 def alibaba(bench: Bench) -> Iterator[Result]:
