@@ -44,3 +44,7 @@ def pbs(kind, job_id, start_h, end_h, status=0, **more):
 
 def swf(number, submit, wait, run, processors, status=1):
     return f"{number} {submit} {wait} {run} {processors} -1 -1 4 600 -1 {status} 3 -1 -1 -1 2 -1 -1\n"
+
+
+def values(result, *columns):
+    return [tuple(row[column] for column in columns) for row in result.tables["jobs"]]
