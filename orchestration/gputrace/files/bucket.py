@@ -8,13 +8,13 @@ from dataclasses import dataclass
 from functools import partial
 from typing import IO, NamedTuple
 from urllib.parse import quote, unquote, urlsplit
+from xml.etree import ElementTree
 
-from obstore.exceptions import BaseError
-from obstore.store import S3Store
+import requests
 
 from gputrace.errors import GputraceError
 from gputrace.files.origin import Member
-from gputrace.files.remote import ATTEMPTS, Remote, RemoteFile, first_bytes, probe, session
+from gputrace.files.remote import Remote, RemoteFile, first_bytes, probe, session
 from gputrace.parallel import ordered_map
 
 # Small objects cost more in round trips than in bytes, so several are fetched ahead.
@@ -37,26 +37,35 @@ class Bucket:
 
     def objects(self, prefix: str, *, one_level: bool = False) -> list[Object]:
         """Everything under the prefix, or with `one_level` its own files and folders."""
-        # The endpoint already names the bucket. Unsigned requests need no credentials, so none are looked for.
-        store = S3Store(
-            "unused",
-            endpoint=self.endpoint.rstrip("/"),
-            virtual_hosted_style_request=True,
-            region="us-east-1",
-            skip_signature=True,
-            client_options={"allow_http": True},
-            retry_config={"max_retries": ATTEMPTS - 1},
-        )
+        query, found = {"list-type": "2", "prefix": prefix}, []
+        if one_level:
+            query["delimiter"] = "/"
+        # The downloads' own session lists too, so both trust the same certificates and no AWS setting applies.
+        with session() as http:
+            while True:
+                page = self._page(http, query)
+                for item in page.iterfind("{*}Contents"):
+                    key, size, etag = (item.findtext(f"{{*}}{name}", "") for name in ("Key", "Size", "ETag"))
+                    if not key.endswith("/"):  # some tools store an empty object for each folder
+                        found.append(Object(key, int(size or 0), etag.strip('"')))
+                found += [Object(item.text or "", 0, "") for item in page.iterfind("{*}CommonPrefixes/{*}Prefix")]
+                if not (token := page.findtext("{*}NextContinuationToken")):
+                    return found
+                query["continuation-token"] = token
+
+    def _page(self, http: requests.Session, query: dict[str, str]) -> ElementTree.Element:
         try:
-            level = store.list_with_delimiter(prefix) if one_level else None
-            objects = level["objects"] if level else store.list(prefix).collect()
-        except (BaseError, OSError, ValueError) as error:
+            response = http.get(self.endpoint, params=query, timeout=60)
+            response.raise_for_status()
+            page = ElementTree.fromstring(response.content)
+            if not page.tag.endswith("ListBucketResult"):
+                raise ValueError("the answer is not a bucket's listing")
+        except (requests.RequestException, ElementTree.ParseError, ValueError) as error:
             raise GputraceError(
-                f"{self.url(prefix)} could not be listed ({str(error).splitlines()[0]}). Check the address, or give "
-                "a local copy to --from."
+                f"{self.url(query['prefix'])} could not be listed ({error}). Check the address, or give a local copy "
+                "to --from."
             ) from error
-        files = [Object(item["path"], item["size"], (item["e_tag"] or "").strip('"')) for item in objects]
-        return files + [Object(f"{folder}/", 0, "") for folder in (level["common_prefixes"] if level else [])]
+        return page
 
     def members(self, objects: list[Object]) -> Iterator[Member]:
         """The objects in order. Open each before asking for the next."""

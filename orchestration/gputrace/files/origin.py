@@ -1,4 +1,4 @@
-"""The files inside a folder, a ZIP or tar archive, or a lone file, as streams. Nothing is unpacked to disk."""
+"""The files inside a folder, a ZIP or tar archive, or a lone file, as streams."""
 
 import bz2
 import io

@@ -125,6 +125,31 @@ def test_a_bucket_gives_only_the_log_and_labels_unless_asked(tmp_path, mirror):
     assert partitions(everything) == SMALL | SHARDS | {"node_data"}
 
 
+def test_a_listing_has_every_page_and_ignores_aws_settings(mirror, monkeypatch):
+    s3 = boto3.Session("dummy", "dummy", region_name="us-east-1").client(
+        "s3", endpoint_url=mirror.removesuffix("mirror/")
+    )
+    s3.create_bucket(Bucket="long", ACL="public-read")
+    keys = [f"a & b/{number}.csv" for number in range(5)]
+    for key in ["a & b/", *keys]:
+        s3.put_object(Bucket="long", Key=key, Body=b"", ACL="public-read")
+    monkeypatch.setenv("MOTO_S3_DEFAULT_MAX_KEYS", "2")
+    with serving({}) as elsewhere:
+        for name in ("AWS_ENDPOINT_URL_S3", "AWS_ENDPOINT_URL"):
+            monkeypatch.setenv(name, elsewhere.url())
+        listed = bucket.Bucket(mirror.replace("/mirror/", "/long/")).objects("a & b/")
+        assert [item.key for item in listed] == keys and not elsewhere.requests
+
+
+def test_a_listing_and_a_download_trust_the_same_certificates(monkeypatch, tmp_path):
+    monkeypatch.setenv("REQUESTS_CA_BUNDLE", str(tmp_path / "our-authority.pem"))
+    with serving({}) as server:
+        secure = bucket.Bucket(server.url().replace("http:", "https:"))
+        for transfer in (lambda: secure.objects(""), lambda: list(secure.members([bucket.Object("file", 1, "")]))):
+            with pytest.raises(OSError, match=r"our-authority\.pem"):
+                transfer()
+
+
 def test_the_publisher_is_pinned_and_lists_its_gpu_files(tmp_path, publisher):
     assert partitions(read(tmp_path, "supercloud", None)) == SMALL
     found = read(tmp_path, "supercloud", None, shards="1")
