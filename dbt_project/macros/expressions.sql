@@ -1,6 +1,7 @@
-{#- A 64-bit key from the values that identify a job. MD5, because DuckDB's own hash changes between versions. -#}
+{#- A 64-bit key from the values that identify a job. MD5, because DuckDB's own hash changes between versions.
+    The mask is for older clients that read a view, in which the MD5 has a sign. -#}
 {% macro job_key() -%}
-    (md5_number(concat_ws('/', {{ varargs | join(', ') }})) >> 64)::ubigint
+    ((md5_number(concat_ws('/', {{ varargs | join(', ') }})) >> 64) & 18446744073709551615::ubigint)::ubigint
 {%- endmacro %}
 
 {% macro trace_hour(timestamp) -%}

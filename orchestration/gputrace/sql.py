@@ -5,9 +5,10 @@ from collections.abc import Iterable
 
 # Without this setting, DuckDB downloads an extension whenever a query needs one.
 OFFLINE = {"autoinstall_known_extensions": False}
-# gputrace sets this variable. A plain DuckDB client finds the lake too, if it is started in the home.
-# DuckDB takes a path for a pattern, so the signs that have a meaning in one are put in brackets.
-HOME_FOLDER = r"regexp_replace(coalesce(getvariable('gputrace_home'), '.'), '[*?[]', '[\0]', 'g')"
+# A view cannot ask where its database is. But unless a client moves it, DuckDB's folder for spilling lies beside that.
+_BESIDE_DATABASE = r"nullif(regexp_extract(current_setting('temp_directory'), '^(.*)/warehouse\.duckdb\.tmp$', 1), '')"
+# gputrace sets the variable. DuckDB takes a path for a pattern, so the signs that have a meaning in one get brackets.
+HOME_FOLDER = rf"regexp_replace(coalesce(getvariable('gputrace_home'), {_BESIDE_DATABASE}, '.'), '[*?[]', '[\0]', 'g')"
 
 
 def literal(value: object) -> str:

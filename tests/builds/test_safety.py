@@ -103,6 +103,29 @@ def test_the_file_alone_answers_queries(demo_home, tmp_path, monkeypatch, major)
     assert answer.strip() == f"{major} {rows(demo_home, 'select count(*) from marts.jobs')}"
 
 
+READ_THE_READINGS = """
+import sys, duckdb
+with duckdb.connect(sys.argv[1], read_only=True) as connection:
+    print(connection.execute(sys.argv[2]).fetchall())
+"""
+
+
+@pytest.mark.parametrize("major", [1, 2])
+def test_a_plain_client_in_another_folder_reads_the_views_of_a_moved_home(demo_home, tmp_path, monkeypatch, major):
+    if major == 1:
+        if not os.environ.get("OLD_DUCKDB"):
+            pytest.skip("$OLD_DUCKDB must name a folder with DuckDB 1.1 installed, as in .ci/run")
+        monkeypatch.setenv("PYTHONPATH", os.environ["OLD_DUCKDB"])
+    moved = tmp_path / "it's [moved]"
+    shutil.copytree(demo_home / "lake", moved / "lake")
+    shutil.copy(demo_home / "warehouse.duckdb", moved)
+    sql = "select source, count(*), sum(job_key % 997), round(avg(gpu_util_pct), 6) from detail.gpu_minutes group by 1 "
+    "order by 1"
+    command = [sys.executable, "-c", READ_THE_READINGS, moved / "warehouse.duckdb", sql]
+    expected = rows(demo_home, sql)
+    assert len(expected) >= 4 and subprocess.check_output(command, cwd="/", text=True).strip() == str(expected)
+
+
 def test_the_file_has_the_format_of_duckdb_1_0(tiny_home):
     assert rows(tiny_home, "select tags['storage_version'] from duckdb_databases() where not internal") == [
         ("v1.0.0+",)

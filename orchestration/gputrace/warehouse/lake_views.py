@@ -20,6 +20,8 @@ def create_raw_views(
     connection: duckdb.DuckDBPyConnection, catalog: Catalog, sources: Iterable[str], damage: list[Damage]
 ) -> None:
     connection.execute("drop schema if exists raw cascade; create schema raw")
+    # DuckDB 2 stores if() in a view as a call, and DuckDB 1 has no function of that name unless the file brings it.
+    connection.execute('create or replace macro main."if"(test, yes, no) as case when test then yes else no end')
     damaged = {item.partition.key for item in damage}
     for source in map(get_source, sources):
         stored = catalog.of(source.name)
