@@ -14,17 +14,19 @@ from gputrace.safe_text import printable
 QUIET_SECONDS = 5
 
 log = logging.getLogger("gputrace")
+user_log = logging.getLogger(__name__)  # the lines for the user, which Dagster shows as a run's events
 stopping = threading.Event()  # Ctrl-C reaches only the main thread, and this tells long work on the others
 
 
-def say(message: str) -> None:
+def say(message: str, level: int = logging.INFO) -> None:
     """One line for the user, also kept in the build log."""
-    logging.getLogger(__name__).info(message)
+    if log.isEnabledFor(logging.INFO):  # outside a build there is no log, and logging would print a warning again
+        user_log.log(level, message)
     print(message, file=sys.stderr, flush=True)
 
 
 def warn(message: str) -> None:
-    say(f"warning: {message}")
+    say(f"warning: {message}", logging.WARNING)
 
 
 def size_text(size: float) -> str:

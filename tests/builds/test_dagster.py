@@ -20,22 +20,13 @@ from gputrace.warehouse.graph import load_graph
 from gputrace.warehouse.planner import RECOUNT
 from gputrace.warehouse.project import Project
 from support.homes import cli, rows
-from support.runs import checks, config, failure, instance_of, materialized, schedule_tick
+from support.runs import checks, config, failure, instance_of, materialized, run, schedule_tick
 from support.traces import HELIOS_LOG, helios_folder, write_files
 
 pytestmark = pytest.mark.usefixtures("quick_report")
 
 LOG = dg.AssetKey(["raw", "helios", "cluster_log"])
 PODS = dg.AssetKey(["raw", "alibaba", "pod_hourly"])
-QUIET = {"loggers": {"console": {"config": {"log_level": "ERROR"}}}}
-
-
-def run(home, instance, job="__ASSET_JOB", run_config=None, **more):
-    return (
-        definitions_for(Home(home))
-        .resolve_job_def(job)
-        .execute_in_process(QUIET | (run_config or {}), instance=instance, raise_on_error=False, **more)
-    )
 
 
 @pytest.fixture(scope="module")
@@ -198,10 +189,10 @@ def test_the_schedule_skips_when_nothing_has_changed_or_its_last_run_is_unfinish
     helios_folder(lean_home / "input" / "helios", HELIOS_LOG.replace("ann", "eve"))
     assert isinstance(schedule_tick(definitions, lean_home), dg.RunRequest)
     with instance_of(lean_home) as instance:
-        run = instance.add_run(dg.DagsterRun("refresh", tags={"dagster/schedule_name": "nightly_refresh"}))
+        active = instance.add_run(dg.DagsterRun("refresh", tags={"dagster/schedule_name": "nightly_refresh"}))
         assert "has not finished" in schedule_tick(definitions, lean_home).skip_message
         with monkeypatch.context() as later:
-            later.setattr("gputrace.defs.automation.REFRESH_PATIENCE", timedelta(minutes=-1))
+            later.setattr("gputrace.defs.automation.PATIENCE", timedelta(minutes=-1))
             assert isinstance(schedule_tick(definitions, lean_home), dg.RunRequest)
-        instance.report_run_failed(run)
+        instance.report_run_failed(active)
     assert isinstance(schedule_tick(definitions, lean_home), dg.RunRequest)

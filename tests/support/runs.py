@@ -4,8 +4,19 @@ from contextlib import contextmanager
 
 import dagster as dg
 
+from gputrace.defs.definitions import definitions_for
 from gputrace.defs.instance import dagster_home
 from gputrace.home.layout import Home
+
+QUIET = {"loggers": {"console": {"config": {"log_level": "ERROR"}}}}
+
+
+def run(home, instance, job="__ASSET_JOB", run_config=None, **more):
+    return (
+        definitions_for(Home(home))
+        .resolve_job_def(job)
+        .execute_in_process(QUIET | (run_config or {}), instance=instance, raise_on_error=False, **more)
+    )
 
 
 @contextmanager

@@ -1,10 +1,11 @@
 """Jobs, the nightly schedule and the sensors."""
 
 import json
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from typing import Any
 
 import dagster as dg
+import duckdb
 
 from gputrace.build import inbox, plan
 from gputrace.build.load import Settings
@@ -14,6 +15,7 @@ from gputrace.build.waiting import find_waiting
 from gputrace.defs.backfills import narrow_targets
 from gputrace.defs.instance import ERROR_TAG, Automation, fail_dead_runs
 from gputrace.defs.partitions import unlist_waiting
+from gputrace.defs.restating import PATIENCE, restate
 from gputrace.defs.specs import INBOX, REPORT, WAREHOUSE, Specs, asset_key
 from gputrace.errors import GputraceError, explain
 from gputrace.home.catalog import Catalog
@@ -25,8 +27,6 @@ from gputrace.warehouse.project import Project
 
 INBOX_CHECK = "every_file_is_loaded"
 INBOX_ATTEMPTS = 3  # how many times an inbox entry's load is started if it keeps being interrupted
-# A run that died on another host looks unfinished for ever, so the schedule waits only this long for its last run.
-REFRESH_PATIENCE = timedelta(hours=12)
 
 
 def selection(
@@ -92,18 +92,22 @@ def nightly_schedule(home: Home, job: Any, automation: Automation) -> dg.Schedul
 def _is_refreshing(instance: dg.DagsterInstance) -> bool:
     """Runs take turns, so a frequent schedule would otherwise pile up processes that wait for the home's lock."""
     recent = dg.RunsFilter(
-        tags={"dagster/schedule_name": "nightly_refresh"}, created_after=datetime.now(UTC) - REFRESH_PATIENCE
+        tags={"dagster/schedule_name": "nightly_refresh"}, created_after=datetime.now(UTC) - PATIENCE
     )
     return any(not run.is_finished for run in instance.get_runs(recent, limit=1))
 
 
-def tidying_sensor(home: Home) -> dg.SensorDefinition:
+def tidying_sensor(specs: Specs, assets: list[dg.AssetsDefinition]) -> dg.SensorDefinition:
     @dg.sensor(minimum_interval_seconds=10, default_status=dg.DefaultSensorStatus.RUNNING)
     def tidy_up(context: dg.SensorEvaluationContext) -> dg.SkipReason:
-        """Fails runs whose process has died, and drops data that does not exist from backfills and partition lists."""
+        """Fails runs whose process has died, and keeps the graph, backfills and partitions true to the warehouse."""
         fail_dead_runs(context.instance)
         narrow_targets(context.instance)
-        unlist_waiting(context.instance, home)
+        unlist_waiting(context.instance, specs.project.home)
+        try:
+            context.update_cursor(restate(context.instance, specs, assets, context.cursor))
+        except (GputraceError, duckdb.Error) as error:
+            return dg.SkipReason(f"The graph could not be compared with the warehouse: {explain(error)}")
         return dg.SkipReason("This sensor launches no runs.")
 
     return tidy_up

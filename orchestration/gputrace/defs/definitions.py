@@ -6,6 +6,7 @@ from gputrace.defs import automation, freshness
 from gputrace.defs.instance import Automation
 from gputrace.defs.raw import raw_assets
 from gputrace.defs.resource import home_resource
+from gputrace.defs.restating import last_build_asset
 from gputrace.defs.specs import Specs
 from gputrace.defs.warehouse import model_assets, report, warehouse
 from gputrace.home.layout import Home
@@ -18,22 +19,16 @@ def definitions_for(home: Home) -> dg.Definitions:
     raw = {source.name: raw_assets(specs, source, None) for source in all_sources()}
     jobs = automation.jobs(specs, {name: steps[0] for name, steps in raw.items()})
     inbox, inbox_check = automation.inbox_asset(home)
+    last_build, last_build_check = last_build_asset(home)
+    built = [*(step for steps in raw.values() for step in steps), model_assets(specs), warehouse, report]
     return dg.Definitions(
-        assets=[
-            *(step for steps in raw.values() for step in steps),
-            *specs.virtual,
-            model_assets(specs),
-            warehouse,
-            report,
-            inbox,
-            freshness.PULLS_ASSET,
-        ],
-        asset_checks=[inbox_check, freshness.freshness_check(home)],
+        assets=[*built, *specs.virtual, inbox, freshness.PULLS_ASSET, last_build],
+        asset_checks=[inbox_check, freshness.freshness_check(home), last_build_check],
         jobs=list(jobs.values()),
         schedules=[automation.nightly_schedule(home, jobs["refresh"], settings)],
         sensors=[
             automation.inbox_sensor(home, [jobs[f"build_{name}"] for name in raw], settings),
-            automation.tidying_sensor(home),
+            automation.tidying_sensor(specs, built),
             freshness.freshness_sensor(home),
         ],
         resources={"build": home_resource(home)},

@@ -15,7 +15,7 @@ PULLS_ASSET = dg.AssetSpec(
 
 
 def freshness_check(home: Home) -> dg.AssetChecksDefinition:
-    about = "Warns when a cluster's last pull failed, or its data is more than 36 hours old."
+    about = "Warns when a cluster's last pull failed, or its data is stale."
 
     @dg.asset_check(asset=PULLS, name=CHECK, description=about)
     def pulls_are_fresh() -> dg.AssetCheckResult:

@@ -11,6 +11,8 @@ import dagster as dg
 from gputrace.defs.instance import dagster_home, fail_dead_runs
 from gputrace.home.layout import Home
 
+NO_RUN = ""
+
 
 def forget_name(home: Home, source: str, name: str) -> None:
     if (home.root / "dagster").exists():
@@ -30,11 +32,17 @@ def forget_runs(instance: dg.DagsterInstance, source: str, names: set[str], curr
         words = names if run.is_success else {*names, source}
         if run.run_id != current_run_id and run.is_finished and _mentions(folder / "runs" / f"{run.run_id}.db", words):
             runs.append(run)
-    if not (run_ids := [run.run_id for run in runs]):
+    run_ids = [run.run_id for run in runs]
+    # The sensors' events belong to no run. They quote errors too, and what they say of the warehouse is said again.
+    if _mentions(folder / "runs" / f"{NO_RUN}.db", {*names, source}):
+        run_ids.append(NO_RUN)
+    if not run_ids:
         return 0
     # Dagster also keeps each asset's last event in the asset's record, so wipe those too.
     entries = [record.asset_entry for record in instance.get_asset_records()]
     instance.wipe_assets([e.asset_key for e in entries if getattr(e.last_materialization, "run_id", None) in run_ids])
+    if NO_RUN in run_ids:
+        instance.event_log_storage.delete_events(NO_RUN)
     for run in runs:
         if run.is_success:  # keep the run itself, which tells the inbox sensor that its file was loaded
             instance.event_log_storage.delete_events(run.run_id)

@@ -20,6 +20,7 @@ SETTINGS = {
     "compute_logs": {"module": "dagster._core.storage.noop_compute_log_manager", "class": "NoOpComputeLogManager"},
     "python_logs": {"managed_python_loggers": ["gputrace.progress"]},
 }
+START_FOLDER = "GPUTRACE_START_FOLDER"  # an environment variable: the folder in which the UI was started
 PROCESS_TAG = "gputrace/process"  # its value is "<process id> <host> <run id>"
 ERROR_TAG = "gputrace/error"  # set on a run that failed with an error, but not on one that was interrupted
 

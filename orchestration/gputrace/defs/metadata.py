@@ -1,22 +1,75 @@
 """Builds the metadata that Dagster shows for built tables and check results."""
 
+from contextlib import suppress
 from typing import Any
 
 import dagster as dg
 import duckdb
 
+from gputrace.checks.raw import INPUT_CHECK
 from gputrace.checks.results import CheckResult
 from gputrace.checks.wording import PERSONAL_COLUMNS, without_canceller
+from gputrace.defs.config import PUBLISHER
+from gputrace.defs.specs import GX_CHECK
+from gputrace.home.catalog import Catalog, Partition
+from gputrace.home.layout import Home
 from gputrace.ingest.slices import ALL
-from gputrace.sql import quoted
+from gputrace.project import fingerprint
+from gputrace.sql import parquet_scan, quoted
 from gputrace.warehouse.events import Built
+from gputrace.warehouse.graph import Node
 
 PREVIEW_ROWS = 5
 SHOWN_RESULTS = 200
 SHOWN_FINDINGS = 5
 
 
-def model_metadata(built: Built, *, is_small: bool) -> dict[str, Any]:
+def raw_metadata(
+    connection: duckdb.DuckDBPyConnection, home: Home, node: Node, partitions: list[Partition], *, is_new: bool
+) -> dict[str, Any]:
+    counts = [partition.tables[node.name] for partition in partitions]
+    metadata = {f"rows_{name}": sum(getattr(c, name) for c in counts) for name in ("read", "summarised", "rejected")}
+    metadata |= {
+        "dagster/row_count": sum(count.stored for count in counts),
+        "state": "read" if is_new else "up to date",
+        "origin": max(partitions, key=lambda partition: partition.loaded_at).origin or PUBLISHER,
+        "synthetic": home.is_synthetic or any(partition.facts.get("synthetic") for partition in partitions),
+    }
+    with suppress(duckdb.Error):  # the check of the input names a damaged file
+        metadata |= preview(connection, parquet_scan(home.root / partitions[0].file(node.name)))
+    return metadata
+
+
+def raw_version(partitions: list[Partition]) -> str:
+    return fingerprint([partition.fingerprint for partition in partitions])
+
+
+def raw_outcomes(node: Node, results: list[CheckResult], *, is_new: bool) -> dict[str, dict[str, Any]]:
+    """A raw table's checks, by name. `results` cover old partitions too, so a warning lasts as long as its cause."""
+    outcomes = {}
+    if own := [result for result in results if result.table_name == node.name]:
+        outcomes[GX_CHECK] = check_outcome(own, is_new=is_new)
+    if results:
+        warnings = [result for result in results if result.check_name == INPUT_CHECK]
+        said = " ".join(result.observed for result in warnings[:SHOWN_FINDINGS]) or "No warnings."
+        outcomes[INPUT_CHECK] = check_outcome(warnings) | {"description": said}
+    return outcomes
+
+
+def warehouse_metadata(home: Home, catalog: Catalog, *, is_new: bool) -> dict[str, Any]:
+    return {
+        "path": dg.MetadataValue.path(home.warehouse),
+        "state": "replaced" if is_new else "up to date",
+        "sources": ", ".join(catalog.sources),
+        "synthetic": catalog.is_synthetic(home),
+    }
+
+
+def warehouse_version(catalog: Catalog) -> str:
+    return fingerprint(catalog.project, sorted(partition.fingerprint for partition in catalog.partitions.values()))
+
+
+def model_metadata(built: Built, is_synthetic: bool, *, is_small: bool) -> dict[str, Any]:
     """Describe a built model. Counting a view's rows runs its query, so views are counted only if `is_small`."""
     node, connection, relation = built.node, built.connection, quoted(built.node.relation)
     metadata: dict[str, Any] = {"state": "up to date"}
@@ -33,7 +86,7 @@ def model_metadata(built: Built, *, is_small: bool) -> dict[str, Any]:
     if not node.columns:
         columns = connection.execute(f"describe {relation}").fetchall()
         metadata["dagster/column_schema"] = dg.TableSchema([dg.TableColumn(c[0], c[1].lower()) for c in columns])
-    return metadata
+    return metadata | {"synthetic": is_synthetic}
 
 
 def preview(connection: duckdb.DuckDBPyConnection, relation: str) -> dict[str, Any]:

@@ -11,11 +11,12 @@ from gputrace.build.plan import remembered_request
 from gputrace.build.privacy import newly_hashed
 from gputrace.build.steps import Build
 from gputrace.checks.raw import INPUT_CHECK, check_partition, input_warning
-from gputrace.checks.results import CheckResult, ChecksFailed
+from gputrace.checks.results import ChecksFailed
 from gputrace.defs import partitions
+from gputrace.defs.config import PUBLISHER, load_config, load_schema, request_of, step_names
 from gputrace.defs.history import forget_runs
 from gputrace.defs.instance import fail_dead_runs
-from gputrace.defs.metadata import check_outcome, preview
+from gputrace.defs.metadata import check_outcome, raw_metadata, raw_outcomes, raw_version
 from gputrace.defs.reporter import Reporter
 from gputrace.defs.resource import as_failure
 from gputrace.defs.specs import GX_CHECK, Specs, files_key, group_name, lake_key, suite_check_spec, tags
@@ -25,12 +26,9 @@ from gputrace.files.checksums import find_damage
 from gputrace.home.catalog import Partition
 from gputrace.ingest.source import Source, Task
 from gputrace.progress import count_text, say, warn
-from gputrace.project import fingerprint
-from gputrace.sql import parquet_scan
 from gputrace.warehouse.connection import build_settings
 from gputrace.warehouse.graph import Node
 
-PUBLISHER = "publisher"
 Planned = Mapping[str, list[Task]] | None  # tasks by source. The command line plans first, so that it can prompt
 
 
@@ -50,7 +48,7 @@ def raw_assets(specs: Specs, source: Source, planned: Planned) -> list[dg.Assets
             specs=[_spec(specs, node, partitions_def) for node in own] or [_files_spec(source)],
             check_specs=[check for node in own for check in _check_specs(node)],
             can_subset=True,
-            config_schema=_config_schema(source),
+            config_schema=load_schema(source),
             required_resource_keys={"build"},
             backfill_policy=dg.BackfillPolicy.single_run() if partitions_def else None,
             op_tags={"dagster/priority": "1"},  # load first when no dependency decides the order
@@ -64,9 +62,10 @@ def raw_assets(specs: Specs, source: Source, planned: Planned) -> list[dg.Assets
 
         return ingest
 
-    steps = [step(f"ingest_{source.name}", whole)]
+    whole_name, parts_name = step_names(source)
+    steps = [step(whole_name, whole)]
     if in_parts:
-        steps.append(step(f"ingest_{source.name}_{source.partition_kind}s", in_parts, partitions.partitions_of(source)))
+        steps.append(step(parts_name, in_parts, partitions.partitions_of(source)))
     return steps
 
 
@@ -97,19 +96,6 @@ def _check_specs(node: Node) -> list[dg.AssetCheckSpec]:
         suite_check_spec(lake_key(node), [{"expect": "table_row_count_to_equal"}]),
         dg.AssetCheckSpec(INPUT_CHECK, asset=lake_key(node), description=about),
     ]
-
-
-def _config_schema(source: Source) -> dict[str, dg.Field]:
-    """Fields have defaults so that the launchpad shows them, ready to fill in."""
-    where = f"A path, a URL or `{PUBLISHER}`. It is remembered. Left empty, what the home holds is refreshed."
-    schema = {
-        "origin": dg.Field(str, default_value="", description=where),
-        "allow_large_download": dg.Field(bool, default_value=False, description="The same as --yes."),
-    }
-    for option in source.options:
-        default = {"default_value": option.type()} if option.type in (str, bool) else {"is_required": False}
-        schema[option.name] = dg.Field(option.type, description=option.help, **default)
-    return schema
 
 
 def _ingest(
@@ -161,7 +147,8 @@ def _ingest(
             whole = [partition for partition in own if partition.name not in damage]
             yield from _report_table(reporter, connection, source, node, whole, new, keys)
             own_results = [result for partition in own for result in results.get(partition.name, [])]
-            yield from _report_checks(reporter, node, own_results, is_new=bool(new))
+            for name, outcome in raw_outcomes(node, own_results, is_new=bool(new)).items():
+                yield from reporter.checked(dg.AssetCheckKey(lake_key(node), name), outcome, is_new=bool(new))
     if failed := [result for found in results.values() for result in found if result.stops_build]:
         with build.recording_failure():
             raise ChecksFailed(failed)
@@ -169,9 +156,8 @@ def _ingest(
 
 def _plan(reporter: Reporter, source: Source, keys: list[str] | None) -> list[Task]:
     build, context = reporter.build, reporter.context
-    config = {name: value for name, value in context.op_execution_context.op_config.items() if value != ""}
-    origin, allowed = config.pop("origin", None), config.pop("allow_large_download")
-    options = {name: value for name, value in config.items() if value is not False}
+    options = load_config(context, source)
+    origin, allowed = options.pop("origin", None), options.pop("allow_large_download", False)
     build.forget_loads(source.name)
     stored = build.known().of(source.name)
     new_keys = set(keys or []) - set(partitions.stored_keys(source, stored))
@@ -204,12 +190,12 @@ def _plan_request(
     stored = build.known().of(source.name)
     has_input = any(option.is_input and option.name in options for option in source.options)
     if origin or has_input or (stored and not source.has_publisher and not parts_only):
-        request = source.request(None if origin == PUBLISHER else origin, options)
+        request = request_of(source, origin, options)
     elif stored:
         latest = max(stored, key=lambda p: (source.key_of(p.name) is not None, p.loaded_at))
         remembered = remembered_request(build.home, latest)
         # A backfill loads whole partitions, so it ignores options that narrowed the last load.
-        request = source.request(remembered.origin, options if parts_only else remembered.options | options)
+        request = request_of(source, remembered.origin, options if parts_only else remembered.options | options)
     else:
         raise IncompleteConfig(f"The home holds no {source.name} yet. Set `origin` to a path, a URL or `{PUBLISHER}`.")
     is_sample = build.home.is_synthetic and Path(request.origin or "").is_relative_to(build.home.root / "samples")
@@ -226,21 +212,10 @@ def _report_table(
     keys: list[str] | None,
 ) -> Iterator[Any]:
     home, key = reporter.build.home, lake_key(node)
-    is_synthetic = reporter.build.catalog().is_synthetic(home)
 
     def describe(own: list[Partition]) -> tuple[dict[str, Any], str]:
-        counts = [partition.tables[node.name] for partition in own]
-        metadata = {
-            f"rows_{name}": sum(getattr(c, name) for c in counts) for name in ("read", "summarised", "rejected")
-        }
-        metadata |= {
-            "dagster/row_count": sum(count.stored for count in counts),
-            "state": "read" if any(partition in new for partition in own) else "up to date",
-            "origin": max(own, key=lambda partition: partition.loaded_at).origin or PUBLISHER,
-            "synthetic": is_synthetic,
-            **preview(connection, parquet_scan(home.root / own[0].file(node.name))),
-        }
-        return metadata, fingerprint([partition.fingerprint for partition in own])
+        is_new = any(partition in new for partition in own)
+        return raw_metadata(connection, home, node, own, is_new=is_new), raw_version(own)
 
     if not source.schema.tables[node.name].is_in_parts:
         if stored:
@@ -252,15 +227,3 @@ def _report_table(
         own = [partition for partition in stored if source.key_of(partition.name) == part]
         if part in selected or any(partition in new for partition in own):
             reporter.log_materialization(key, *describe(own), partition=part)
-
-
-def _report_checks(reporter: Reporter, node: Node, results: list[CheckResult], *, is_new: bool) -> Iterator[Any]:
-    """Report a raw table's checks. `results` cover old partitions too, so a warning lasts as long as its cause."""
-    if own := [result for result in results if result.table_name == node.name]:
-        outcome = check_outcome(own, is_new=is_new)
-        yield from reporter.checked(dg.AssetCheckKey(lake_key(node), GX_CHECK), outcome, is_new=is_new)
-    if results:
-        warnings = [result for result in results if result.check_name == INPUT_CHECK]
-        outcome = check_outcome(warnings)
-        outcome["description"] = " ".join(result.observed for result in warnings[:5]) or "No warnings."
-        yield from reporter.checked(dg.AssetCheckKey(lake_key(node), INPUT_CHECK), outcome, is_new=is_new)

@@ -7,14 +7,15 @@ import dagster as dg
 
 from gputrace.build.steps import Build
 from gputrace.defs.metadata import check_outcome, model_metadata
-from gputrace.defs.specs import GX_CHECK, asset_key
+from gputrace.defs.specs import asset_key, check_key
 from gputrace.ingest.slices import ALL
 from gputrace.warehouse.batches import rows_by_slice
 from gputrace.warehouse.events import Built, Event
 from gputrace.warehouse.graph import load_graph
-from gputrace.warehouse.planner import RECOUNT, data_versions
+from gputrace.warehouse.planner import data_versions
 
 SMALL_SOURCE_ROWS = 2_000_000
+VERSION_TAG = "dagster/data_version"
 
 
 class Reporter:
@@ -43,7 +44,7 @@ class Reporter:
     def log_materialization(
         self, key: dg.AssetKey, metadata: dict[str, Any], version: str | None, partition: str | None = None
     ) -> None:
-        tags = {"dagster/data_version": version} if version else None
+        tags = {VERSION_TAG: version} if version else None
         self.context.log_event(dg.AssetMaterialization(key, metadata=metadata, partition=partition, tags=tags))
 
     def checked(self, key: dg.AssetCheckKey, outcome: dict[str, Any], *, is_new: bool) -> Iterator[dg.AssetCheckResult]:
@@ -56,16 +57,14 @@ class Reporter:
     def models(self, events: Iterable[Event]) -> Iterator[Any]:
         graph, catalog = load_graph(self.build.project), self.build.catalog()
         versions, rows = data_versions(graph, catalog), rows_by_slice(catalog)
-        label = {"synthetic": catalog.is_synthetic(self.build.home)}
+        is_synthetic = catalog.is_synthetic(self.build.home)
         for event in events:
             node = event.node
             if isinstance(event, Built):
                 if event.seconds is not None or asset_key(node) in self.unreported:
                     sources = [node.owner] if node.owner else catalog.sources
                     is_small = sum(rows[source, ALL] for source in sources) <= SMALL_SOURCE_ROWS
-                    metadata = model_metadata(event, is_small=is_small) | label
+                    metadata = model_metadata(event, is_synthetic, is_small=is_small)
                     yield from self.materialized(asset_key(node), metadata, versions[node.id])
-            elif node.is_model or node.tested:
-                name = GX_CHECK if node.is_model else node.name
-                key = dg.AssetCheckKey(asset_key(graph[node.tested or node.id]), RECOUNT if event.is_recount else name)
+            elif key := check_key(graph, event):
                 yield from self.checked(key, check_outcome(event.results, is_new=event.is_new), is_new=event.is_new)

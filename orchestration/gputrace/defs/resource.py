@@ -9,19 +9,14 @@ import dagster as dg
 from gputrace.build.load import Settings
 from gputrace.build.steps import Build
 from gputrace.checks.wording import without_canceller
+from gputrace.defs.config import SETTINGS_SCHEMA, logging_field_names, with_field_names
 from gputrace.defs.instance import ERROR_TAG, fail_dead_runs, keeping_event_logs_open, process_tags
 from gputrace.errors import GputraceError, explain
-from gputrace.home.budget import DEFAULT_MEMORY, Budget
+from gputrace.home.budget import Budget
 from gputrace.home.layout import Home
 from gputrace.reports.site import keeping_status_pages_true
 
 COMMAND_LINE_JOB = "command_line_build"
-SETTINGS_SCHEMA = {
-    "memory": dg.Field(str, default_value=DEFAULT_MEMORY, description="The memory to stay within."),
-    "max_rejects": dg.Field(float, default_value=1.0, description="Percent of a table's rows that may be rejected."),
-    "full_refresh": dg.Field(bool, default_value=False, description="Rebuild every model from the lake."),
-    "dask": dg.Field(str, is_required=False, description="A Dask scheduler, tcp://HOST:PORT, to read partitions on."),
-}
 
 
 def home_resource(home: Home) -> dg.ResourceDefinition:
@@ -36,7 +31,11 @@ def home_resource(home: Home) -> dg.ResourceDefinition:
         settings = Settings(budget, config["max_rejects"], config["full_refresh"], config.get("dask"))
         with Build.open(Home.locate(home.root), settings, run.run_id, run.root_run_id) as opened:
             fail_dead_runs(context.instance)
-            with keeping_status_pages_true(home), keeping_event_logs_open(context.instance, run.run_id):
+            with (
+                keeping_status_pages_true(home),
+                keeping_event_logs_open(context.instance, run.run_id),
+                logging_field_names(),
+            ):
                 yield opened
 
     return build
@@ -49,8 +48,9 @@ def is_from_command_line(context: dg.AssetExecutionContext) -> bool:
 class StepFailure(dg.Failure):
     """Wraps an error so that Dagster shows a message, not a crash. The command line re-raises the original."""
 
-    def __init__(self, error: Exception) -> None:
-        super().__init__(without_canceller(explain(error)), allow_retries=False)
+    def __init__(self, error: Exception, *, was_typed: bool) -> None:
+        message = without_canceller(explain(error))
+        super().__init__(message if was_typed else with_field_names(message), allow_retries=False)
         self.error = error
 
 
@@ -59,7 +59,7 @@ def as_failure(context: Any) -> Iterator[None]:
     try:
         yield
     except (GputraceError, OSError) as error:
-        failure = StepFailure(error)
+        failure = StepFailure(error, was_typed=is_from_command_line(context))
         with suppress(Exception):  # the disk may be full
             context.instance.add_run_tags(context.run.run_id, {ERROR_TAG: " ".join(failure.description.split())[:250]})
         raise failure from None

@@ -34,7 +34,7 @@ def run_build(build: Build, tasks: Mapping[str, list[Task]]) -> None:
         automation.selection(specs, sources, [raw[name][0] for name in loading], with_studies=with_studies),
     )
     console = logging.getLogger("gputrace.dagster")
-    console.setLevel(logging.WARNING)  # the build log has the progress lines already
+    console.setLevel(logging.ERROR)  # the build log has the progress lines and warnings already
     definitions = dg.Definitions(
         assets=[*(step for steps in raw.values() for step in steps), *specs.virtual, model_assets(specs), warehouse],
         jobs=[job],

@@ -14,7 +14,7 @@ from typing import Self
 
 import psutil
 
-from gputrace.defs.instance import dagster_home
+from gputrace.defs.instance import START_FOLDER, dagster_home
 from gputrace.errors import GputraceError
 from gputrace.home.layout import Home, write_json
 
@@ -77,6 +77,7 @@ class Services:
         environment = {
             "GPUTRACE_HOME": str(self.home.root),
             "DAGSTER_HOME": str(dagster_home(self.home)),
+            START_FOLDER: os.getcwd(),
             "TMPDIR": str(self.private),
             # A schedule or sensor tick may have to hash or scan a large archive.
             "DAGSTER_SCHEDULE_GRPC_TIMEOUT_SECONDS": "1800",

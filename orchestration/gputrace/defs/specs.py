@@ -11,6 +11,7 @@ from dagster_dbt import DagsterDbtTranslator, DagsterDbtTranslatorSettings, dbt_
 from gputrace.checks.suites import Suite, status_if_broken
 from gputrace.sources import get_source
 from gputrace.warehouse.dbt import manifest_json
+from gputrace.warehouse.events import Checked
 from gputrace.warehouse.graph import Graph, Node, load_graph, visible_parents
 from gputrace.warehouse.planner import RECOUNT, suite_of
 from gputrace.warehouse.project import Project
@@ -38,6 +39,15 @@ def lake_key(node: Node) -> dg.AssetKey:
 def files_key(source: str) -> dg.AssetKey:
     """Return a placeholder's key. The unpartitioned step needs an asset even if all the source's tables have parts."""
     return dg.AssetKey(["raw", source, "files"])
+
+
+def check_key(graph: Graph, checked: Checked) -> dg.AssetCheckKey | None:
+    """None for a test that belongs to no table."""
+    node = checked.node
+    if not (node.is_model or node.tested):
+        return None
+    name = GX_CHECK if node.is_model else node.name
+    return dg.AssetCheckKey(asset_key(graph[node.tested or node.id]), RECOUNT if checked.is_recount else name)
 
 
 def suite_check_spec(key: dg.AssetKey, suite: Suite) -> dg.AssetCheckSpec:

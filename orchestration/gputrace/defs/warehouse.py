@@ -7,13 +7,13 @@ from typing import Any
 import dagster as dg
 
 from gputrace.build.waiting import describe_waiting
+from gputrace.defs.metadata import warehouse_metadata, warehouse_version
 from gputrace.defs.reporter import Reporter
 from gputrace.defs.resource import as_failure, is_from_command_line
 from gputrace.defs.specs import DRAFT, REPORT, WAREHOUSE, Specs, asset_key, files_key, lake_key
 from gputrace.errors import UsageError
 from gputrace.files.checksums import describe_damage
 from gputrace.progress import warn
-from gputrace.project import fingerprint
 from gputrace.reports.site import lasting_price, write_site
 from gputrace.sources import source_names
 from gputrace.warehouse.connection import open_draft, open_published
@@ -52,7 +52,14 @@ def model_assets(specs: Specs) -> dg.AssetsDefinition:
     return transform
 
 
-@dg.asset(key=WAREHOUSE, deps=[DRAFT], group_name="published", kinds={"duckdb"}, required_resource_keys={"build"})
+# A job's graph hides virtual assets, so the warehouse also names a mart that every build reports.
+@dg.asset(
+    key=WAREHOUSE,
+    deps=[DRAFT, dg.AssetKey(["marts", "jobs"])],
+    group_name="published",
+    kinds={"duckdb"},
+    required_resource_keys={"build"},
+)
 def warehouse(context: dg.AssetExecutionContext) -> Iterator[Any]:
     """warehouse.duckdb. The checked draft replaces it in one rename."""
     with as_failure(context):
@@ -112,14 +119,8 @@ def _publish(reporter: Reporter) -> Iterator[Any]:
             warn(line)
     if is_new:
         _forget_what_is_absent(reporter)
-    metadata = {
-        "path": dg.MetadataValue.path(build.home.warehouse),
-        "state": "replaced" if is_new else "up to date",
-        "sources": ", ".join(catalog.sources),
-        "synthetic": catalog.is_synthetic(build.home),
-    }
-    version = fingerprint(catalog.project, sorted(partition.fingerprint for partition in catalog.partitions.values()))
-    yield from reporter.materialized(WAREHOUSE, metadata, version, is_new=is_new)
+    metadata = warehouse_metadata(build.home, catalog, is_new=is_new)
+    yield from reporter.materialized(WAREHOUSE, metadata, warehouse_version(catalog), is_new=is_new)
 
 
 def _report(reporter: Reporter, price: float | None = None) -> Iterator[Any]:
