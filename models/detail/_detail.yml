@@ -1,6 +1,7 @@
 models:
   - name: gpu_minutes
     description: One row for each reading of a span. It is a view that reads the lake, so filter it by source.
+    config: {meta: {same_sources_as: marts.gpu_util_histogram}}
     columns:
       - name: source
         data_type: varchar
@@ -40,6 +41,7 @@ models:
         description: Its mean power in watts, where that is known.
 
   - name: span_hours
+    config: {meta: {same_sources_as: marts.gpu_allocations}}
     description: For each span, machine and hour, one row for its own readings and one for its shared idle time. It is a view, and needs no lake.
     columns:
       - name: source

@@ -97,7 +97,7 @@ models:
         description: GPUs in the cluster in this hour. NULL where the trace does not say.
       - name: held_gpu_hours
         data_type: double
-        description: GPU time held by recorded jobs. NULL in an hour that no loaded log covers.
+        description: GPU time held by recorded jobs. In an hour that no log covers it may be too low, and is NULL if no job reaches that hour.
       - name: observed_gpu_hours
         data_type: double
         description: '{{ doc("observed_gpu_hours") }}'

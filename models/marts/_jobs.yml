@@ -101,7 +101,7 @@ models:
         description: Seconds from then to `started_at`. This is the part of the wait that the cluster caused.
       - name: gpu_sharing
         data_type: varchar
-        description: mig, shard or mps if it held part of a GPU that way. A MIG slice counts as one GPU, and the others as none.
+        description: mig, time_slice, shard or mps if it held part of a GPU that way. The first two count as one GPU, and the others as none.
       - name: source_partition
         data_type: varchar
         description: '{{ doc("source_partition") }}'

@@ -1,6 +1,6 @@
 models:
   - name: machines
-    description: One row for each machine in the latest inventory.
+    description: One row for each machine in the latest inventory. For a trace that lists its machines by the hour, each that it lists.
     data_tests:
       - unique_key:
           name: machines_has_its_grain

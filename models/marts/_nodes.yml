@@ -30,6 +30,9 @@ models:
       - name: has_capacity
         data_type: boolean
         description: Whether the trace gives this hour's capacity.
+      - name: is_covered
+        data_type: boolean
+        description: Whether the log covers this hour. If not, it may lack jobs, and busy_nodes is too low.
 
   - name: daily_quotas
     description: One row for each virtual cluster and day on which the trace assigns it GPUs.

@@ -47,13 +47,13 @@ models:
         description: The mean run time of a GPU job. It is too low where some are censored.
       - name: median_run_s
         data_type: double
-        description: The median run time, which censored jobs can also lower.
+        description: The median run time, allowing for censored jobs (Kaplan-Meier). NULL where more than half outlast the data.
       - name: mean_wait_s
         data_type: double
         description: The mean wait of the GPU jobs that started.
       - name: median_wait_s
         data_type: double
-        description: Their median wait.
+        description: The median wait from submission, allowing for GPU jobs that still wait. NULL where more than half outlast the data.
       - name: censored_gpu_jobs
         data_type: bigint
         description: GPU jobs that the edge of the trace cuts.
@@ -90,3 +90,9 @@ models:
       - name: is_complete
         data_type: boolean
         description: Whether the whole real trace is loaded. NULL for your own clusters.
+      - name: median_run_over_s
+        data_type: double
+        description: Where the data does not reach the median run time, the time that it is known to exceed.
+      - name: median_wait_over_s
+        data_type: double
+        description: The same for the median wait.

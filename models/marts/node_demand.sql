@@ -36,6 +36,7 @@ steps as (
         source,
         cluster,
         capacity_gpu_hours,
+        is_covered,
         hash(source, cluster) as cluster_key,
         hour_start is not null as has_dates,
         unnest(range(trace_hour * 6, trace_hour * 6 + 6)) as step
@@ -87,6 +88,7 @@ select
     ceil(peaks.peak_gpus / 8)::integer as busy_nodes,
     coalesce(floor(steps.capacity_gpu_hours / 8), max(busy_nodes) over (partition by source, cluster))::integer
         as total_nodes,
-    steps.capacity_gpu_hours is not null as has_capacity
+    steps.capacity_gpu_hours is not null as has_capacity,
+    steps.is_covered
 from steps
 inner join peaks using (cluster_key, step)

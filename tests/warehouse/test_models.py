@@ -27,7 +27,7 @@ def test_plain_dbt_passes_every_test_and_builds_the_same_rows(demo_home, tmp_pat
     cli("dbt", "build", "--home", home)
     results = json.loads((home / ".dbt" / "target" / "run_results.json").read_text())["results"]
     assert {result["status"] for result in results} == {"success", "pass"}
-    assert sum(result["unique_id"].startswith("unit_test") for result in results) == 13
+    assert sum(result["unique_id"].startswith("unit_test") for result in results) == 14
     assert marts(home / ".dbt", ("marts", "audit")) == marts(demo_home, ("marts", "audit"))
     assert (home / "warehouse.duckdb").read_bytes() == published
 

@@ -106,6 +106,7 @@ unit_tests:
   - name: a_median_is_the_middle_value_or_the_mean_of_the_middle_two
     model: int_job_summary
     given:
+      - {input: ref('jobs'), rows: []}
       - input: ref('int_job_counts')
         rows:
           - {source: s, cluster: null}
@@ -131,6 +132,30 @@ unit_tests:
         - {cluster: null, median_gpus: 1, median_run_s: 30, median_wait_s: 7}
         - {cluster: pairs, median_gpus: 3, median_run_s: 3, median_wait_s: null}
         - {cluster: no GPUs, median_gpus: null, median_run_s: null, median_wait_s: null}
+
+  - name: a_median_that_the_data_does_not_reach_is_null_and_has_a_lower_bound
+    model: int_job_summary
+    given:
+      - input: ref('jobs')
+        rows:
+          - {source: s, cluster: cut, span_count: 1, gpus: 1, submit_offset_s: 0, end_offset_s: 1000}
+          - {source: s, cluster: cut, span_count: 0, status: unfinished, submit_offset_s: 100, requested_gpus: 1}
+          - {source: s, cluster: cut, span_count: 0, status: unfinished, submit_offset_s: 200}
+          - {source: s, cluster: cut, span_count: 0, status: unfinished, submit_offset_s: 0, requested_gpus: 0}
+      - input: ref('int_job_counts')
+        rows:
+          - {source: s, cluster: cut}
+          - {source: s, cluster: cut, measure: run_s, amount: 10, jobs: 1}
+          - {source: s, cluster: cut, measure: run_s, amount: 500, jobs: 2, censored_jobs: 2}
+          - {source: s, cluster: cut, measure: wait_s, amount: 4, jobs: 1}
+          - {source: s, cluster: reached}
+          - {source: s, cluster: reached, measure: run_s, amount: 1, jobs: 2, censored_jobs: 2}
+          - {source: s, cluster: reached, measure: run_s, amount: 10, jobs: 1}
+          - {source: s, cluster: reached, measure: run_s, amount: 20, jobs: 2}
+    expect:
+      rows:
+        - {cluster: cut, median_run_s: null, median_run_over_s: 500, median_wait_s: null, median_wait_over_s: 900, mean_wait_s: 4}
+        - {cluster: reached, median_run_s: 20, median_run_over_s: null, median_wait_s: null, median_wait_over_s: null, mean_wait_s: null}
 
   - name: only_known_amounts_of_gpu_jobs_are_counted
     model: int_job_counts

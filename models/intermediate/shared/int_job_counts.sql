@@ -8,7 +8,8 @@
         cluster,
         '{{ measure }}' as measure,
         {{ measure }} as amount,
-        count(*) as jobs
+        count(*) as jobs,
+        {{ 'count(censored)' if measure == 'run_s' else 'null::bigint' }} as censored_jobs
     from {{ this_slice('jobs') }}
     where gpus > 0 and {{ measure }} is not null
     group by all

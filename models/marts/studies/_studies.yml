@@ -40,9 +40,12 @@ models:
       - name: is_fallback
         data_type: boolean
         description: Whether trees had too little history, so that recent stood in.
+      - name: is_covered
+        data_type: boolean
+        description: Whether the log covers the hour of its submission. Only those jobs are scored.
 
   - name: prediction_scores
-    description: One row for each cluster and predictor, scored over all its jobs.
+    description: One row for each cluster and predictor, scored over the jobs of its covered hours.
     data_tests:
       - unique_key:
           name: prediction_scores_has_its_grain
@@ -75,9 +78,12 @@ models:
       - name: fallback_jobs
         data_type: bigint
         description: Jobs for which trees had too little history, so that recent stood in.
+      - name: covered_hours
+        data_type: bigint
+        description: The hours that the cluster's log covers. Nothing outside them is scored.
 
   - name: replay_summary
-    description: One row for each cluster and scheduling policy, from a replay of all its jobs. These are not the real waits.
+    description: One row for each cluster and scheduling policy, from a replay of its covered hours. These are not the real waits.
     data_tests:
       - unique_key:
           name: replay_summary_has_its_grain
@@ -154,13 +160,19 @@ models:
         description: How often a job was preempted.
       - name: warm_jobs
         data_type: bigint
-        description: Jobs that were already running when the trace began. They are replayed and not scored.
+        description: Jobs that were already running or waiting when the covered hours began. They are replayed and not scored.
       - name: left_out_gpu_hours
         data_type: double
         description: The GPU time of the jobs that were left out.
+      - name: covered_hours
+        data_type: bigint
+        description: The hours that the cluster's log covers. Nothing outside them is scored.
+      - name: uncovered_jobs
+        data_type: bigint
+        description: Other jobs that are not scored, because the log does not cover the hour of their submission.
 
   - name: node_forecasts
-    description: One row for each cluster, predictor and ten-minute step, with the nodes that the sleep policy keeps awake.
+    description: One row for each cluster, predictor and covered ten-minute step, with the nodes that the sleep policy keeps awake.
     data_tests:
       - unique_key:
           name: node_forecasts_has_its_grain
@@ -204,7 +216,7 @@ models:
         description: Whether trees had too little history in this step, so that persistence stood in.
 
   - name: sleep_summary
-    description: One row for each cluster and predictor, over all its steps. It assumes perfect packing onto nodes of 8 GPUs.
+    description: One row for each cluster and predictor, over its covered hours. It assumes perfect packing onto nodes of 8 GPUs.
     data_tests:
       - unique_key:
           name: sleep_summary_has_its_grain
@@ -248,10 +260,13 @@ models:
         description: What a node is taken to save by sleeping.
       - name: saved_kwh
         data_type: double
-        description: The energy saved at that wattage.
+        description: The energy saved at that wattage in the covered hours. An excerpt overstates it, since the jobs that it lacks look like spare nodes.
       - name: fallback_steps
         data_type: bigint
         description: Steps in which trees had too little history, so that persistence stood in.
+      - name: covered_hours
+        data_type: bigint
+        description: The hours that the cluster's log covers. Nothing outside them is scored.
 
   - name: int_paper_results
     description: One row for each cluster, study and measure, over the periods that the Helios paper chose.

@@ -7,6 +7,7 @@ def model(dbt: Any, session: Any) -> Any:
     dbt.config(materialized="incremental")
     # The study reads these through the session.
     dbt.ref("jobs")
+    dbt.ref("hourly_cluster_usage")
     return tables.for_each_cluster(
         session,
         tables.job_predictions,
@@ -19,4 +20,5 @@ def model(dbt: Any, session: Any) -> Any:
         run_s="double",
         predicted_run_s="double",
         is_fallback="boolean",
+        is_covered="boolean",
     )

@@ -7,6 +7,7 @@ def model(dbt: Any, session: Any) -> Any:
     dbt.config(materialized="incremental")
     # The study reads these through the session.
     dbt.ref("jobs")
+    dbt.ref("hourly_cluster_usage")
     dbt.ref("node_demand")
     return tables.for_each_cluster(
         session,

@@ -7,6 +7,7 @@ def model(dbt: Any, session: Any) -> Any:
     dbt.config(materialized="incremental")
     # The study reads these through the session.
     dbt.ref("jobs")
+    dbt.ref("hourly_cluster_usage")
     dbt.ref("job_predictions")
     return tables.for_each_cluster(
         session,
@@ -18,4 +19,5 @@ def model(dbt: Any, session: Any) -> Any:
         within_2x_fraction="double",
         size_rank_correlation="double",
         fallback_jobs="bigint",
+        covered_hours="bigint",
     )

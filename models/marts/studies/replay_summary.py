@@ -43,4 +43,6 @@ def model(dbt: Any, session: Any) -> Any:
         preemptions="bigint",
         warm_jobs="bigint",
         left_out_gpu_hours="double",
+        covered_hours="bigint",
+        uncovered_jobs="bigint",
     )

@@ -7,6 +7,7 @@ def model(dbt: Any, session: Any) -> Any:
     dbt.config(materialized="incremental")
     # The study reads these through the session.
     dbt.ref("jobs")
+    dbt.ref("hourly_cluster_usage")
     dbt.ref("node_demand")
     dbt.ref("node_forecasts")
     return tables.for_each_cluster(
@@ -24,4 +25,5 @@ def model(dbt: Any, session: Any) -> Any:
         node_watts="double",
         saved_kwh="double",
         fallback_steps="bigint",
+        covered_hours="bigint",
     )

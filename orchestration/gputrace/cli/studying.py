@@ -64,6 +64,7 @@ def forecast(
 ) -> None:
     """Forecast the busy nodes three hours ahead, put spare ones to sleep, and count the energy saved."""
     from gputrace.cli.study_run import Results, note_fallback
+    from gputrace.progress import count_text
     from gputrace.studies import details, inputs
     from gputrace.studies.choice import names_in, note
     from gputrace.studies.demand import Demand
@@ -83,14 +84,20 @@ def forecast(
             window, demands = choice.window, list(filter(None, found))
         note("Busy nodes are the GPUs held, packed perfectly onto nodes of 8. A real cluster keeps more nodes busy.")
     for demand in demands:
-        if not len(demand.busy[wanted := demand.positions(window)]):
+        wanted = demand.positions(window)
+        if outside := int((~demand.covered[wanted]).sum()):
+            fate = "They count, since you chose the window." if since or until else "They are left out."
+            note(f"The log of {demand.cluster} does not cover {count_text(outside, 'ten-minute step')}. {fate}")
+        if since or until:
+            demand = demand.all_covered()
+        if not demand.covered[wanted].any():
             note(f"{demand.cluster} has no step in this window.")
             continue
         for name in names:
             slept = sleep(demand, FORECASTERS[name](demand, wanted), wanted, buffer)
             note_fallback(demand.cluster, slept.is_fallback, "step", "persistence")
             row = {"cluster": demand.cluster, "predictor": name, **slept.summary(float(node_watts))}
-            results.add(row, details.steps(demand, wanted, name, slept))
+            results.add(row, details.steps(demand, name, slept))
     if not results.rows:
         raise GputraceError("There is nothing to forecast: no jobs or demand are recorded in this window.")
     results.show(output_format)

@@ -1,12 +1,13 @@
 """A cluster's busy and total nodes, every ten minutes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 from duckdb import DuckDBPyConnection
 
 from gputrace.warehouse.connection import fetch
+from gputrace.warehouse.coverage import Coverage
 from gputrace.window import Window
 
 STEP_S = 600
@@ -20,6 +21,7 @@ class Demand:
     first_step: int  # counted from the trace's zero
     busy: np.ndarray
     total: np.ndarray
+    covered: np.ndarray  # for each step, whether the log covers it. The others are not learnt from or scored
 
     @classmethod
     def from_samples(
@@ -33,7 +35,7 @@ class Demand:
         peaks = np.zeros((2, len(latest)), np.int64)
         for peak, samples in zip(peaks, (busy, total), strict=True):
             np.maximum.at(peak, places, samples)
-        return cls(cluster, has_dates, int(steps.min()), *peaks[:, latest])
+        return cls(cluster, has_dates, int(steps.min()), peaks[0, latest], peaks[1, latest], np.ones(len(latest), bool))
 
     @classmethod
     def read(cls, connection: DuckDBPyConnection, source: str, cluster: str) -> "Demand | None":
@@ -43,8 +45,14 @@ class Demand:
         )
         if not len(steps):
             return None
-        samples = (column.to_numpy() for column in steps.columns[:3])
-        return cls.from_samples(cluster, *samples, has_dates=not steps["step_start"].null_count)
+        seconds, busy, total = (column.to_numpy() for column in steps.columns[:3])
+        demand = cls.from_samples(cluster, seconds, busy, total, has_dates=not steps["step_start"].null_count)
+        covered_s = seconds[Coverage.read(connection, source, cluster).includes(seconds)]
+        return replace(demand, covered=np.isin(demand.start_s, covered_s))
+
+    def all_covered(self) -> "Demand":
+        """For a window that the user chose, in which a step with no data repeats the one before it."""
+        return replace(self, covered=np.ones(len(self.busy), bool))
 
     @cached_property
     def start_s(self) -> np.ndarray:

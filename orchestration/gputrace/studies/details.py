@@ -17,17 +17,17 @@ def predictions(jobs: Arrivals, predictor: str, prediction: Prediction) -> pa.Ta
     return filled_table(len(jobs), predictor=predictor, **columns, predicted_run_s=prediction.run_s, **more)
 
 
-def steps(demand: Demand, window: slice, predictor: str, sleep: Sleep) -> pa.Table:
+def steps(demand: Demand, predictor: str, sleep: Sleep) -> pa.Table:
     return filled_table(
         len(sleep.busy),
         cluster=demand.cluster,
         predictor=predictor,
-        step_start=timestamps(demand.start_s[window], demand.has_dates),
+        step_start=timestamps(demand.start_s[sleep.steps], demand.has_dates),
         busy_nodes=sleep.busy,
         total_nodes=sleep.total,
         forecast_nodes=pa.array(sleep.forecast, mask=np.isnan(sleep.forecast)),
         awake_nodes=sleep.awake,
-        start_offset_s=demand.start_s[window],
+        start_offset_s=demand.start_s[sleep.steps],
         woken_nodes=sleep.woken,
         is_fallback=sleep.is_fallback,
     )

@@ -34,16 +34,19 @@ def persistence(demand: Demand, wanted: slice) -> Forecast:
 
 def seasonal(demand: Demand, wanted: slice) -> Forecast:
     busy = demand.busy.astype(float)
-    return Forecast(shifted(busy, STEPS_A_DAY - HORIZON, busy), np.zeros(len(busy), bool))
+    earlier = shifted(np.where(demand.covered, busy, np.nan), STEPS_A_DAY - HORIZON, np.nan)
+    return Forecast(np.where(np.isnan(earlier), busy, earlier), np.zeros(len(busy), bool))
 
 
 def trees(demand: Demand, wanted: slice) -> Forecast:
     busy = demand.busy.astype(float)
     needed = slice(max(wanted.start - HORIZON, 0), wanted.stop)
+    learnable = np.flatnonzero(demand.covered & np.roll(demand.covered, -HORIZON))
 
     def known_by(monday: float) -> np.ndarray | None:
         count = int(np.searchsorted(demand.start_s, monday)) - HORIZON
-        return np.arange(count)[-MAX_TRAINING_STEPS:] if count >= WEEK else None
+        known = learnable[learnable < count]
+        return known[-MAX_TRAINING_STEPS:] if len(known) >= WEEK else None
 
     changes, later = np.full(len(busy), np.nan), np.roll(busy, -HORIZON)
     label = f"{demand.cluster}: learning demand"

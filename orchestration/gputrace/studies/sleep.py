@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from gputrace.studies.demand import STEP_S, STEPS_A_DAY, Demand
-from gputrace.studies.forecast import Forecast
+from gputrace.studies.forecast import HORIZON, Forecast, shifted
 
 DEFAULT_BUFFER = 5  # nodes
 DEFAULT_NODE_WATTS = 800.0  # about what an idle server with eight GPUs draws
@@ -16,8 +16,9 @@ STAY_AWAKE_STEPS = 12
 
 @dataclass(frozen=True)
 class Sleep:
-    """The steps of a window."""
+    """The covered steps of a window."""
 
+    steps: np.ndarray  # their positions in the demand
     busy: np.ndarray
     total: np.ndarray
     forecast: np.ndarray
@@ -39,25 +40,30 @@ class Sleep:
             "node_watts": node_watts,
             "saved_kwh": float(asleep.sum()) * STEP_S / 3600 * node_watts / 1000,
             "fallback_steps": int(self.is_fallback.sum()),
+            "covered_hours": len(self.busy) * STEP_S / 3600,
         }
 
 
 def sleep(demand: Demand, forecast: Forecast, window: slice, buffer: int = DEFAULT_BUFFER) -> Sleep:
     busy, total, made = demand.busy.tolist(), demand.total.tolist(), forecast.made.tolist()
-    counts, woken, may_sleep_from = [], [], 0
-    awake = busy[window.start] + buffer
-    for step in range(window.start, window.stop):
+    steps, covered = np.flatnonzero(demand.covered[window]) + window.start, demand.covered.tolist()
+    counts, woken, awake, may_sleep_from = [], [], 0, 0
+    for step in steps.tolist():
+        if step == window.start or not covered[step - 1]:  # after a gap it starts afresh
+            awake = busy[step] + buffer
         wanted = min(busy[step] + buffer, total[step])
         before = awake = min(awake, total[step])
         if awake < min(busy[step], total[step]):
             awake, may_sleep_from = wanted, step + STAY_AWAKE_STEPS
         elif step >= max(may_sleep_from, TREND_STEPS) and made[step] <= busy[step]:
             has_fallen = sum(busy[step - TREND_STEPS : step]) >= TREND_STEPS * (busy[step] + 1)
-            awake = min(awake, wanted) if has_fallen else awake
+            if has_fallen and all(covered[step - TREND_STEPS : step]):
+                awake = min(awake, wanted)
         counts.append(awake)
         woken.append(max(awake - before, 0))
-    known = demand.busy[window], demand.total[window], forecast.of_step[window]
-    return Sleep(*known, np.array(counts), np.array(woken), forecast.is_fallback[window])
+    of_step = np.where(shifted(demand.covered, HORIZON, False), forecast.of_step, np.nan)
+    known = demand.busy[steps], demand.total[steps], of_step[steps]
+    return Sleep(steps, *known, np.array(counts), np.array(woken), forecast.is_fallback[steps])
 
 
 def _mean_ratio(parts: np.ndarray, wholes: np.ndarray) -> float:

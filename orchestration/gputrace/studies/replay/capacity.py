@@ -15,6 +15,7 @@ from gputrace.studies.replay.options import Options
 from gputrace.studies.replay.policies import RECORDED
 from gputrace.studies.replay.study import Result, Study
 from gputrace.warehouse.choice import have_dates
+from gputrace.warehouse.coverage import Coverage
 from gputrace.window import EPOCH, Window
 
 # These keep a report to seconds for each cluster.
@@ -39,8 +40,12 @@ class CapacityPlan:
         """None for a cluster with no jobs in the period, or whose size is not known."""
         place = [self.source, self.cluster, self.period.since_s, self.period.until_s]
         submits_s = self.connection.execute(_LATEST_JOBS, place).fetchnumpy()["submit_offset_s"]
-        if not len(submits_s):
+        coverage = Coverage.read(self.connection, self.source, self.cluster)
+        if not len(submits_s := submits_s[coverage.includes(submits_s)]):
             return None
+        # In a gap the log lacks most jobs, so the replay begins after the last one.
+        unbroken = [stretch for stretch in coverage.stretches() if stretch.since_s <= submits_s.max()][-1]
+        submits_s = submits_s[submits_s >= unbroken.since_s]
         if self.period.since_s == -math.inf:
             submits_s = submits_s[submits_s >= submits_s.max() - DAYS * 86400]
         window = replace(self.period, since_s=float(math.floor(submits_s.min())))

@@ -16,6 +16,7 @@ from gputrace.studies.replay.policies import NAMES, PAPER_POLICIES
 from gputrace.studies.replay.policy import Policy
 from gputrace.studies.replay.sizing import read_inventory
 from gputrace.studies.replay.user_policy import blaming, load_policy
+from gputrace.warehouse.coverage import Coverage
 from gputrace.window import check_load
 
 PolicyChoice = str | Policy | type[Policy]
@@ -36,6 +37,7 @@ class Options:
     preemption_cost_s: float = 0
     load: float = 1
     cold_start: bool = False
+    coverage: Coverage | None = None  # if given, only the jobs that were submitted in its hours are scored
 
     @classmethod
     def checked(

@@ -109,13 +109,18 @@ class Scores:
     def _utilisation_pct(self) -> float | None:
         """From the first arrival to the last, so that a long job which ends alone does not pull it down."""
         arrivals_s = self.workload.scored_submits_s
-        if not len(arrivals_s) or arrivals_s[0] == arrivals_s[-1]:
+        if not len(arrivals_s):
             return None
-        (rows, start_s, end_s), period = self.timeline.runs, (arrivals_s[0], arrivals_s[-1])
-        held_s = np.sum(self.workload.numbers("gpus")[rows] * (np.clip(end_s, *period) - np.clip(start_s, *period)))
-        if np.isnan(held_s):  # the record of a log with no starts
+        (rows, start_s, end_s), held_s, length_s = self.timeline.runs, 0.0, 0.0
+        for window in self.workload.scored_periods:
+            period = np.clip([window.since_s, window.until_s], arrivals_s[0], arrivals_s[-1])
+            held_s += np.sum(
+                self.workload.numbers("gpus")[rows] * (np.clip(end_s, *period) - np.clip(start_s, *period))
+            )
+            length_s += period[1] - period[0]
+        if not length_s or np.isnan(held_s):  # NaN is from the record of a log with no starts
             return None
-        return float(100 * held_s / (self.simulation.hardware.gpus * (period[1] - period[0])))
+        return float(100 * held_s / (self.simulation.hardware.gpus * length_s))
 
 
 def _mean(values: np.ndarray) -> float | None:

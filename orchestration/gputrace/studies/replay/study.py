@@ -77,7 +77,8 @@ class Study:
             listed = self.real if self.real.has_real_nodes else hardware
             names = [node.name for node in listed.nodes] if is_real else None
             place = self.connection, self.source, self.cluster, self.window
-            self._workloads[is_real] = Workload.read(*place, gpu_nodes=names, cold_start=self.options.cold_start)
+            workload = Workload.read(*place, gpu_nodes=names, cold_start=self.options.cold_start)
+            self._workloads[is_real] = workload.scoring(self.options.coverage) if self.options.coverage else workload
         return self._workloads[is_real]
 
     def simulation(self, hardware: Hardware, load: float = 1) -> Simulation:

@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from duckdb import DuckDBPyConnection
 
 from gputrace.warehouse.connection import fetch
+from gputrace.warehouse.coverage import Coverage
 from gputrace.window import Window
 
 # A row's role. Only the first is scored, and the last two cannot be replayed.
@@ -141,6 +142,7 @@ class Workload:
     never_started: int  # the window's jobs that asked for GPUs and never started. They have no run time to replay
     load: float = 1  # from `load_from_s` on, jobs arrive this many times as densely as in the log
     load_from_s: float = math.inf
+    scored_periods: tuple[Window, ...] = (Window(),)
 
     @classmethod
     def read(
@@ -205,6 +207,13 @@ class Workload:
 
     def filtered(self, keep: np.ndarray) -> "Workload":
         return self if keep.all() else replace(self, table=self.table.filter(keep))
+
+    def scoring(self, coverage: Coverage) -> "Workload":
+        """A job from an hour that the log does not cover lacks its rivals. It still holds nodes, and is not scored."""
+        is_outside = (self.roles == SCORED) & ~coverage.includes(self.numbers("submit_s"))
+        roles = pa.array(np.where(is_outside, LATER, self.roles), pa.int8())
+        table = self.table.set_column(self.table.column_names.index("role"), "role", roles)
+        return replace(self, table=table, scored_periods=tuple(coverage.stretches()))
 
     def with_load(self, load: float) -> "Workload":
         """Jobs arrive that many times as densely, from the window's first submission on."""
