@@ -5,7 +5,6 @@ import shutil
 from xml.etree import ElementTree
 
 import pytest
-from bs4 import BeautifulSoup
 
 from gputrace.build.load import Settings
 from gputrace.build.steps import Build
@@ -14,6 +13,7 @@ from gputrace.home.layout import Home
 from gputrace.sources import get_source
 from support import traces
 from support.homes import cli, finish, ingest, report, rows
+from support.pages import line, page, reading
 from support.sacct import COLUMNS, record, waiting, write_export, write_log
 
 ODD = "<b>'`$jobs`"
@@ -50,26 +50,12 @@ def home(built_once):
     return built_once("true-figures", make) / "home"
 
 
-def page(home, name):
-    [path] = (home / "reports").glob(f"{name}.html")
-    return BeautifulSoup(path.read_text(encoding="utf-8"), "html.parser")
-
-
-def line(home, name, finding, series="slurm ours"):
-    lines = ([cell.text for cell in row.select("td")] for row in page(home, name).select(f"#{finding} tr"))
-    return next((cells[1:] for cells in lines if cells[:1] == [series]), None)
-
-
-def reading(home, name, finding):
-    return page(home, name).select_one(f"#{finding} .reading").text
-
-
 def test_a_waiting_job_is_censored_if_it_is_eligible_and_asks_for_a_gpu(home):
     assert line(home, "workloads", "wait") == ["7", "3", "57%"]
     assert "57% of 7 GPU jobs started within a minute. Of the 7, 3 were still waiting." in reading(
         home, "workloads", "wait"
     )
-    assert line(home, "people", "people-waits") == ["bob", "3", "3", "4.0 days", "4.0 days"]
+    assert line(home, "people", "people-waits") == ["bob", "3", "3", "over 4 days", "over 4 days"]
 
 
 def test_a_running_job_has_no_outcome_and_no_run_time_yet(home):
@@ -80,7 +66,7 @@ def test_a_running_job_has_no_outcome_and_no_run_time_yet(home):
 
 
 def test_an_earlier_attempt_is_a_cost_and_not_completed_time(home):
-    assert line(home, "workloads", "outcomes") == ["3", "1", "67%", "21%"]  # 65 of 305 minutes
+    assert line(home, "workloads", "outcomes") == ["3", "1", "3", "67%", "21%"]  # 65 of 305 minutes
     assert line(home, "workloads", "retries") == ["4", "1", "3", "58%", "$180"]
 
 

@@ -1,13 +1,14 @@
 """What a finding is made of."""
 
+import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from textwrap import dedent
 
 from gputrace.findings.charts import Chart, Row
-from gputrace.findings.wording import PARTIAL, number
+from gputrace.findings.wording import PARTIAL, listed, number
 
-OWN_SENTENCES = 3  # further clusters are in the table only
+OWN_SENTENCES = 3  # about the largest; further clusters are in the table only
 PUBLIC_NAMES = 3  # how many of a public trace's users or queues a ranking shows
 
 
@@ -84,6 +85,20 @@ def largest(rows: Iterable[Row], column: str) -> Row:
     return max(rows, key=lambda row: row[column] or 0)
 
 
+def tied(rows: list[Row], column: str) -> list[Row]:
+    """All the rows with the largest value. A sentence must not name one winner where there are several."""
+    top = largest(rows, column)[column] or 0
+    return [row for row in rows if math.isclose(row[column] or 0, top)]
+
+
+def level_with(rows: list[Row], column: str) -> str:
+    """A sentence to follow one that names the row with the largest value. Empty if no other row has that value."""
+    others = len(tied(rows, column)) - 1
+    if not others:
+        return ""
+    return " It is level with one other." if others == 1 else f" It is level with {others:,} others."
+
+
 def count(rows: Iterable[Row], column: str, noun: str) -> str:
     """Such as "1,200 GPU jobs"."""
     amount = total(rows, column)
@@ -110,14 +125,24 @@ def leading(lines: list[Row], size: str) -> list[Row]:
     """The lines that deserve a sentence: the user's own, or else the largest of the traces that are loaded whole."""
     own = [line for line in lines if is_own(line)]
     whole = [line for line in lines if not line["series"].endswith(PARTIAL)]
-    return own[:OWN_SENTENCES] or [largest(whole or lines, size)]
+    if len(own) > OWN_SENTENCES:
+        own = sorted(own, key=lambda line: line[size] or 0, reverse=True)[:OWN_SENTENCES]
+    return own or [largest(whole or lines, size)]
 
 
-def ranked(rows: list[Row], size: str) -> tuple[list[Row], list[Row]]:
-    """For rows that rank names within each series: the table's lines, and those of them that get a sentence."""
-    groups = grouped(rows).values()
-    lines = [row for own in groups for row in (own if is_own(own[0]) else own[:PUBLIC_NAMES])]
-    return lines, leading([own[0] for own in groups], size)
+def ranked(rows: list[Row], size: str, by: str) -> tuple[list[Row], list[list[Row]]]:
+    """For rows that rank names within each series: the table's lines, and for each sentence the rows in first place."""
+    groups = grouped(rows)
+    lines = [row for own in groups.values() for row in (own if is_own(own[0]) else own[:PUBLIC_NAMES])]
+    return lines, [tied(groups[top["series"]], by) for top in leading([own[0] for own in groups.values()], size)]
+
+
+def winners(tops: list[Row], noun: str) -> str:
+    """Such as "the user ann", or "the users ann and bob". Rows with `tied_names` say how many the query cut off."""
+    names = [str(top["name"]) for top in tops[:PUBLIC_NAMES]]
+    if more := tops[0].get("tied_names", len(tops)) - len(names):
+        names.append(f"{more:,} more")
+    return f"the {noun}s {listed(names)}" if len(names) > 1 else f"the {noun} {names[0]}"
 
 
 def is_own(row: Row) -> bool:

@@ -1,5 +1,6 @@
 """Numbers and lists as a reader wants them."""
 
+import math
 from collections.abc import Iterable
 from decimal import Decimal
 from typing import Any
@@ -14,6 +15,10 @@ BUCKETS = ("<1 min", "1-10 min", "10-60 min", "1-6 h", "6-24 h", ">24 h")
 RUN_TIME = "Run time of the job's last attempt"
 SECONDS = {1.0: "1 s", 60.0: "1 min", 3600.0: "1 h", 86400.0: "1 d", 2592000.0: "30 d"}
 NO_DATA = "no data"
+
+
+class Over(float):
+    """Seconds that are only a lower bound."""
 
 
 def percent(value: float | None) -> str:
@@ -35,9 +40,15 @@ def duration(seconds: float | None) -> str:
     if seconds is None:
         return NO_DATA
     for size, unit, from_s in ((86400, "days", 172_800), (3600, "h", 5400), (60, "min", 90)):
+        if seconds >= from_s and isinstance(seconds, Over):  # rounding up would make it false
+            return f"over {math.floor(10 * seconds / size) / 10:,g} {unit}"
         if seconds >= from_s:
             return f"{seconds / size:.1f} {unit}" if seconds < 10 * size else f"{seconds / size:,.0f} {unit}"
-    return f"{seconds:.0f} s"
+    return f"over {math.floor(seconds)} s" if isinstance(seconds, Over) else f"{seconds:.0f} s"
+
+
+def dollars(value: float) -> str:
+    return f"${value:,.0f}" if value >= 10 else f"${value:.2f}"
 
 
 def compact(value: float) -> str:
@@ -69,5 +80,5 @@ def measure_cell(column: str, value: Any) -> str:
     if column.endswith("_pct"):
         return percent(float(value))
     if column.endswith("_usd"):
-        return f"${value:,.0f}" if value >= 10 else f"${value:.2f}"
+        return dollars(value)
     return duration(value) if column.endswith("_s") else cell(value)

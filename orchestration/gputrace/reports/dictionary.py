@@ -5,15 +5,14 @@ from typing import Any
 
 import duckdb
 
-from gputrace.sources import source_names
 from gputrace.sql import identifier, literal, quoted
 from gputrace.warehouse.dbt import manifest_json
 from gputrace.warehouse.graph import Graph, Node, load_graph, visible_parents
-from gputrace.warehouse.planner import filling_sources
 from gputrace.warehouse.project import Project
 
 SCHEMAS = {
     "marts": "The tables to query. They work when the warehouse file is copied alone.",
+    "detail": "Finer rows than the marts have. They are views, and those of readings need the lake.",
     "audit": "What was loaded, rejected and checked.",
     "intermediate": "Steps between staging and the marts. They may change with any release, and most need the lake.",
     "staging": "The raw tables renamed, with units and clocks converted. Views that need the lake.",
@@ -35,11 +34,18 @@ def describe_tables(connection: duckdb.DuckDBPyConnection, project: Project, loa
     nodes.sort(key=lambda node: (node.owner or "", node.name))
     parents = {node.relation: sorted(p.relation for p in visible_parents(graph, node)) for node in nodes}
 
+    def sources_with_rows(node: Node) -> list[str] | None:
+        """None where only reading the lake could tell. A view may name a table that has the same sources."""
+        relation = node.meta.get("same_sources_as") or (node.relation if node.kind in ("table", "recorded") else "")
+        if "source" not in stored.get(relation, {}):
+            return None
+        has_rows = f"select 1 from {quoted(relation)} where source::varchar = ? limit 1"
+        return [source for source in loaded if connection.execute(has_rows, [source]).fetchall()]
+
     def describe(node: Node) -> dict[str, Any]:
         types = stored.get(node.relation, {})
         declared = {column["name"]: column for column in node.columns}
         meanings = _staging_meanings(graph, node, docs) if node.schema == "staging" else {}
-        sources = [node.owner] if node.owner else filling_sources(graph, node, source_names())
         is_stored = bool(types) and node.kind in ("table", "recorded")
         is_shared_mart = is_stored and node.schema == "marts" and not node.owner and node.is_sliced
         filled = {s: _filled(connection, node.relation, list(types), s) for s in loaded if is_shared_mart}
@@ -50,7 +56,8 @@ def describe_tables(connection: duckdb.DuckDBPyConnection, project: Project, loa
             "rows": connection.execute(f"select count(*) from {quoted(node.relation)}").fetchall()[0][0]
             if is_stored
             else None,
-            "sources": sources,
+            "owner": node.owner,
+            "sources": sources_with_rows(node),
             "shows_filling": is_shared_mart,
             "parents": parents[node.relation],
             "children": [child for child, its in parents.items() if node.relation in its],

@@ -10,6 +10,8 @@ TERMS = {
     "attempt": "One run of a job. A job that is preempted or requeued has several. The tables call it a span.",
     "capacity": "The number of GPUs that a cluster has.",
     "censored": "Running at the edge of the data, so that only part of its run is known. It ran at least that long.",
+    "covered": "An hour for which the log has all of a cluster's jobs. In other hours it may have a few long ones, or "
+    "none.",
     "eligible": "Free to start. A job is not eligible while it is on hold, or waits for another job or for a chosen "
     "time.",
     "excerpt": "A part of a published trace. Its counts are too low, and its shares may not be typical.",
@@ -29,6 +31,7 @@ TERMS = {
     "partition": "A queue with its own share of a cluster. Some traces call it a virtual cluster.",
     "pod row": "One pod in one hour of Alibaba's hourly table. A pod is a job's part on one server.",
     "reading": "One GPU's mean utilisation, usually over one minute.",
+    "replay": "A simulation in which a log's jobs arrive at their real times and run as long, on the cluster's GPUs.",
     "shared idle time": "Time in which several jobs held a card, or a node whose readings name no job, and all its "
     "GPUs read 0. A busy reading there belongs to none of them, so this time is not counted as observed.",
     "standby": "Reserved for a service in case it is needed. Low-priority pods may borrow such GPUs meanwhile.",

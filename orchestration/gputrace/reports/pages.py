@@ -33,6 +33,17 @@ def render_alone(template: str, **values: Any) -> str:
     return _templates().get_template(f"{template}.html").render(**values)
 
 
+def page_groups(pages: list[dict[str, Any]]) -> dict[str, list[dict[str, Any]]]:
+    """The pages that have findings, by the heading of their menu."""
+    groups: dict[str, list[dict[str, Any]]] = {"Clusters": [], "Findings": [], "Traces": []}
+    for page in (page for page in pages if page["findings"]):
+        if page["name"].startswith(("cluster-", "capacity-")):
+            groups["Clusters"].append(page)
+        else:
+            groups["Traces" if page["source"] else "Findings"].append(page)
+    return {heading: own for heading, own in groups.items() if own}
+
+
 @cache
 def _templates() -> jinja2.Environment:
     environment = jinja2.Environment(
@@ -49,6 +60,8 @@ def _templates() -> jinja2.Environment:
         "with_code": _with_code,
         "explained": lambda text: glossary.linked(_with_code(text)),
         "linked": lambda text: glossary.linked(escape(printable(text))),
+        "by_cluster": lambda reading: re.split(r"\n|(?<=\.) (?=In )", reading),
+        "page_groups": page_groups,
         "anchor": glossary.anchor,
         "count_statuses": quality.count_statuses,
         "calendar_rows": quality.calendar_rows,

@@ -45,24 +45,29 @@ QUERIES = {
     "builds": """
         select * from audit.builds qualify dense_rank() over (order by build_number desc) <= 2
         order by build_number desc, source""",
-    "days": """
-        select source, floor(trace_hour / 24)::bigint as day_number, min(hour_start)::date as date,
-            case when count(observed_gpu_hours) > 0 then 'readings'
-                when sum(held_gpu_hours) > 0 or sum(jobs_submitted) > 0 then 'jobs'
-                when count(held_gpu_hours) > 0 then 'quiet' else 'capacity' end as has
-        from marts.hourly_cluster_usage group by source, day_number order by source, day_number""",
 }
+# Each of the user's own clusters has a calendar, and a public trace has one for all of its clusters.
+DAYS = """
+    select source, if(list_contains(?, source), cluster, null) as cluster, floor(trace_hour / 24)::bigint as day_number,
+        min(hour_start)::date as date, count(distinct trace_hour) filter (is_covered) as covered_hours,
+        case when count(observed_gpu_hours) filter (is_covered) > 0 then 'readings'
+            when count(*) filter (is_covered and (held_gpu_hours > 0 or jobs_submitted > 0)) > 0 then 'jobs'
+            when covered_hours > 0 then 'quiet'
+            when count(held_gpu_hours) + count(observed_gpu_hours) > 0 then 'uncovered' else 'capacity' end as has
+    from marts.hourly_cluster_usage group by 1, 2, 3 order by 1, 2, 3
+"""
 
 
 def describe_quality(home: Home, synthetic: bool) -> dict[str, Any]:
     last = last_build(home)
     failed_checks = _merge_partitions(last.pop("checks", []))
-    found: dict[str, list[Row]] = {name: [] for name in QUERIES}
+    found: dict[str, list[Row]] = {name: [] for name in (*QUERIES, "days")}
     unreadable, partial, credits = None, {}, {}
     if home.warehouse.exists():
         try:
             with open_published(home) as connection:
                 found = {name: records(connection, sql) for name, sql in QUERIES.items()}
+                found["days"] = _days(connection)
                 partial = partial_sources(connection)
                 credits = {row["source"]: _credit(connection, row["source"]) for row in found["builds"]}
         except (GputraceError, duckdb.Error) as error:
@@ -94,9 +99,9 @@ def count_statuses(checks: list[Row]) -> dict[str, int]:
     return {status: counts[status] for status in WORST_FIRST if counts[status]}
 
 
-def calendar_rows(days: list[Row]) -> dict[str, list[tuple[str, str]]]:
-    """Each month's (day, what it has). A trace without dates gets rows of 30 days."""
-    rows: dict[str, list[tuple[str, str]]] = {}
+def calendar_rows(days: list[Row]) -> dict[str, list[tuple[str, str, int]]]:
+    """Each month's (day, what it has, its covered hours). A trace without dates gets rows of 30 days."""
+    rows: dict[str, list[tuple[str, str, int]]] = {}
     for day in days:
         if isinstance(when := day["date"], date):
             label, place = f"{when:%Y-%m}", when.day - 1
@@ -105,8 +110,17 @@ def calendar_rows(days: list[Row]) -> dict[str, list[tuple[str, str]]]:
             place = day["day_number"] % 30
             first = day["day_number"] - place
             label, names = f"day {first}", [f"day {first + n}" for n in range(30)]
-        rows.setdefault(label, [(name, "nothing") for name in names])[place] = (names[place], day["has"])
+        cells = rows.setdefault(label, [(name, "nothing", 0) for name in names])
+        cells[place] = (names[place], day["has"], day["covered_hours"])
     return rows
+
+
+def _days(connection: duckdb.DuckDBPyConnection) -> list[Row]:
+    own = [name for name in source_names() if not get_source(name).has_publisher]
+    try:
+        return [day | {"series": f"{day['source']} {day['cluster']}"} for day in records(connection, DAYS, own)]
+    except duckdb.BinderException:  # the first release did not record the covered hours
+        return []
 
 
 def _verdict(last: Row, checks: list[Row], has_warehouse: bool, unreadable: str | None) -> dict[str, str]:

@@ -64,6 +64,14 @@ def write_site(home: Home, price: float | None = None, selection: Selection = EV
     return home.reports / "index.html"
 
 
+def report_state(home: Home) -> str | None:
+    """Whether the findings are those of the published warehouse, in words. None if there are no findings."""
+    contents = _stamp(home.reports).get("contents", NO_CONTENTS)
+    if not contents.get("pages"):
+        return None
+    return "up to date" if contents.get("warehouse") == _warehouse_version(home) else "from an earlier build"
+
+
 def lasting_price(home: Home) -> float:
     """For a report that nobody typed a command for: the price in site.yml, or else the last report's."""
     return _site_price(home, _stamp(home.reports).get("contents", {}).get("price", DEFAULT_PRICE))
@@ -128,6 +136,7 @@ def failure_page(home: Home) -> Path | None:
 def _write_pages(home: Home, folder: Path, price: float, selection: Selection, warehouse: str | None) -> dict[str, Any]:
     from gputrace.reports.dictionary import describe_tables
     from gputrace.reports.findings.answers import Answers
+    from gputrace.reports.findings.periods import Periods
     from gputrace.reports.findings.scope import Scope
     from gputrace.reports.pages import render, status_files
     from gputrace.reports.quality import describe_quality
@@ -138,10 +147,12 @@ def _write_pages(home: Home, folder: Path, price: float, selection: Selection, w
         limit_memory(connection, Budget())
         described = describe_quality(home, synthetic)
         is_outdated = Catalog.load(home).project != Project(home).fingerprint
-        answers = Answers(connection, folder / "figures", price, synthetic, is_outdated)
-        pages = answers.pages(Scope(connection, selection))
+        scope = Scope(connection, selection)
+        answers = Answers(connection, folder / "figures", price, synthetic, is_outdated, Periods(connection, scope))
+        pages, headlines = answers.pages(scope), answers.headlines(scope)
         schemas = describe_tables(connection, Project(home), [row["source"] for row in described["sources"]])
     contents = {"pages": pages, "price": price, "selection": str(selection), "warehouse": warehouse, "is_stale": False}
+    contents["headlines"] = headlines
     files = status_files(described, contents)
     files["dictionary.html"] = render("dictionary", "dictionary", described, contents, schemas=schemas)
     files["glossary.html"] = render("glossary", "glossary", described, contents)

@@ -13,7 +13,18 @@ from gputrace.findings.finding import Finding, Page, Shown
 from gputrace.findings.wording import listed, measure_cell
 from gputrace.progress import warn
 from gputrace.reports import drawing
-from gputrace.reports.findings import capacity, clusters, failures, idle, people, prediction, reclaim, workloads
+from gputrace.reports.findings import (
+    capacity,
+    clusters,
+    failures,
+    idle,
+    overview,
+    people,
+    prediction,
+    reclaim,
+    workloads,
+)
+from gputrace.reports.findings.periods import Periods
 from gputrace.reports.findings.scope import Scope
 from gputrace.sources import all_sources
 from gputrace.spreadsheet import escape_formula
@@ -41,26 +52,41 @@ class Answers:
     price: float
     is_synthetic: bool
     is_outdated: bool  # whether the warehouse was built with other models, as an earlier release's was
+    periods: Periods
 
     def pages(self, scope: Scope) -> list[dict[str, Any]]:
         """What the templates need of each page. A page about a source that is not loaded has no findings."""
         self.figures.mkdir()
         found = []
         for series in scope.own_series[:CLUSTER_PAGES]:
-            page = clusters.page_of(*scope.own[series])
-            scopes = (scope.about(series, is_alone=finding in clusters.ALONE) for finding in page.findings)
-            answers = [self.answer(*pair, f"{page.name}-") for pair in zip(page.findings, scopes, strict=True)]
-            found.append(_page(page, answers))
-            page = capacity.page_of(CapacityPlan(self.connection, *scope.own[series], scope.selection.window))
-            found.append(
-                _page(page, [self.answer(each, scope.about(series), f"{page.name}-") for each in page.findings])
-            )
+            found += self._cluster_pages(scope, series)
         for page in all_pages():
             chosen = (f for f in page.findings if {page.source, f.source} <= {None, *scope.sources})
             found.append(_page(page, [self.answer(finding, scope) for finding in chosen]))
         if any(answer["why"] == OUTDATED for page in found for answer in page["findings"]):
             warn("Some findings need newer tables than the warehouse has. Run `gputrace build`, and then this again.")
         return found
+
+    def headlines(self, scope: Scope) -> list[dict[str, Any]]:
+        """What the Overview opens with. It is about the user's own clusters, where they have the data."""
+        found = []
+        for page, finding in overview.HEADLINES.items():
+            answer = self.answer(finding, scope.about(None, is_alone=True), "overview-") if scope.own_series else None
+            if not (answer and answer["reading"]):
+                answer = self.answer(finding, scope, "overview-") | {"lacking": listed(scope.own_series)}
+            found.append(answer | {"page": page})
+        return found
+
+    def _cluster_pages(self, scope: Scope, series: str) -> list[dict[str, Any]]:
+        """A capacity page with nothing on it is left out, and the cluster's own page says what it needs."""
+        page = clusters.page_of(*scope.own[series], self.periods.introduction(series))
+        scopes = (scope.about(series, is_alone=finding in clusters.ALONE) for finding in page.findings)
+        answers = [self.answer(*pair, f"{page.name}-") for pair in zip(page.findings, scopes, strict=True)]
+        planning = capacity.page_of(CapacityPlan(self.connection, *scope.own[series], scope.selection.window))
+        plans = [self.answer(finding, scope.about(series), f"{planning.name}-") for finding in planning.findings]
+        if any(plan["reading"] for plan in plans):
+            return [_page(page, answers), _page(planning, plans)]
+        return [_page(page, answers + plans[-1:])]
 
     def answer(self, finding: Finding, scope: Scope, prefix: str = "") -> dict[str, Any]:
         sql, stem = scope.filled(finding.sql, self.price), prefix + finding.name
@@ -107,6 +133,7 @@ class Answers:
         self._write_csv(stem, rows, finding, partial)
         lacking = listed([] if finding.is_sample else scope.lacking(rows, finding.source))
         table = _table(shown, rows, scope.own_series)
+        answer["periods"] = self.periods.of(rows, finding.source, shown.reading)
         return answer | {"reading": shown.reading, "images": images, "table": table, "lacking": lacking}
 
     def _write_csv(self, stem: str, rows: list[Row], finding: Finding, partial: list[str]) -> None:

@@ -15,11 +15,11 @@ def page_name(kind: str, source: str, cluster: str) -> str:
     return f"{kind}-{cluster_slug(cluster)}-{fingerprint(source, cluster)[:6]}"
 
 
-def page_of(source: str, cluster: str) -> Page:
+def page_of(source: str, cluster: str, period: str) -> Page:
     return Page(
         page_name("cluster", source, cluster),
         cluster,
-        "Is this cluster normal? Its value stands first in each table, and its line is the boldest in each chart. "
+        f"{period} The cluster stands first in each table, and its line is the boldest in each chart. "
         "Any public traces that are loaded stand beside it. A command such as `gputrace build helios` loads one.",
         findings=[*(_BY_NAME[name] for name in COMPARED), *ALONE],
     )

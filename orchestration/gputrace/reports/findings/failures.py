@@ -159,7 +159,7 @@ def node_failures_by_machine(rows: list[Row]) -> Shown:
     reading = " ".join(_machine_sentence(own, "node failures") for own in _leading_places(rows))
     shown = [row for row in rows if row["rank"] <= SHOWN_MACHINES and row["incidents"]]
     lines = [_as_line(row, row["node_failure_users"], "yes") for row in shown]
-    table = {"Cluster": "place", "Machine": "machine_id", "Stands out": "verdict", "Incidents": "incidents"}
+    table = {"Machine": "machine_id", "Cluster": "place", "Stands out": "verdict", "Incidents": "incidents"}
     table |= {"Expected": "expected_incidents", "Corrected chance": "chance_pct", "Attempts ended": "node_failures"}
     table |= {"On it alone": "sole_node_failures", "Their users": "node_failure_users", "XID errors": "xid_errors"}
     return Shown(reading, [], table if lines else {}, lines)
@@ -190,7 +190,7 @@ def failures_by_machine(rows: list[Row]) -> Shown:
         for row in rows
         if row["rank"] <= SHOWN_MACHINES and row["failures"]
     ]
-    table = {"Cluster": "place", "Machine": "machine_id", "Stands out": "verdict", "Failed": "failures"}
+    table = {"Machine": "machine_id", "Cluster": "place", "Stands out": "verdict", "Failed": "failures"}
     table |= {"Expected": "expected_failures", "Corrected chance": "chance_pct", "Their users": "failure_users"}
     table |= {"With each user once": "by_user_pct", "Attempts": "spans"}
     return Shown(reading, [], table if lines else {}, lines)
@@ -270,6 +270,6 @@ def xid_errors(rows: list[Row]) -> Shown:
         return f"In {own[0]['place']}, DCGM showed at least {errors}, on {len(hit):,} of the {machines}: {_names(hit)}."
 
     lines = [row for row in rows if row["xid_errors"] and row["rank"] <= SHOWN_MACHINES]
-    table = {"Cluster": "place", "Machine": "machine_id", "XID errors": "xid_errors", "Codes": "codes"}
+    table = {"Machine": "machine_id", "Cluster": "place", "XID errors": "xid_errors", "Codes": "codes"}
     table |= {"Node failures": "node_failures", "Failed attempts": "failures"}
     return Shown(" ".join(map(sentence, _leading_places(rows))), [], table if lines else {}, lines)

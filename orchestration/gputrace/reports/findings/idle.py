@@ -3,7 +3,7 @@
 from gputrace.findings.charts import Chart, Row, across, panels, split
 from gputrace.findings.colours import CYAN, GREY, INDIGO, SAND, WINE
 from gputrace.findings.finding import Page, Shown, compared, count, grouped, share, total
-from gputrace.findings.wording import BUCKETS, MINUTES, READINGS, RUN_TIME, number, percent
+from gputrace.findings.wording import BUCKETS, MINUTES, READINGS, RUN_TIME, dollars, number, percent
 
 PAGE = Page(
     "idle",
@@ -80,7 +80,7 @@ def cost(rows: list[Row]) -> Shown:
     price = f"${rows[0]['usd_per_gpu_hour']:,g} an hour"
 
     def sentence(line: Row) -> str:
-        return f"{number(line['idle_gpu_hours'])} idle GPU-hours cost ${line['cost_usd']:,.0f} at {price}."
+        return f"{number(line['idle_gpu_hours'])} idle GPU-hours cost {dollars(line['cost_usd'])} at {price}."
 
     table = {"Observed GPU-hours": "observed_gpu_hours", "Idle": "idle_gpu_hours", f"Cost at {price}": "cost_usd"}
     return compared(rows, [], lambda own: own[0], sentence, table)

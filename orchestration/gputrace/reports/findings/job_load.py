@@ -1,8 +1,8 @@
 """How the load is spread over the clusters' capacity, hours, months and users."""
 
 from gputrace.findings.charts import Chart, Row, panels, split
-from gputrace.findings.finding import Section, Shown, compared, count, is_own, largest, leading
-from gputrace.findings.wording import number, percent
+from gputrace.findings.finding import Section, Shown, compared, count, is_own, leading, tied
+from gputrace.findings.wording import listed, number, percent
 
 SECTION = Section()
 FEWEST_DAYS = 3
@@ -72,14 +72,19 @@ def capacity(rows: list[Row]) -> Shown:
 )
 def daily(rows: list[Row]) -> Shown:
     def measure(own: list[Row]) -> Row:
-        peak = largest(own, "held_pct_of_mean")
-        return {
-            "days": peak["days"],
-            "hour": f"{peak['hour_of_day']:02}:00" + " on its own clock" * (not peak["has_dates"]),
-            "above_pct": peak["held_pct_of_mean"] - 100,
-        }
+        peaks = tied(own, "held_pct_of_mean")
+        hour = f"{peaks[0]['hour_of_day']:02}:00" + " on its own clock" * (not peaks[0]["has_dates"])
+        line = {"days": peaks[0]["days"], "peaks": len(peaks), "above_pct": max(peaks[0]["held_pct_of_mean"] - 100, 0)}
+        return line | {"hour": hour if len(peaks) == 1 else f"{len(peaks)} are level"}
 
     def sentence(line: Row) -> str:
+        if line["peaks"] == 24:
+            return f"jobs held as many GPUs in every hour of the day, over {line['days']:,} days."
+        if line["peaks"] > 1:
+            return (
+                f"{line['peaks']} hours of the day are equally busy over {line['days']:,} days. "
+                f"Jobs then hold {percent(line['above_pct'])} more GPUs than on average."
+            )
         return (
             f"the busiest hour over {line['days']:,} days begins at {line['hour']}. "
             f"Jobs then hold {percent(line['above_pct'])} more GPUs than on average."
@@ -118,7 +123,14 @@ def monthly(rows: list[Row]) -> Shown:
     def sentence(line: Row) -> str:
         gpus, days = number(line["mean_gpus_held"]), line["days"]
         held = f"jobs held {gpus} GPUs on average in {line['month']}, of which {days} days are loaded."
+        if line["peaks"] > 1:
+            return f"{held} Of its {line['months']} months, {line['peaks']} are as busy and none is busier."
         return held + f" That is the busiest of {line['months']} months." * (line["months"] > 1)
+
+    def measure(own: list[Row]) -> Row:
+        peaks = tied(own, "mean_gpus_held")
+        busiest = listed(peak["month"] for peak in peaks)
+        return peaks[0] | {"months": len(own), "peaks": len(peaks), "busiest": busiest}
 
     last = max(row["month_number"] for row in rows)
     ticks = {float(month): str(month) for month in range(1, last + 1, last // 8 + 1)}
@@ -128,8 +140,13 @@ def monthly(rows: list[Row]) -> Shown:
     charts = (
         panels("lines", drawn, "series", "month_number", "Month of the trace", labels, **scales) if last > 1 else []
     )
-    table = {"Months": "months", "Busiest": "month", "Its whole days": "days", "Mean GPUs held then": "mean_gpus_held"}
-    return compared(rows, charts, lambda own: largest(own, "mean_gpus_held") | {"months": len(own)}, sentence, table)
+    table = {
+        "Months": "months",
+        "Busiest": "busiest",
+        "Its whole days": "days",
+        "Mean GPUs held then": "mean_gpus_held",
+    }
+    return compared(rows, charts, measure, sentence, table)
 
 
 @SECTION.finding(

@@ -4,6 +4,7 @@ from gputrace.findings.charts import Chart, Row, panels, split
 from gputrace.findings.colours import CYAN, GREY, INDIGO, OLIVE, SAND, TEAL, WINE
 from gputrace.findings.finding import Section, Shown, compared, count, grouped, share, total
 from gputrace.findings.wording import number, percent
+from gputrace.progress import count_text
 
 SECTION = Section()
 OUTCOMES = {"completed": INDIGO, "cancelled": CYAN, "failed": WINE, "timeout": SAND, "node or memory": TEAL}
@@ -17,12 +18,12 @@ IS_RETRIED = "not spans.is_last_span and spans.status not in ('resized', 'comple
     "outcomes",
     "How jobs end",
     needs=NEEDS,
-    method="The shares leave out jobs that are still running, and jobs whose log gives no outcome. The GPU time of an "
-    "earlier attempt is not counted as completed, even if a later attempt was.",
+    method="The shares leave out jobs that are still running or waiting, and jobs whose log gives no outcome. The GPU "
+    "time of an earlier attempt is not counted as completed, even if a later attempt was.",
     sql=f"""
     with parts as (
-        select source, series, status as outcome, 1 as jobs, 0 as gpu_seconds
-        from $jobs where gpus > 0 and status != 'unknown'
+        select source, series, if(is_waiting, 'waiting', status) as outcome, 1 as jobs, 0 as gpu_seconds
+        from $gpu_jobs where status != 'unknown'
         union all
         select jobs.source, jobs.series,
             if({IS_RETRIED} and jobs.status != 'unfinished', 'earlier attempt', jobs.status), 0, spans.gpu_seconds
@@ -31,12 +32,12 @@ IS_RETRIED = "not spans.is_last_span and spans.status not in ('resized', 'comple
     )
     select source, series, if(outcome in ('node_failed', 'out_of_memory'), 'node or memory', outcome) as outcome,
         sum(jobs) as jobs, coalesce(sum(gpu_seconds), 0) / 3600 as gpu_hours
-    from parts where series in (select series from parts where outcome != 'unfinished')
+    from parts where series in (select series from parts where outcome not in ('unfinished', 'waiting'))
     group by all order by all
     """,
 )
 def outcomes(rows: list[Row]) -> Shown:
-    ended = [row for row in rows if row["outcome"] != "unfinished"]
+    ended = [row for row in rows if row["outcome"] not in ("unfinished", "waiting")]
     sums = {name: {c: total(own, c) for c in ("jobs", "gpu_hours")} for name, own in grouped(ended).items()}
     shares = [
         row | {f"{c}_pct": 100 * row[c] / whole if row[c] else None for c, whole in sums[row["series"]].items()}
@@ -45,7 +46,8 @@ def outcomes(rows: list[Row]) -> Shown:
 
     def measure(own: list[Row]) -> Row:
         done = [row for row in shares if (row["series"], row["outcome"]) == (own[0]["series"], "completed")]
-        line = sums[own[0]["series"]] | {"running": total((r for r in own if r["outcome"] == "unfinished"), "jobs")}
+        jobs = {row["outcome"]: row["jobs"] for row in own}
+        line = sums[own[0]["series"]] | {"running": jobs.get("unfinished", 0), "waiting": jobs.get("waiting", 0)}
         time_pct = total(done, "gpu_hours_pct") if line["gpu_hours"] else None
         return line | {"jobs_pct": total(done, "jobs_pct"), "time_pct": time_pct}
 
@@ -53,11 +55,19 @@ def outcomes(rows: list[Row]) -> Shown:
         text = f"{percent(line['jobs_pct'])} of the {count([line], 'jobs', 'GPU job')} that ended were completed."
         if line["gpu_hours"]:
             text += f" Completed attempts held {percent(line['time_pct'])} of the ended jobs' GPU time."
-        return text + f" Another {count([line], 'running', 'job')} had not ended." * bool(line["running"])
+        if unended := line["running"] + line["waiting"]:
+            text += f" Another {count_text(unended, 'GPU job')} had not ended"
+            text += f", of which {line['waiting']:,} had not started." if line["waiting"] else "."
+        return text
 
     labels = {"jobs_pct": "Share of ended GPU jobs (%)", "gpu_hours_pct": "Share of their GPU time (%)"}
     charts = panels("shares", shares, "outcome", "series", "", labels, order=tuple(sums), colours=OUTCOMES)
-    table = {"GPU jobs with a known outcome": "jobs", "Still running": "running", "Completed": "jobs_pct"}
+    table = {
+        "GPU jobs with a known outcome": "jobs",
+        "Still running": "running",
+        "Still waiting": "waiting",
+        "Completed": "jobs_pct",
+    }
     return compared(rows, charts, measure, sentence, table | {"GPU time in completed attempts": "time_pct"})
 
 

@@ -2,7 +2,7 @@
 
 from gputrace.findings.charts import Row, panels
 from gputrace.findings.colours import CYAN, INDIGO, SAND, WINE
-from gputrace.findings.finding import Page, Shown, compared, count, grouped, ranked, total
+from gputrace.findings.finding import Page, Shown, compared, count, grouped, ranked, total, winners
 from gputrace.findings.wording import MINUTES, READINGS, number, percent
 
 PAGE = Page("reclaim", "Reclaiming", "What a policy could take back, what it would disturb, and where to look first.")
@@ -28,7 +28,8 @@ RANKING = """
     select source, series, name, idle_gpu_hours, shared_idle_gpu_hours,
         100 * idle_gpu_hours / all_idle_gpu_hours as source_idle_pct,
         100 * own_idle_gpu_hours / observed_gpu_hours as own_idle_pct,
-        100 * coalesce(observed_gpu_hours, 0) / nullif(gpu_hours, 0) as measured_pct
+        100 * coalesce(observed_gpu_hours, 0) / nullif(gpu_hours, 0) as measured_pct,
+        count(*) over (partition by series, round(idle_gpu_hours, 9)) as tied_names
     from (
         select *, coalesce(own_idle_gpu_hours, 0) + coalesce(shared_idle_gpu_hours, 0) as idle_gpu_hours,
             sum(idle_gpu_hours) over (partition by series) as all_idle_gpu_hours
@@ -74,7 +75,7 @@ SHARED_IDLE = (
 )
 def idle_limits(rows: list[Row]) -> Shown:
     def sentence(line: Row) -> str:
-        resumed = f" In the log, {line['resumed_jobs_hit']:,} of the stopped jobs used the GPUs again later."
+        resumed = f" Of those, {line['resumed_jobs_hit']:,} used the GPUs again later."
         return (
             f"a 30-minute idle limit would take back {percent(line['reclaimed_pct'])} of "
             f"{number(line['observed_gpu_hours'])} observed GPU-hours. It would stop {line['jobs_hit']:,} of "
@@ -166,13 +167,16 @@ def idle_workloads(rows: list[Row]) -> Shown:
 
 
 def _ranking(rows: list[Row], noun: str) -> Shown:
-    lines, tops = ranked(rows, "idle_gpu_hours")
-    reading = " ".join(
-        f"In {top['series']}, the {noun} {top['name']} had {number(top['idle_gpu_hours'])} idle GPU-hours. That is "
-        f"{percent(top['source_idle_pct'])} of all the idle time found there."
-        for top in tops
-    )
-    table = {"Cluster or trace": "series", noun.capitalize(): "name", "Idle GPU-hours": "idle_gpu_hours"}
+    def sentence(tops: list[Row]) -> str:
+        top, each = tops[0], " each" if len(tops) > 1 else ""
+        return (
+            f"In {top['series']}, {winners(tops, noun)} had {number(top['idle_gpu_hours'])} idle GPU-hours{each}. That "
+            f"is {percent(top['source_idle_pct'])} of all the idle time found there{each}."
+        )
+
+    lines, firsts = ranked(rows, "idle_gpu_hours", "idle_gpu_hours")
+    reading = " ".join(map(sentence, firsts))
+    table = {noun.capitalize(): "name", "Cluster or trace": "series", "Idle GPU-hours": "idle_gpu_hours"}
     if any(line["shared_idle_gpu_hours"] for line in lines):
         table |= {"Of which shared": "shared_idle_gpu_hours"}
     table |= {"Share of all idle time": "source_idle_pct", f"Idle share of the {noun}'s observed time": "own_idle_pct"}

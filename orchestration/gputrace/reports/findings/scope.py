@@ -21,13 +21,17 @@ from gputrace.sql import literal
 from gputrace.warehouse.choice import held_sources
 
 BY_JOB = {"spans": "job_spans", "idle": "idle_fractions", "runs": "idle_runs", "multi_gpu": "multi_gpu_spans"}
-BY_CLUSTER = ("failure_rates", "machine_failures")  # these have no dates
+# These describe a cluster's whole history.
+BY_CLUSTER = ("failure_rates", "machine_failures", "replay_summary", "prediction_scores", "job_predictions")
+BY_CLUSTER += ("sleep_summary", "node_forecasts")
 # A job that is still waiting holds no GPU yet. It counts if it asked for one or, where the log does not say, if its
 # queue runs GPU jobs. One that is not eligible yet does not. Its wait so far runs to the cluster's last event.
+# `waited_s` counts from when the job was eligible, and `queued_s` from its submission.
 GPU_JOBS = """(
     select *, span_count = 0 as is_waiting,
         coalesce(eligible_wait_s, wait_s, if(is_waiting, last_s - coalesce(epoch(eligible_at), submit_offset_s), null))
-            as waited_s
+            as waited_s,
+        coalesce(wait_s, if(is_waiting, last_s - submit_offset_s, null)) as queued_s
     from $jobs as jobs
     left join (
         select source, cluster, max(greatest(submit_offset_s, start_offset_s, end_offset_s)) as last_s,
@@ -69,7 +73,11 @@ class Scope:
         self.partial = {source: text for source, text in partial_sources(connection).items() if source in sources}
         self.excerpts = excerpts(connection)  # the sources of which a table lacks rows
 
-    def about(self, series: str, *, is_alone: bool = False) -> "Scope":
+    def name_of(self, source: str) -> str:
+        """A public trace's series."""
+        return source + PARTIAL if source in self.partial else source
+
+    def about(self, series: str | None, *, is_alone: bool = False) -> "Scope":
         scope = copy(self)
         scope.focus, scope.is_alone = series, is_alone
         return scope
@@ -147,6 +155,8 @@ class Scope:
         if self.focus:
             others = "" if self.is_alone else f" or source not in ({_listed(_own_sources())})"
             conditions.append(f"(series = {literal(self.focus)}{others})")
+        elif self.is_alone:
+            conditions.append(f"source in ({_listed(_own_sources())})")
         where = f" where {' and '.join(conditions + period)}" if conditions or period else ""
         return f"(select *, {self._series()} from {'marts.' * mart.isidentifier()}{mart}{where})"
 

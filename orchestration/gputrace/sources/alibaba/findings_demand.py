@@ -2,7 +2,7 @@
 
 from gputrace.findings.charts import Chart, Row, across, panels, split
 from gputrace.findings.colours import CYAN, GREY, INDIGO, SAND, TEAL, WINE
-from gputrace.findings.finding import Page, Shown, count, grouped, largest, share, total
+from gputrace.findings.finding import Page, Shown, count, grouped, largest, level_with, share, total
 from gputrace.findings.wording import number, percent
 from gputrace.progress import count_text
 from gputrace.sources.alibaba import SOURCE
@@ -34,7 +34,7 @@ def medians(rows: list[Row], charts: list[Chart], by: str, x: str, size: str, no
     top = largest(lines, size)
     reading = (
         f"The job type {top['name']} has the most {noun}s, {top[size]:,}. Its median {measure} is "
-        f"{number(top['median'])}."
+        f"{number(top['median'])}.{level_with(lines, size)}"
     )
     return Shown(
         reading, charts, {"Job type": "name", f"{noun.capitalize()}s": size, f"Median {measure}": "median"}, lines
@@ -97,7 +97,8 @@ def model_types(rows: list[Row]) -> Shown:
     curves = (split(own, "model_type", "group_name", "share_pct") for own in kinds.values())
     charts = [Chart("shares", one, "", "Share of GPU-hours (%)", colours=MODEL_TYPES) for one in curves]
     part = percent(100 * top["hours"] / (total(sums, "hours") or 1))
-    return Shown(f"The largest model type is {top['name']}, with {part} of {count(sums, 'hours', 'GPU-hour')}.", charts)
+    reading = f"The largest model type is {top['name']}, with {part} of {count(sums, 'hours', 'GPU-hour')}."
+    return Shown(reading + level_with(sums, "hours"), charts)
 
 
 @PAGE.finding(
@@ -122,7 +123,8 @@ def daily(rows: list[Row]) -> Shown:
     series = split(rows, "gpu_model", "day", "mean_hp_gpus")
     return Shown(
         f"The chart has {count_text(len(grouped(rows, 'day')), 'whole day')}. On day {top['day']}, high-priority pods "
-        f"held {number(top['mean_hp_gpus'])} {top['gpu_model']} GPUs on average, the most of any model and day.",
+        f"held {number(top['mean_hp_gpus'])} {top['gpu_model']} GPUs on average, the most of any model and day."
+        + level_with(rows, "mean_hp_gpus"),
         [Chart("lines", series, "Day of the trace", "Mean GPUs held", x_ticks=ticks, max_gap=1)],
     )
 
@@ -152,7 +154,7 @@ def hourly(rows: list[Row]) -> Shown:
     top = largest(lines, "mean_pct")
     reading = (
         f"Over {count([top], 'hours', 'hour')}, {top['name']} has the highest mean utilisation, "
-        f"{percent(top['mean_pct'])}."
+        f"{percent(top['mean_pct'])}.{level_with(lines, 'mean_pct')}"
     )
     return Shown(reading, charts, {"Job type": "name", "Hours": "hours", "Mean utilisation": "mean_pct"}, lines)
 

@@ -1,7 +1,7 @@
 """The Alibaba paper's figures about the servers and how they are filled."""
 
 from gputrace.findings.charts import Chart, Row, across, panels, split
-from gputrace.findings.finding import Page, Shown, count, grouped, largest, total
+from gputrace.findings.finding import Page, Shown, count, grouped, largest, level_with, total
 from gputrace.findings.wording import number, percent
 from gputrace.progress import count_text
 from gputrace.sources.alibaba.findings_demand import WEEK
@@ -64,6 +64,7 @@ def allocation(rows: list[Row]) -> Shown:
     return Shown(
         f"High-priority pods hold {percent(top['hp_pct'])} of a {top['gpu_family']} server's GPUs on average. With "
         f"low-priority pods it is {percent(top['hp_lp_pct'])}, the largest gain among {len(rows)} GPU models."
+        + level_with(rows, "gain_points")
         if top["gain_points"] >= 0.1
         else f"For each of {len(rows)} GPU models, low-priority pods hold under 0.1% of a server's GPUs on average.",
         [Chart("bars", series, "", "GPUs allocated, mean of servers (%)")],
@@ -91,10 +92,12 @@ def network(rows: list[Row]) -> Shown:
         for label, one in curves.items()
     ]
     column = "received_gibps" if total(rows, "received_gibps") else "sent_gibps"
-    top = largest((row for row in named if row["percentile"] == 50), column)
+    medians = [row for row in named if row["percentile"] == 50]
+    top = largest(medians, column)
     return Shown(
         f"The highest median traffic {directions[column].lower()} is {number(top[column])} GiB/s, on servers that run "
-        f"{top['job_types'].replace(',', ' and ')}. That rests on {count([top], 'server_hours', 'server-hour')}.",
+        f"{top['job_types'].replace(',', ' and ')}. That rests on {count([top], 'server_hours', 'server-hour')}."
+        + level_with(medians, column),
         charts,
     )
 
@@ -121,7 +124,7 @@ def fragmentation(rows: list[Row]) -> Shown:
     top = largest(rows, "unusable_pct")
     return Shown(
         f"The hardest of {len(rows)} requests to place is {shape(top)}. It cannot use {percent(top['unusable_pct'])} "
-        f"of the free GPUs.",
+        f"of the free GPUs.{level_with(rows, 'unusable_pct')}",
         [Chart("shares", across(rows, shape, causes), "", "Share of free GPUs (%)")],
     )
 

@@ -1,7 +1,7 @@
 """Supercloud's labelled jobs, by model family."""
 
 from gputrace.findings.charts import Chart, Row, panels
-from gputrace.findings.finding import Page, Shown, count, largest, total
+from gputrace.findings.finding import Page, Shown, count, largest, level_with, total
 from gputrace.findings.wording import number, percent
 
 PAGE = Page(
@@ -34,8 +34,9 @@ def utilisation(rows: list[Row]) -> Shown:
     idlest = largest(rows, "idle_pct")
     return Shown(
         f"The {count(rows[:1], 'observed_jobs', rows[0]['model_family'] + ' job')} had the highest mean utilisation, "
-        f"{percent(rows[0]['gpu_util_pct'])}. The {count([idlest], 'observed_jobs', idlest['model_family'] + ' job')} "
-        f"had the largest idle share, {percent(idlest['idle_pct'])}.",
+        f"{percent(rows[0]['gpu_util_pct'])}.{level_with(rows, 'gpu_util_pct')} The "
+        f"{count([idlest], 'observed_jobs', idlest['model_family'] + ' job')} had the largest idle share, "
+        f"{percent(idlest['idle_pct'])}.{level_with(rows, 'idle_pct')}",
         _bars(rows, {"gpu_util_pct": "Mean GPU utilisation (%)", "idle_pct": "Idle minutes, pooled (%)"}),
     )
 
