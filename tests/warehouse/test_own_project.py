@@ -79,6 +79,21 @@ def test_own_models_seeds_tests_and_suites_follow_the_data_and_their_own_edits(h
     assert rows(home, "from audit.check_results where check_name in ('mine', 'few_gpus')") == []
 
 
+@pytest.mark.usefixtures("lean_project", "without_dagster")
+def test_a_model_that_may_not_be_refreshed_keeps_its_rows_when_it_is_edited(tmp_path):
+    home = tmp_path / "home"
+    build(home, "helios", helios_folder(tmp_path / "helios"))
+    for number in (1, 2):
+        query = f"select distinct {number} as edit from {{{{ ref('jobs') }}}}"
+        models = {
+            "kept.sql": "{{ config(materialized='incremental', full_refresh=false) }}" + query,
+            "plain.sql": "{{ config(materialized='incremental') }}" + query,
+        }
+        write_files(home / "project" / "models", models)
+        build(home)
+    assert rows(home, "from main.kept order by edit") == [(1,), (2,)] and rows(home, "from main.plain") == [(2,)]
+
+
 @pytest.mark.parametrize(
     ("name", "text", "message"),
     [

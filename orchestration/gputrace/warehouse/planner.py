@@ -79,6 +79,8 @@ def plan_build(
     removed |= {key for key in loaded if key in checked and EDITED in catalog.partitions[key].facts}
     for node in (graph[step] for step in changes if step in wanted and step in graph and graph[step].is_model):
         change = changes[node.id]
+        if _keeps_history(node) and built.get(node.id, {}).get(DEFINITION, "").endswith(f" {node.relation}"):
+            change.recreate = False  # as in plain dbt, an edit does not cost it its rows
         change.added = _days_to_merge(node, change, lineages, loaded, built)
         if not change.added and _starts_again(node, change, len(wanted[node.id]), is_data_removed=bool(removed)):
             change.recreate = True
@@ -167,11 +169,17 @@ def _wanted_slices(
     return wanted
 
 
+def _keeps_history(node: Node) -> bool:
+    """True for a user's table whose rows cannot be made again from the lake."""
+    is_protected = node.config.get("full_refresh") is False or node.config.get("materialized") == "snapshot"
+    return is_protected and not node.is_sliced
+
+
 def _starts_again(node: Node, change: Change, slice_count: int, *, is_data_removed: bool) -> bool:
     """Whether to drop a relation even if its definition is the same."""
     if node.is_sliced:  # dbt fills a new table directly, which is quicker than appending to an emptied one
         return bool(change.stale) and len(change.stale) == slice_count
-    if node.config.get("full_refresh") is False or node.config.get("materialized") == "snapshot":
+    if _keeps_history(node):
         return False
     # A user's incremental model would otherwise keep the rows that were removed.
     return is_data_removed and bool(change.stale)
