@@ -16,6 +16,7 @@ from support.leaks import leaks
 from support.nights import read_only
 from support.prometheus import TEN, dcgm, node, pod, write_reply
 from support.sacct import record, waiting, write_export
+from support.server import serving
 from support.traces import write_files
 
 NAME, DAY_S = "zelda", 86400
@@ -111,6 +112,17 @@ def test_a_hashed_name_is_erased_by_its_clear_spelling_also_from_a_load_that_wai
     read_only(home, write_export(tmp_path / "2.txt", record(2, User=NAME)))
     remove(home, "--user", NAME)
     assert stored(home, "user") == [("erased1",)] * 2 and leaks(home, [NAME, hashed]) == set()
+
+
+@pytest.mark.usefixtures("lean_project", "without_dagster")
+def test_a_name_also_leaves_the_copy_of_a_downloaded_table(tmp_path):
+    home, job_map = tmp_path / "home", tmp_path / "map.yml"
+    job_map.write_text("clock: relative\njobs: {job_id: id, user_id: owner, started: start, run_s: run}\n")
+    with serving({"jobs.csv": f"id,owner,start,run\n1,{NAME},10,60\n".encode()}) as server:
+        cli("build", "table", "--from", server.url("jobs.csv"), "--map", job_map, "--cluster", "ours", "--home", home)
+    assert Home(home).downloaded_files()
+    remove(home, "--user", NAME, source="table")
+    assert leaks(home, [NAME]) == set()
 
 
 @pytest.mark.usefixtures("without_dagster")

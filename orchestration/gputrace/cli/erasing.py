@@ -12,11 +12,13 @@ from gputrace.cli.building import run_planned
 from gputrace.cli.output import printable
 from gputrace.errors import UsageError
 from gputrace.home.catalog import Catalog, Partition
+from gputrace.home.layout import delete
 from gputrace.home.ledger import Ledger
 from gputrace.home.pulls import now
 from gputrace.home.removals import ALIAS, Removals, load_removals, save_removals
 from gputrace.home.site_file import Site, read_site
 from gputrace.ingest.clusters import partitions_of_cluster
+from gputrace.ingest.source import Request
 from gputrace.progress import count_text, say
 from gputrace.reports.site import delete_site
 from gputrace.sources import get_source
@@ -96,6 +98,8 @@ def _apply(build: Build, source: str, removals: dict[str, Removals], erasures: l
     for erasure in erasures:
         erasure.check_is_published()
     delete_site(build.home)  # it shows that data too, and can be written again
+    if any(Request(stored.origin).is_remote for erasure in erasures for stored, _, _ in erasure.edits):
+        delete(build.home.downloaded_files())  # one of them has that data too, and their names do not say which
 
 
 def _warn_of_other_places(build: Build, site: Site, user: str) -> None:
