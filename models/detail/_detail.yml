@@ -41,7 +41,7 @@ models:
         description: Its mean power in watts, where that is known.
 
   - name: span_hours
-    config: {meta: {same_sources_as: marts.gpu_allocations}}
+    config: {meta: {same_sources_as: marts.gpu_util_histogram}}
     description: For each span, machine and hour, one row for its own readings and one for its shared idle time. It is a view, and needs no lake.
     columns:
       - name: source

@@ -106,7 +106,7 @@ def test_the_file_alone_answers_queries(demo_home, tmp_path, monkeypatch, major)
 READ_THE_READINGS = """
 import sys, duckdb
 with duckdb.connect(sys.argv[1], read_only=True) as connection:
-    print(connection.execute(sys.argv[2]).fetchall())
+    print(connection.execute("set enable_progress_bar = false; " + sys.argv[2]).fetchall())
 """
 
 
@@ -119,8 +119,8 @@ def test_a_plain_client_in_another_folder_reads_the_views_of_a_moved_home(demo_h
     moved = tmp_path / "it's [moved]"
     shutil.copytree(demo_home / "lake", moved / "lake")
     shutil.copy(demo_home / "warehouse.duckdb", moved)
-    sql = "select source, count(*), sum(job_key % 997), round(avg(gpu_util_pct), 6) from detail.gpu_minutes group by 1 "
-    "order by 1"
+    sql = "select source, count(*), sum(job_key % 997), round(avg(gpu_util_pct), 6) from detail.gpu_minutes"
+    sql += " group by 1 order by 1"
     command = [sys.executable, "-c", READ_THE_READINGS, moved / "warehouse.duckdb", sql]
     expected = rows(demo_home, sql)
     assert len(expected) >= 4 and subprocess.check_output(command, cwd="/", text=True).strip() == str(expected)

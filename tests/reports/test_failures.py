@@ -152,7 +152,7 @@ def test_the_page_names_the_bad_machines_and_not_the_unlucky_ones(copied, quick_
     assert "In slurm large, 1 of 20 machines has more node failures than chance explains: m2." in text
     assert "In slurm small, none of 4 machines has more node failures" in text
     assert "2 of 20 machines have more failed attempts" in text and "that still holds for m0." in text
-    assert "m0yes, across users" in text and "m1one user's jobs" in text
+    assert "m0slurm largeyes, across users" in text and "m1slurm largeone user's jobs" in text
     assert "held 55 GPU-hours. That is 62% of all GPU time" in text
     assert "at least 9 XID errors, on 2 of the 3 machines with an XID metric: b and a." in text
     with (copied / "reports/figures/node-failures-by-machine.csv").open(newline="") as file:

@@ -103,7 +103,7 @@ def test_an_excerpt_says_partial_everywhere_and_gives_no_load(home):
 def test_each_cluster_has_a_page_on_which_it_comes_first_and_is_boldest(home):
     own = page(home, "cluster-ours-*")
     assert [row.td.text for row in own.select("#wait tr")[1:]] == ["slurm ours", "helios (partial)"]
-    assert {row.td.text for row in own.select("#people tr")[1:]} == {"slurm ours"}
+    assert {row.select("td")[1].text for row in own.select("#people tr")[1:]} == {"slurm ours"}
     chart = ElementTree.parse(home / "reports" / own.select_one("#wait img")["src"])
     bold = [style for node in chart.iter() if "stroke-width: 2.8" in (style := node.get("style", ""))]
     assert bold and all(cluster_style(get_source("slurm").style, 1).colour in style for style in bold)
@@ -120,7 +120,7 @@ def test_flags_narrow_the_findings_and_every_page_says_so(home, tmp_path):
     copy = shutil.copytree(home, tmp_path / "home")
     cli("report", "--cluster", "OURS", "--until", "2026-01-06", "--home", copy)
     assert [row.td.text for row in page(copy, "workloads").select("#summary tr")[1:]] == ["slurm ours"]
-    assert line(copy, "workloads", "summary")[:3] == ["6", "2", "5.08"]
+    assert line(copy, "workloads", "summary")[:3] == ["3", "2", "5.08"]
     assert "narrowed to cluster OURS, before 2026-01-06 00:00" in page(copy, "idle").text
     assert "needs a report with no cluster or period" in page(copy, "prediction").text
     cli("report", "--source", "helios", "--home", copy)

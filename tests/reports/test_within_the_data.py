@@ -72,8 +72,9 @@ def test_nodes_sleep_only_in_the_hours_that_the_log_covers(home):
     stored = "select distinct steps, covered_hours, saved_kwh from marts.sleep_summary where cluster = 'gap'"
     [(steps, covered, saved_kwh)] = rows(home, stored)
     # The 14 hours to midnight in January and the 12 from midnight in March. Of 20 nodes, 1 is busy and 5 are spare.
-    assert (hours, covered, steps, saved_kwh) == (26, 26, 26 * 6, pytest.approx(14 * 26 * 0.8))
-    assert "saves 291 kWh in the 26 hours that the log covers" in reading(home, "prediction", "node-sleep")
+    # One more sleeps for the last 90 minutes, after the long job has ended.
+    assert (hours, covered, steps, saved_kwh) == (26, 26, 26 * 6, pytest.approx((14 * 26 + 1.5) * 0.8))
+    assert "saves 292 kWh in the 26 hours that the log covers" in reading(home, "prediction", "node-sleep")
     assert "helios" not in page(home, "prediction").select_one("#node-sleep table").text  # an excerpt
 
 
@@ -135,6 +136,10 @@ def test_jobs_that_still_wait_are_said_to(home):
 )
 def test_a_lower_bound_is_never_rounded_up(seconds, text):
     assert duration(Over(seconds)) == text
+
+
+def test_a_time_that_rounds_to_ten_is_printed_as_ten_is():
+    assert [duration(seconds) for seconds in (594, 599, 600)] == ["9.9 min", "10 min", "10 min"]
 
 
 def test_a_tie_has_no_winner(home):

@@ -9,7 +9,7 @@ MONDAY = 4 * 144
 
 
 def demand(busy, total=30):
-    return Demand("toy", True, MONDAY, np.array(busy), np.broadcast_to(total, len(busy)))
+    return Demand("toy", True, MONDAY, np.array(busy), np.broadcast_to(total, len(busy)), np.ones(len(busy), bool))
 
 
 def test_a_step_takes_its_largest_samples_and_an_empty_one_repeats_the_last():

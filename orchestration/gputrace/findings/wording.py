@@ -43,7 +43,7 @@ def duration(seconds: float | None) -> str:
         if seconds >= from_s and isinstance(seconds, Over):  # rounding up would make it false
             return f"over {math.floor(10 * seconds / size) / 10:,g} {unit}"
         if seconds >= from_s:
-            return f"{seconds / size:.1f} {unit}" if seconds < 10 * size else f"{seconds / size:,.0f} {unit}"
+            return f"{seconds / size:.1f} {unit}" if seconds < 9.95 * size else f"{seconds / size:,.0f} {unit}"
     return f"over {math.floor(seconds)} s" if isinstance(seconds, Over) else f"{seconds:.0f} s"
 
 
