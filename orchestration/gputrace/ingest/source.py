@@ -111,7 +111,7 @@ class Source(ABC):
     has_zone = True  # false if its times are kept as printed, because their zone is unknown
     other_job_ids = ""  # for `job`: SQL for the job_key of each job that users also know as `$1`
     how_to_load = "Give a file to --from."  # for one with no publisher
-    reader_version = 1  # raise it when the same input would give other rows; the lake is then read again
+    reader_version = 1  # raise it when the same input would give other rows; local inputs are then read again
     # A source that is loaded in like parts says what they are, such as `day`, and takes an option such as `days`.
     partition_kind: str | None = None
     # With it, each part is a slice, for its own models with this `slice_by` and for the shared ones by day or shard.

@@ -25,7 +25,10 @@ class Slurm(PrometheusSource):
     options = (
         Option("cluster", "The cluster's name. An export with a Cluster column needs none."),
         Option("columns", "The columns of an export with no header, such as JobIDRaw,User,... or xdmod."),
-        Option("timezone", "The zone that the files' times are in, such as Europe/Oslo. The default is UTC."),
+        Option(
+            "timezone",
+            "The files' zone, such as Europe/Oslo. UTC if the cluster's last export had no other.",
+        ),
         Option("inventory", "The saved output of `scontrol show nodes`. --sacct fetches it by itself.", is_path=True),
         Option("inventory_date", "The day on which --inventory was saved, if the file's name or time does not say."),
         Option("capacity", "A CSV file with the columns date and gpus. It overrides the inventory.", is_path=True),
