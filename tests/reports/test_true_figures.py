@@ -60,7 +60,7 @@ def test_a_waiting_job_is_censored_if_it_is_eligible_and_asks_for_a_gpu(home):
 
 def test_a_running_job_has_no_outcome_and_no_run_time_yet(home):
     assert line(home, "workloads", "outcomes-by-size") == ["3", "67%", "0", "no data"]
-    assert "Of the 4, 1 is censored." in reading(home, "workloads", "run-time")
+    assert "1 was still running at an edge of the log." in reading(home, "workloads", "run-time")
     # It is known to have lasted two minutes, so only the other three say how many end within ten.
     assert line(home, "workloads", "run-time")[:3] == ["4", "1", "33%"]
 
@@ -122,7 +122,7 @@ def test_flags_narrow_the_findings_and_every_page_says_so(home, tmp_path):
     assert [row.td.text for row in page(copy, "workloads").select("#summary tr")[1:]] == ["slurm ours"]
     assert line(copy, "workloads", "summary")[:3] == ["3", "2", "5.08"]
     assert "narrowed to cluster OURS, before 2026-01-06 00:00" in page(copy, "idle").text
-    assert "needs a report with no cluster or period" in page(copy, "prediction").text
+    assert "needs a report with no period" in page(copy, "prediction").text
     cli("report", "--source", "helios", "--home", copy)
     assert not list((copy / "reports").glob("cluster-*")) and not line(copy, "workloads", "wait")
     assert page(copy, "idle").text.count("--prometheus") == 2  # for readings, and for readings by the minute

@@ -11,6 +11,7 @@ from gputrace.findings.finding import level_with, tied, winners
 from gputrace.findings.wording import Over, duration
 from gputrace.home.layout import Home
 from gputrace.reports.findings import job_load, policies
+from gputrace.sources import get_source
 from support import traces
 from support.homes import cli, finish, ingest, report, rows
 from support.pages import line, page, reading
@@ -146,7 +147,7 @@ def test_a_tie_has_no_winner(home):
     assert "the users ada and bob held 1 GPU-hours each" in reading(home, "cluster-stuck-*", "people")
     level = [{"name": name, "hours": 5, "tied_names": 12} for name in "abcde"]
     assert winners(tied([*level, {"name": "f", "hours": 4}], "hours"), "user") == "the users a, b, c and 9 more"
-    assert level_with(level[:2], "hours") == " It is level with one other." and not level_with(level[:1], "hours")
+    assert level_with(level[:2], "hours") == " One other ties with it." and not level_with(level[:1], "hours")
     flat = {"source": "slurm", "series": "slurm a", "days": 3, "has_dates": True, "submitted_pct_of_mean": None}
     day = [flat | {"hour_of_day": hour, "held_pct_of_mean": 100} for hour in range(24)]
     assert "as many GPUs in every hour" in job_load.daily(day).reading
@@ -211,3 +212,20 @@ def test_the_dictionary_names_only_sources_that_give_rows(home, demo_home):
     ):
         named = {source.text for source in page(built, "dictionary").find(id=table).select(".source")}
         assert named and named == {source for (source,) in rows(built, f"select distinct source from {table}")}
+
+
+def test_a_chart_of_ones_own_cluster_is_not_marked_as_an_excerpt(home):
+    charts = [path.read_text(encoding="utf-8") for path in (home / "reports/figures").glob("node-failures-[0-9].svg")]
+    assert {("helios" in chart, "slurm" in chart, "PARTIAL" in chart) for chart in charts} == {
+        (True, False, True),
+        (False, True, False),
+    }
+
+
+def test_a_page_has_the_caveats_of_its_own_sources_only(demo_home):
+    caveat = get_source("alibaba").caveat
+    assert caveat in page(demo_home, "workloads").text and caveat not in page(demo_home, "capacity-campus-*").text
+
+
+def test_a_partition_is_not_called_a_workload(demo_home):
+    assert "In slurm campus, the partition " in reading(demo_home, "reclaim", "idle-workloads")

@@ -96,7 +96,7 @@ def level_with(rows: list[Row], column: str) -> str:
     others = len(tied(rows, column)) - 1
     if not others:
         return ""
-    return " It is level with one other." if others == 1 else f" It is level with {others:,} others."
+    return " One other ties with it." if others == 1 else f" {others:,} others tie with it."
 
 
 def count(rows: Iterable[Row], column: str, noun: str) -> str:

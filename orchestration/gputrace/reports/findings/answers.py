@@ -97,7 +97,7 @@ class Answers:
             "sql": sql,
             "stem": stem,
         }
-        answer |= {"reading": "", "lacking": "", "why": f"This needs {finding.needs}."}
+        answer |= {"reading": "", "lacking": "", "sources": [], "why": f"This needs {finding.needs}."}
         answer["is_computed"] = finding.compute is not None
         if not (finding.compute or scope.can_narrow(finding.sql)):
             return answer | {"why": "This describes whole traces, so it needs a report with no cluster or period."}
@@ -116,11 +116,12 @@ class Answers:
                 return answer
             shown, sources = finding.read(rows), {row.get("source", finding.source) for row in rows}
             partial = [source for source in scope.partial if source in sources]
-            note = "SYNTHETIC DATA. " * self.is_synthetic + f"PARTIAL DATA: {', '.join(partial)}" * bool(partial)
             images = []
             for number, chart in enumerate((chart for chart in shown.charts if not chart.is_empty), 1):
                 path = self.figures / f"{stem}-{number}"
-                size = drawing.save(chart, path, scope.styles, note=note.rstrip(". "), bold=scope.own_series)
+                is_own = chart.series.keys() <= set(scope.own_series)
+                note = self._mark([] if is_own else partial)
+                size = drawing.save(chart, path, scope.styles, note=note, bold=scope.own_series)
                 images.append({"stem": path.name, "label": f"{chart.title} {chart.y_label}".strip(), "size": size})
         except OSError:
             raise
@@ -133,8 +134,15 @@ class Answers:
         self._write_csv(stem, rows, finding, partial)
         lacking = listed([] if finding.is_sample else scope.lacking(rows, finding.source))
         table = _table(shown, rows, scope.own_series)
+        answer["sources"] = [source for source in scope.sources if source in sources]
         answer["periods"] = self.periods.of(rows, finding.source, shown.reading)
         return answer | {"reading": shown.reading, "images": images, "table": table, "lacking": lacking}
+
+    def _mark(self, partial: list[str]) -> str:
+        marks = ["SYNTHETIC DATA"] if self.is_synthetic else []
+        if partial:
+            marks.append(f"PARTIAL DATA: {', '.join(partial)}")
+        return ". ".join(marks)
 
     def _write_csv(self, stem: str, rows: list[Row], finding: Finding, partial: list[str]) -> None:
         def marked(row: Row) -> Row:

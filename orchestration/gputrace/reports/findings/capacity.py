@@ -152,13 +152,14 @@ def _nodes(rows: list[Row]) -> Shown:
             charts.append(Chart("lines", series, *axes, title, x_ticks=ticks, colours=colours))
         if not sentences[0]:
             more = next(row for row in own if row["added"] == 2)
-            sentences.append(
-                f"With two more nodes {kind}, the mean wait would go from {duration(baseline['mean_wait_s'])} to "
-                f"{duration(more['mean_wait_s'])}, and the 99th percentile from {duration(baseline['p99_wait_s'])} to "
-                f"{duration(more['p99_wait_s'])}."
-            )
+            mean, tail = (_change(baseline[column], more[column]) for column in ("mean_wait_s", "p99_wait_s"))
+            sentences.append(f"With two more nodes {kind}, the mean wait would {mean}, and the 99th percentile {tail}.")
     table = {"Nodes": "kind", "Change": "change", "GPUs": "gpus", "Mean wait": "mean_wait_s"}
-    table |= {"Median": "median_wait_s", "99th percentile": "p99_wait_s", "GPUs held": "utilisation_pct"}
+    table |= {
+        "Median": "median_wait_s",
+        "99th percentile": "p99_wait_s",
+        "GPUs held while jobs arrived": "utilisation_pct",
+    }
     return Shown(" ".join(sentences).strip(), charts, table | {"Jobs left out": "left_out"}, lines)
 
 
@@ -167,3 +168,8 @@ def _unit(longest_s: float) -> tuple[str, int]:
         if longest_s >= 3 * size_s:
             return unit, size_s
     return "seconds", 1
+
+
+def _change(before_s: float, after_s: float) -> str:
+    before, after = duration(before_s), duration(after_s)
+    return f"stay at {before}" if before == after else f"go from {before} to {after}"

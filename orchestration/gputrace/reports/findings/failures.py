@@ -19,8 +19,9 @@ SHOWN_MACHINES, NAMED_MACHINES = 10, 3
 PLACE = "if(cluster is null or cluster in (source, substr(series, len(source) + 2)), series, series || ' ' || cluster)"
 TELLS_NODE_FAILURES = "a log that tells a node failure from other failures, as Slurm's does"
 MANY_MACHINES = (
-    "Among many machines some are unlucky, so each chance is multiplied by the number of machines that were compared "
-    f"(Bonferroni's correction). A machine stands out if the result is under {FALSE_ALARM:.0%}."
+    "A machine is compared if it ran attempts that could have shown this. Among many machines some are unlucky, so "
+    f"each chance is multiplied by the number of machines that were compared (Bonferroni's correction). A machine "
+    f"stands out if the result is under {FALSE_ALARM:.0%}."
 )
 
 
@@ -32,7 +33,8 @@ MANY_MACHINES = (
     "Poisson 90% interval, which takes failures to be independent. One outage that ends many jobs makes it too narrow. "
     "A size with no node failure has only a lower bound, drawn as an arrowhead. Slurm usually requeues a job whose "
     "node failed, and sacct prints that attempt only with `--duplicates`. An attempt that is logged as "
-    "requeued gives no cause, and is not counted as a failure.",
+    "requeued gives no cause, and is not counted as a failure. An attempt that began before the log counts whole, "
+    "while those that failed before it are missing, so a short log makes the estimate too long.",
     sql=f"""
     select source, series, {PLACE} as place, gpu_bucket, spans, run_hours, node_failures, hours_to_node_failure,
         hours_to_node_failure_low, hours_to_node_failure_high
@@ -75,7 +77,7 @@ def _node_failure_sentence(rows: list[Row]) -> str:
     place, hours = rows[0]["place"], number(total(rows, "run_hours"))
     failed = [row for row in rows if row["node_failures"]]
     if not failed:
-        return f"In {place}, the log shows no node failure in {hours} hours of running."
+        return f"In {place}, the log shows no node failure. The jobs' run times add up to {hours} hours."
     text = (
         f"In {place}, {count(rows, 'node_failures', 'attempt')} ended in a node failure, in {hours} hours of running."
     )

@@ -107,7 +107,10 @@ def utilisation(rows: list[Row]) -> Shown:
         return {"readings": total(own, "gpu_minutes"), **below}
 
     def sentence(line: Row) -> str:
-        return f"{percent(line['under_50_pct'])} of {count([line], 'readings', 'reading')} are under 50% utilisation."
+        return (
+            f"{percent(line['under_50_pct'])} of {count([line], 'readings', 'reading')} are under 50% utilisation, "
+            f"and {percent(line['under_1_pct'])} are under 1%."
+        )
 
     series = split(rows, "series", "gpu_util_pct", "cumulative_pct")
     chart = Chart("steps", series, "GPU utilisation (%)", "Readings at or below (%)", y_max=100)
@@ -146,7 +149,7 @@ def idle_by_duration(rows: list[Row]) -> Shown:
 
     def sentence(line: Row) -> str:
         return " The ".join(
-            f"{count([line], name, 'job')} that ran {words} {'was' if line[name] == 1 else 'were'} idle in "
+            f"{count([line], name, 'observed job')} that ran {words} {'was' if line[name] == 1 else 'were'} idle in "
             f"{percent(line[f'{name}_pct'])} of the observed minutes."
             for name, (_, words) in lengths.items()
             if line[name]
@@ -204,9 +207,8 @@ def pauses(rows: list[Row]) -> Shown:
 
     def sentence(line: Row) -> str:
         return (
-            f"attempts that have ended spent {number(line['gpu_hours'])} GPU-hours in "
-            f"{count([line], 'runs', 'idle run')}. For {percent(line['tail_pct'])} of that time, the job did no more "
-            f"work on that machine."
+            f"attempts that have ended were idle for {number(line['gpu_hours'])} GPU-hours. No more work followed "
+            f"{percent(line['tail_pct'])} of that idle time."
         )
 
     names = {"start": "Before any work", "middle": "Pause", "end": "After the last work", "whole": "No work at all"}

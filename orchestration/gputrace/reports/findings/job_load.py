@@ -3,6 +3,7 @@
 from gputrace.findings.charts import Chart, Row, panels, split
 from gputrace.findings.finding import Section, Shown, compared, count, is_own, leading, tied
 from gputrace.findings.wording import listed, number, percent
+from gputrace.sources import get_source
 
 SECTION = Section()
 FEWEST_DAYS = 3
@@ -40,7 +41,8 @@ def capacity(rows: list[Row]) -> Shown:
         for row in rows
     ]
     reading = " ".join(
-        f"In {line['name']}, jobs held {percent(line['held_pct'])} of the GPUs over {count([line], 'hours', 'hour')}."
+        f"In {line['name']}, jobs held {percent(line['held_pct'])} of the GPUs, on average over "
+        f"{count([line], 'hours', 'whole hour')}."
         for line in leading(lines, "held_gpu_hours")
     )
     chart = Chart("bars", split(lines, "series", "name", "held_pct"), "", "Capacity held (%)")
@@ -73,7 +75,7 @@ def capacity(rows: list[Row]) -> Shown:
 def daily(rows: list[Row]) -> Shown:
     def measure(own: list[Row]) -> Row:
         peaks = tied(own, "held_pct_of_mean")
-        hour = f"{peaks[0]['hour_of_day']:02}:00" + " on its own clock" * (not peaks[0]["has_dates"])
+        hour = f"{peaks[0]['hour_of_day']:02}:00" + _clock(peaks[0])
         line = {"days": peaks[0]["days"], "peaks": len(peaks), "above_pct": max(peaks[0]["held_pct_of_mean"] - 100, 0)}
         return line | {"hour": hour if len(peaks) == 1 else f"{len(peaks)} are level"}
 
@@ -86,7 +88,7 @@ def daily(rows: list[Row]) -> Shown:
                 f"Jobs then hold {percent(line['above_pct'])} more GPUs than on average."
             )
         return (
-            f"the busiest hour over {line['days']:,} days begins at {line['hour']}. "
+            f"the busiest hour of the day begins at {line['hour']}, on average over {line['days']:,} days. "
             f"Jobs then hold {percent(line['above_pct'])} more GPUs than on average."
         )
 
@@ -95,6 +97,12 @@ def daily(rows: list[Row]) -> Shown:
     charts = panels("lines", rows, "series", "hour_of_day", "Hour of the day", labels, x_ticks=ticks)
     table = {"Whole days": "days", "Busiest hour": "hour", "Above the mean by": "above_pct"}
     return compared(rows, charts, measure, sentence, table)
+
+
+def _clock(row: Row) -> str:
+    if row["has_dates"] and get_source(row["source"]).has_zone:
+        return " UTC"
+    return " on its own clock"
 
 
 @SECTION.finding(
@@ -122,7 +130,7 @@ def daily(rows: list[Row]) -> Shown:
 def monthly(rows: list[Row]) -> Shown:
     def sentence(line: Row) -> str:
         gpus, days = number(line["mean_gpus_held"]), line["days"]
-        held = f"jobs held {gpus} GPUs on average in {line['month']}, of which {days} days are loaded."
+        held = f"jobs held {gpus} GPUs on average in {line['month']}, from {days} days of data."
         if line["peaks"] > 1:
             return f"{held} Of its {line['months']} months, {line['peaks']} are as busy and none is busier."
         return held + f" That is the busiest of {line['months']} months." * (line["months"] > 1)

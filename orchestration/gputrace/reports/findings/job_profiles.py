@@ -92,7 +92,7 @@ def wait(rows: list[Row]) -> Shown:
 )
 def run_time(rows: list[Row]) -> Shown:
     def sentence(line: Row) -> str:
-        cut = _of_them(line, "is censored", "are censored")
+        cut = _of_them(line, "was still running at an edge of the log", "were still running at an edge of the log")
         return f"{percent(line['jobs_pct'])} of {count([line], 'jobs', 'GPU job')} ended within ten minutes.{cut}"
 
     table = {"GPU jobs": "jobs", "Censored": "censored_jobs", "Ended within ten minutes": "jobs_pct"}

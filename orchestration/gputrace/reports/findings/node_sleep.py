@@ -37,7 +37,7 @@ def node_sleep(rows: list[Row]) -> Shown:
     controls = leading([row for row in rows if row["predictor"] == "persistence"], "covered_hours")
     sentences = [_saving(row) for row in controls if row["saved_kwh"]]
     if awake := [row["name"] for row in controls if not row["saved_kwh"]]:
-        sentences.append(f"In {listed(awake)}, no node could have slept in the hours that the log covers.")
+        sentences.append(f"In {listed(awake)}, no node sleeps. The rule keeps five spare nodes awake.")
     table = {"Cluster": "name", "Forecast": "predictor", "Hours covered": "covered_hours", "Error": "smape_pct"}
     table |= {"Nodes asleep": "mean_asleep_nodes", "Wake-ups a day": "wakeups_per_day", "Size known": "is_size_known"}
     table |= {f"kWh saved at {number(rows[0]['node_watts'])} W a node": "saved_kwh"}
@@ -46,7 +46,7 @@ def node_sleep(rows: list[Row]) -> Shown:
 
 def _saving(row: Row) -> str:
     return (
-        f"In {row['name']}, {number(row['mean_asleep_nodes'])} nodes could have slept on average, with no forecast. "
+        f"In {row['name']}, {count([row], 'mean_asleep_nodes', 'node')} could have slept on average, with no forecast. "
         f"That saves {number(row['saved_kwh'])} kWh in the {count([row], 'covered_hours', 'hour')} that the log covers."
     )
 
@@ -88,5 +88,5 @@ def node_demand(rows: list[Row]) -> Shown:
         charts.append(Chart("steps", series, *axes, name, colours=colours, widths=widths, max_gap=1 / 48))
         low, high = (extreme(row["busy_nodes"] for row in own) for extreme in (min, max))
         busy = f"{low:,}" if low == high else f"{low:,} to {high:,}"
-        sentences.append(f"In the hours that are drawn, {busy} of the nodes of {name} were busy.")
+        sentences.append(f"In {name}, the number of 8-GPU nodes that jobs needed in the log's last days was {busy}.")
     return Shown(" ".join(sentences), charts)

@@ -91,6 +91,8 @@ def _waiting(tops: list[Row], noun: str) -> str:
         text = f"In {top['series']}, only {winners(tops, noun)} is ranked. Its median wait is {duration(median)}."
     else:
         text = f"In {top['series']}, {winners(tops, noun)} has the longest median wait{so_far}: {duration(median)}."
+    if noun == "GPU model":
+        text += " Only jobs that started have a model."
     if waiting := total(tops, "waiting_jobs"):
         jobs, verb = count(tops, "timed_jobs", "GPU job"), "was" if waiting == 1 else "were"
         text += f" Of the {jobs}, {waiting:,} {verb} still waiting when the log ended."

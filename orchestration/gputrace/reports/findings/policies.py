@@ -33,10 +33,12 @@ IN_ORDER = f"name, list_position({list(LABELS)}, policy)"
     "the one with the fewest GPUs, and `qssf` the one with the least predicted GPU time. `sjf` takes the shortest, and "
     f"`srtf` even interrupts jobs for the one with the least time left. {FUTURE} None of them backfills, as Slurm "
     "does, so your own clusters' capacity pages are nearer to the real waits. Jobs are left out if they are too large "
-    "for their queue's nodes, or have no queue or submission time. A wait under a second is drawn at one second.",
+    "for their queue's nodes, or have no queue or submission time. A cluster of unknown size gets the most GPUs that "
+    "were held at once, rounded down to nodes of 8. A wait under a second is drawn at one second.",
     sql=f"""
     select source, series, {NAME}, max(covered_hours) as covered_hours, max(jobs) as jobs, max(left_out) as left_out,
-        max(gpus) as gpus, max(recorded_mean_wait_s) as recorded_s, max(queued_jobs) as queued_jobs,
+        max(uncovered_jobs) as uncovered_jobs, max(gpus) as gpus,
+        max(recorded_mean_wait_s) as recorded_s, max(queued_jobs) as queued_jobs,
         {", ".join(f"max(mean_wait_s) filter (policy = '{name}') as {name}_s" for name in LABELS)}
     from $replay_summary
     group by source, series, cluster
@@ -54,7 +56,7 @@ def policies(rows: list[Row]) -> Shown:
     series = {label: [(x, max(y, 1)) for x, y in points] for label, points in across(scored, "name", columns).items()}
     chart = Chart("dots", series, "", "Mean wait (seconds, log scale)", log_y=True, colours=COLOURS)
     table = {"Cluster": "name", "Hours covered": "covered_hours", "Jobs": "jobs", "Jobs left out": "left_out"}
-    table |= {"GPUs": "gpus", "Recorded wait": "recorded_s"}
+    table |= {"Jobs of uncovered hours": "uncovered_jobs", "GPUs": "gpus", "Recorded wait": "recorded_s"}
     table |= {label[0].upper() + label[1:]: column for label, column in columns.items()}
     return Shown("\n".join(sentences), [chart], table if scored else {}, scored)
 
@@ -75,7 +77,10 @@ def _gain(row: Row) -> str:
             f"{duration(best_s)}."
         )
     if row["recorded_s"] is not None and not is_close(row["fifo_s"], row["recorded_s"]):
-        text += f" The log's own mean wait is {duration(row['recorded_s'])}, so these are not the cluster's waits."
+        text += (
+            f" The {count_text(row['jobs'], 'replayed job')} really waited {duration(row['recorded_s'])} on average, "
+            "so these are not the cluster's waits."
+        )
     return text
 
 
@@ -104,7 +109,7 @@ def policy_tails(rows: list[Row]) -> Shown:
         )
     table = {"Cluster": "name", "Policy": "policy", "Mean wait": "mean_wait_s", "Median": "median_wait_s"}
     table |= {"99th percentile": "p99_wait_s", "Mean slowdown": "mean_slowdown", "Fairness": "user_fairness"}
-    return Shown(" ".join(sentences), [], table | {"GPUs held": "utilisation_pct"}, _labelled(rows))
+    return Shown(" ".join(sentences), [], table | {"GPUs held while jobs arrived": "utilisation_pct"}, _labelled(rows))
 
 
 @SECTION.finding(

@@ -37,8 +37,10 @@ def prediction_scores(rows: list[Row]) -> Shown:
     table |= {"Jobs too early for trees": "jobs_without_trees", **columns}
     if not (scored := [row for row in rows if row["recent"] is not None]):
         return Shown("No cluster has enough different jobs to score a prediction.", [], table)
-    scale = "A score of 1 puts the jobs in the right order of GPU time, and 0 is no better than chance."
-    return Shown("\n".join([*map(_score, leading(scored, "jobs")), scale]), [chart], table)
+    scale = (
+        "A prediction scores 1 if it puts the jobs in the right order of GPU time, and 0 if it is as good as chance."
+    )
+    return Shown("\n".join([scale, *map(_score, leading(scored, "jobs"))]), [chart], table)
 
 
 def _score(row: Row) -> str:
@@ -46,7 +48,11 @@ def _score(row: Row) -> str:
     text = f"In {row['name']}, {PREDICTORS[name]} scores {row[name]:.2f}"
     if row["size_alone"] is None:
         return f"{text}."
-    return f"{text}, and the job's size alone {row['size_alone']:.2f}."
+    gain = round(row[name], 2) - round(row["size_alone"], 2)
+    verdict = "as good as"
+    if gain:
+        verdict = "better than" if gain > 0 else "worse than"
+    return f"{text}. That is {verdict} going by the job's number of GPUs alone, which scores {row['size_alone']:.2f}."
 
 
 @SECTION.finding(

@@ -25,7 +25,7 @@ SPAN_HOURS = """
 SUMS = """sum(gpu_hours) as gpu_hours, sum(observed_gpu_hours) as observed_gpu_hours,
             sum(idle_gpu_hours) as own_idle_gpu_hours, sum(shared_idle_gpu_hours) as shared_idle_gpu_hours"""
 RANKING = """
-    select source, series, name, idle_gpu_hours, shared_idle_gpu_hours,
+    select source, series, name, kind, idle_gpu_hours, shared_idle_gpu_hours,
         100 * idle_gpu_hours / all_idle_gpu_hours as source_idle_pct,
         100 * own_idle_gpu_hours / observed_gpu_hours as own_idle_pct,
         100 * coalesce(observed_gpu_hours, 0) / nullif(gpu_hours, 0) as measured_pct,
@@ -135,7 +135,7 @@ def one_gpu(rows: list[Row]) -> Shown:
     method=f"Heavy users rank high even when they idle little, so read the idle share too. {SHARED_IDLE}",
     sql=f"""{SPAN_HOURS}
     names as (
-        select source, series, user_id as name, {SUMS}
+        select source, series, user_id as name, 'user' as kind, {SUMS}
         from spans group by all
     ){RANKING}""",
 )
@@ -158,6 +158,8 @@ def idle_users(rows: list[Row]) -> Shown:
     ),
     names as (
         select source, series, coalesce(nullif(concat_ws('/', job_type, model), ''), virtual_cluster, account) as name,
+            case when coalesce(job_type, model) is not null then 'workload'
+                when virtual_cluster is not null then 'partition' else 'account' end as kind,
             {SUMS}
         from parts group by all
     ){RANKING}""",
@@ -169,8 +171,9 @@ def idle_workloads(rows: list[Row]) -> Shown:
 def _ranking(rows: list[Row], noun: str) -> Shown:
     def sentence(tops: list[Row]) -> str:
         top, each = tops[0], " each" if len(tops) > 1 else ""
+        names = winners(tops, top["kind"])
         return (
-            f"In {top['series']}, {winners(tops, noun)} had {number(top['idle_gpu_hours'])} idle GPU-hours{each}. That "
+            f"In {top['series']}, {names} had {number(top['idle_gpu_hours'])} idle GPU-hours{each}. That "
             f"is {percent(top['source_idle_pct'])} of all the idle time found there{each}."
         )
 

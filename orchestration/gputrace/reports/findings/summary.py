@@ -23,8 +23,8 @@ JOINS = "\n    ".join(
     needs="a log of GPU jobs",
     method="The medians are those of `marts.trace_summary`. They allow for jobs that were still waiting or running, "
     "with the Kaplan-Meier method. Where more than half outlast the data, the median is only known to be over a value. "
-    "A wait counts from the submission. Completed is a share of the jobs with a known outcome. Idle is a share of "
-    "observed GPU time.",
+    "A job counts whole, with any hours outside the log's period. A wait counts from the submission. Completed is a "
+    "share of the jobs with a known outcome. Idle is a share of observed GPU time.",
     sql=f"""
     with gpu_jobs as not materialized (select *, concat_ws('/', source, cluster) as place from $gpu_jobs),
     jobs as (

@@ -33,8 +33,8 @@ def medians(rows: list[Row], charts: list[Chart], by: str, x: str, size: str, no
     ]
     top = largest(lines, size)
     reading = (
-        f"The job type {top['name']} has the most {noun}s, {top[size]:,}. Its median {measure} is "
-        f"{number(top['median'])}.{level_with(lines, size)}"
+        f"For {top['name']}, the median {measure} is {number(top['median'])}. It is the most common job type, with "
+        f"{count([top], size, noun)}.{level_with(lines, size)}"
     )
     return Shown(
         reading, charts, {"Job type": "name", f"{noun.capitalize()}s": size, f"Median {measure}": "median"}, lines

@@ -61,14 +61,17 @@ def gpu_priority(rows: list[Row]) -> Shown:
 def allocation(rows: list[Row]) -> Shown:
     top = largest(rows, "gain_points")
     series = across(rows, "gpu_family", {"HP": "hp_pct", "HP and LP": "hp_lp_pct"})
-    return Shown(
-        f"High-priority pods hold {percent(top['hp_pct'])} of a {top['gpu_family']} server's GPUs on average. With "
-        f"low-priority pods it is {percent(top['hp_lp_pct'])}, the largest gain among {len(rows)} GPU models."
-        + level_with(rows, "gain_points")
-        if top["gain_points"] >= 0.1
-        else f"For each of {len(rows)} GPU models, low-priority pods hold under 0.1% of a server's GPUs on average.",
-        [Chart("bars", series, "", "GPUs allocated, mean of servers (%)")],
-    )
+    if top["gain_points"] >= 0.1:
+        reading = (
+            f"High-priority pods hold {percent(top['hp_pct'])} of a {top['gpu_family']} server's GPUs on average. With "
+            f"low-priority pods it is {percent(top['hp_lp_pct'])}, the largest gain among {len(rows)} GPU models."
+        ) + level_with(rows, "gain_points")
+    else:
+        reading = (
+            f"On the servers in the loaded inventory, pods hold at most {percent(rows[0]['hp_lp_pct'])} of a GPU "
+            "model's cards on average. Low-priority pods account for under 0.1% of the cards."
+        )
+    return Shown(reading, [Chart("bars", series, "", "GPUs allocated, mean of servers (%)")])
 
 
 @PAGE.finding(
