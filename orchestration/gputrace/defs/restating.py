@@ -181,7 +181,9 @@ def _report_check(instance: dg.DagsterInstance, key: dg.AssetCheckKey, outcome: 
 
 def _last_build_outcome(home: Home) -> dict[str, Any]:
     last = last_build(home)
+    if not last:
+        return {"passed": True, "description": "Nothing has been built."}
     if last.get("status") != "failed":
-        return {"passed": True, "description": "The last build succeeded." if last else "Nothing has been built."}
+        return {"passed": True, "description": "The last build that ran to its end succeeded."}
     failed = f"The build of {last['finished_at']} UTC failed and published nothing."
     return {"passed": False, "description": without_canceller(f"{failed} {last['error']}")}
