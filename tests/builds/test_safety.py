@@ -92,12 +92,17 @@ def test_builds_take_turns_and_neither_block_nor_are_blocked_by_readers(home, tm
         assert rows(home, "select count(*) from marts.jobs where user_id = 'eve'") == [(1,)]
 
 
-@pytest.mark.parametrize("major", [1, 2])
-def test_the_file_alone_answers_queries(demo_home, tmp_path, monkeypatch, major):
-    if major == 1:
+@pytest.fixture(params=[1, 2])
+def major(request, monkeypatch):
+    """The major version of DuckDB that a new Python process imports."""
+    if request.param == 1:
         if not os.environ.get("OLD_DUCKDB"):
             pytest.skip("$OLD_DUCKDB must name a folder with DuckDB 1.1 installed, as in .ci/run")
         monkeypatch.setenv("PYTHONPATH", os.environ["OLD_DUCKDB"])
+    return request.param
+
+
+def test_the_file_alone_answers_queries(demo_home, tmp_path, major):
     shutil.copy(demo_home / "warehouse.duckdb", tmp_path / "copy.duckdb")
     answer = subprocess.check_output([sys.executable, "-c", READ_EVERY_TABLE], cwd=tmp_path, text=True)
     assert answer.strip() == f"{major} {rows(demo_home, 'select count(*) from marts.jobs')}"
@@ -110,12 +115,7 @@ with duckdb.connect(sys.argv[1], read_only=True) as connection:
 """
 
 
-@pytest.mark.parametrize("major", [1, 2])
-def test_a_plain_client_in_another_folder_reads_the_views_of_a_moved_home(demo_home, tmp_path, monkeypatch, major):
-    if major == 1:
-        if not os.environ.get("OLD_DUCKDB"):
-            pytest.skip("$OLD_DUCKDB must name a folder with DuckDB 1.1 installed, as in .ci/run")
-        monkeypatch.setenv("PYTHONPATH", os.environ["OLD_DUCKDB"])
+def test_a_plain_client_in_another_folder_reads_the_views_of_a_moved_home(demo_home, tmp_path, major):
     moved = tmp_path / "it's [moved]"
     shutil.copytree(demo_home / "lake", moved / "lake")
     shutil.copy(demo_home / "warehouse.duckdb", moved)

@@ -111,7 +111,7 @@ class Graph:
         }
         for key, spec in self.specs.items():
             if spec.partitions_def:
-                listed = self.instance.get_dynamic_partitions(spec.partitions_def.name)  # type: ignore[attr-defined]
+                listed = self.instance.get_dynamic_partitions(spec.partitions_def.name)
                 statuses = self.instance.get_status_by_partition(key, listed, spec.partitions_def) or {}
                 if any(status and (key, part) not in present for part, status in statuses.items()):
                     wiped.add(key)

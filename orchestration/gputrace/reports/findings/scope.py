@@ -22,8 +22,15 @@ from gputrace.warehouse.choice import held_sources
 
 BY_JOB = {"spans": "job_spans", "idle": "idle_fractions", "runs": "idle_runs", "multi_gpu": "multi_gpu_spans"}
 # These describe a cluster's whole history.
-BY_CLUSTER = ("failure_rates", "machine_failures", "replay_summary", "prediction_scores", "job_predictions")
-BY_CLUSTER += ("sleep_summary", "node_forecasts")
+BY_CLUSTER = (
+    "failure_rates",
+    "machine_failures",
+    "replay_summary",
+    "prediction_scores",
+    "job_predictions",
+    "sleep_summary",
+    "node_forecasts",
+)
 # A job that is still waiting holds no GPU yet. It counts if it asked for one or, where the log does not say, if its
 # queue runs GPU jobs. One that is not eligible yet does not. Its wait so far runs to the cluster's last event.
 # `waited_s` counts from when the job was eligible, and `queued_s` from its submission.
