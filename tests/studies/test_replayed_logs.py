@@ -9,6 +9,7 @@ from gputrace.errors import GputraceError
 from gputrace.studies.replay.fidelity import loss
 from gputrace.studies.replay.sizing import read_inventory
 from support.homes import cli, report, rows
+from support.pages import page
 from support.sacct import COLUMNS, load_all, record, waiting, write_export
 
 NODES = """NodeName=gpu01 CPUTot=8 Gres=gpu:a100:2(S:0),shard:8 RealMemory=65536 Partitions=gpu
@@ -142,7 +143,7 @@ def test_an_inventory_file_gives_the_same_nodes_as_a_loaded_one(site, tmp_path):
 def test_the_capacity_page_warns_first_or_names_what_it_lacks(site, tmp_path):
     home = shutil.copytree(site, tmp_path / "home")
     report(home, "--until", "2026-01-09")
-    bare, ours = (path.read_text() for path in sorted((home / "reports").glob("capacity-*.html")))
+    bare, ours = page(home, "cluster-bare-*").text, page(home, "capacity-*").text
     assert "--inventory FILE" in bare and "two more nodes" not in bare
     assert "Do not plan with this page" in ours and "two more nodes" not in ours
 

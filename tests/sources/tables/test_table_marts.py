@@ -134,7 +134,8 @@ def test_inventories_count_a_repeated_machine_once(tables_home):
 def test_the_summary_counts_gpu_jobs_and_flags_the_censored(tables_home):
     sql = """select jobs, gpu_jobs, users, mean_gpus, median_run_s, censored_gpu_jobs, unfinished_gpu_jobs,
              3600 * gpu_hours, first_at, is_complete from marts.trace_summary where source = 'openb'"""
-    assert rows(tables_home, sql) == [(4, 2, None, 1.25, 3900, 1, 1, 4050, None, False)]
+    # Half of the runs had ended by 100 s. The other one's length is unknown, so it is not averaged in.
+    assert rows(tables_home, sql) == [(4, 2, None, 1.25, 100, 1, 1, 4050, None, False)]
 
 
 def test_the_recount_agrees(tables_home):
