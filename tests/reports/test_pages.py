@@ -42,6 +42,15 @@ def test_every_page_opens_offline_and_fits_a_phone(demo_home, page):
     assert broken == []
 
 
+@pytest.mark.parametrize("width", [768, 1000, 1280])
+def test_the_quality_tables_stay_inside_their_cards(demo_home, page, width):
+    page.set_viewport_size({"width": width, "height": 900})
+    page.goto((demo_home / "reports/quality.html").as_uri())
+    page.evaluate("document.querySelectorAll('main details').forEach(details => details.open = true)")
+    spilling = "[...document.querySelectorAll('section')].filter(s => s.scrollWidth > s.clientWidth).map(s => s.id)"
+    assert page.evaluate(spilling) == []
+
+
 def test_markup_in_the_data_is_shown_as_text(small_home, script, page):
     page.goto((small_home / "reports/reclaim.html").as_uri())
     assert script in page.inner_text("#idle-users table")
